@@ -1,4 +1,4 @@
-# Dibs and its PostgreSQL on one machine. docs/deploy.md has the commands.
+# Dibs and its PostgreSQL on one machine. docs/operating/deploy.md has the commands.
 name: dibs
 
 services:

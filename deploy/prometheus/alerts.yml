@@ -1,4 +1,4 @@
-# Alert rules for Dibs. docs/guard.md says what each finding means.
+# Alert rules for Dibs. docs/operating/guard.md says what each finding means.
 #
 # Every instance reports the same database and the same queues, so those rules take the maximum over a
 # job's instances. They assume one scrape job for each database.

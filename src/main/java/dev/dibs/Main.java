@@ -1,7 +1,8 @@
 package dev.dibs;
 
+
 import dev.dibs.cli.Cli;
-import dev.dibs.db.Migrator;
+import dev.dibs.db.schema.Migrator;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.QuarkusApplication;
 import io.quarkus.runtime.annotations.QuarkusMain;

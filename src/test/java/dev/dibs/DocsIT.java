@@ -1,8 +1,8 @@
 package dev.dibs;
 
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import dev.dibs.testing.DocsPage;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -10,7 +10,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class DocsIT {
   @ParameterizedTest
-  @ValueSource(strings = {"README.md", "docs/recipes.md", "docs/functions.md"})
+  @ValueSource(strings = {"README.md", "docs/guides/recipes.md", "docs/reference/functions.md"})
   void aPagesCommandsGiveTheOutputShown(String page) {
     assertThat(DocsPage.read(page).run()).hasSizeGreaterThanOrEqualTo(3);
   }

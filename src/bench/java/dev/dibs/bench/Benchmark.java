@@ -1,5 +1,12 @@
 package dev.dibs.bench;
 
+import dev.dibs.bench.report.Report;
+import dev.dibs.bench.scenario.FeatureScenarios;
+import dev.dibs.bench.scenario.GrowthScenarios;
+import dev.dibs.bench.scenario.LedgerScenarios;
+import dev.dibs.bench.scenario.PolicyScenarios;
+import dev.dibs.bench.scenario.QueueScenarios;
+import dev.dibs.bench.scenario.StartScenario;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -9,7 +16,7 @@ import java.util.Map;
 /** Runs scenarios in turn and reports. A wrong count fails the run; a missed target does not. */
 public final class Benchmark {
   private interface Scenario {
-    void run(Arena arena) throws Exception;
+    void run(BenchEnvironment arena) throws Exception;
   }
 
   private static final Map<String, Scenario> SCENARIOS = new LinkedHashMap<>();
@@ -59,7 +66,7 @@ public final class Benchmark {
   private static boolean run(Options options, List<String> scenarios) throws Exception {
     Files.createDirectories(options.out());
     List<String> failed = new ArrayList<>();
-    var arena = new Arena(options);
+    var arena = new BenchEnvironment(options);
     for (String name : scenarios) {
       System.err.println("== " + name);
       long began = System.nanoTime();

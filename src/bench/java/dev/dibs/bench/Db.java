@@ -1,6 +1,7 @@
 package dev.dibs.bench;
 
-import dev.dibs.db.DatabaseUrl;
+
+import dev.dibs.db.config.DatabaseUrl;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,14 +13,14 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A connection for fixtures and counts. Nothing that is timed goes through it. */
-final class Db implements AutoCloseable {
-  static final Path SCRIPTS = Path.of("src", "bench", "sql");
+public final class Db implements AutoCloseable {
+  public static final Path SCRIPTS = Path.of("src", "bench", "sql");
 
   private final String url;
   private final Connection connection;
   private final @Nullable Db creator;
 
-  Db(String url) throws SQLException {
+  public Db(String url) throws SQLException {
     this(url, null);
   }
 
@@ -36,18 +37,18 @@ final class Db implements AutoCloseable {
     return new Db(url.replaceFirst("^(\\w+://[^/?]*)[^?]*", "$1/" + name), this);
   }
 
-  String url() {
+  public String url() {
     return url;
   }
 
-  void execute(String sql, Object... parameters) throws SQLException {
+  public void execute(String sql, Object... parameters) throws SQLException {
     try (var statement = prepare(sql, parameters)) {
       statement.execute();
     }
   }
 
   /** Runs a file of src/bench/sql, with each {@code :name} replaced by its value. */
-  void script(String file, Map<String, Object> values) throws IOException, SQLException {
+  public void script(String file, Map<String, Object> values) throws IOException, SQLException {
     String sql = Files.readString(SCRIPTS.resolve(file));
     for (var value : values.entrySet()) {
       sql = sql.replace(":" + value.getKey(), value.getValue().toString());
@@ -63,11 +64,11 @@ final class Db implements AutoCloseable {
     }
   }
 
-  long number(String sql, Object... parameters) throws SQLException {
+  public long number(String sql, Object... parameters) throws SQLException {
     return Long.parseLong(text(sql, parameters));
   }
 
-  long walBytes() throws SQLException {
+  public long walBytes() throws SQLException {
     return number("select pg_current_wal_insert_lsn() - '0/0'");
   }
 

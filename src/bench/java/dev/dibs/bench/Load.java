@@ -1,20 +1,21 @@
 package dev.dibs.bench;
 
+
 import java.util.Arrays;
 import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Threads, clocks and checks that every scenario uses. */
-final class Load {
-  interface Task {
+public final class Load {
+  public interface Task {
     void run(int index) throws Exception;
   }
 
   private Load() {}
 
   /** Runs the task once on each of so many threads. The first failure interrupts the rest. */
-  static void inParallel(int threads, Task task) throws Exception {
+  public static void inParallel(int threads, Task task) throws Exception {
     var pool = Executors.newFixedThreadPool(threads);
     var finished = new ExecutorCompletionService<Integer>(pool);
     try {
@@ -35,21 +36,21 @@ final class Load {
   }
 
   /** Takes up to {@code most} from what is left, and returns how many that was. */
-  static int take(AtomicInteger left, int most) {
+  public static int take(AtomicInteger left, int most) {
     return Math.min(most, left.getAndUpdate(it -> Math.max(0, it - most)));
   }
 
-  static double secondsSince(long nanos) {
+  public static double secondsSince(long nanos) {
     return (System.nanoTime() - nanos) / 1e9;
   }
 
   /** The nearest-rank percentile. */
-  static double percentile(double[] values, int percent) {
+  public static double percentile(double[] values, int percent) {
     double[] sorted = Arrays.stream(values).sorted().toArray();
     return sorted[(int) Math.ceil(sorted.length * percent / 100.0) - 1];
   }
 
-  static void expect(String what, long expected, long found) {
+  public static void expect(String what, long expected, long found) {
     if (expected != found) {
       throw new IllegalStateException(what + ": expected " + expected + ", found " + found);
     }

@@ -1,5 +1,6 @@
 package dev.dibs.bench;
 
+
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -10,7 +11,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** The command line: scenario names, and options that each take a value. */
-record Options(List<String> scenarios, Map<String, String> values) {
+public record Options(List<String> scenarios, Map<String, String> values) {
   static final String USAGE =
       """
       usage: src/bench/run [options] [scenario ...]     (default: all but steady)
@@ -50,11 +51,11 @@ record Options(List<String> scenarios, Map<String, String> values) {
     return options;
   }
 
-  double scale() {
+  public double scale() {
     return Double.parseDouble(values.getOrDefault("scale", "1"));
   }
 
-  int runs() {
+  public int runs() {
     return Integer.parseInt(values.getOrDefault("runs", "3"));
   }
 
@@ -63,7 +64,7 @@ record Options(List<String> scenarios, Map<String, String> values) {
   }
 
   /** The file of one of Dibs' builds, unless it is unwanted, or neither named nor built. */
-  Optional<Path> build(String name, String usualFile) {
+  public Optional<Path> build(String name, String usualFile) {
     Path file = Path.of(values.getOrDefault(name, usualFile)).toAbsolutePath();
     if (values.containsKey(name) && !Files.exists(file)) {
       throw new IllegalArgumentException("--" + name + ": there is no " + file);
@@ -79,7 +80,7 @@ record Options(List<String> scenarios, Map<String, String> values) {
     return Optional.ofNullable(values.get("database"));
   }
 
-  Path out() {
+  public Path out() {
     return Path.of(values.getOrDefault("out", "target/bench")).toAbsolutePath();
   }
 

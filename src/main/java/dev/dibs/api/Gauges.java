@@ -1,5 +1,6 @@
 package dev.dibs.api;
 
+
 import io.smallrye.mutiny.Uni;
 
 /**

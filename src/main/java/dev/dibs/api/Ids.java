@@ -1,5 +1,6 @@
 package dev.dibs.api;
 
+
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,5 +1,6 @@
 package dev.dibs.api;
 
+
 import java.time.Duration;
 
 /** The sizes that the API allows. */

@@ -1,5 +1,6 @@
 package dev.dibs.api;
 
+import dev.dibs.api.json.Wire;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jboss.logging.Logger;

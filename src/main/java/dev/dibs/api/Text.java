@@ -1,5 +1,6 @@
 package dev.dibs.api;
 
+
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;

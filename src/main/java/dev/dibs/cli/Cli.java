@@ -1,10 +1,30 @@
 package dev.dibs.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.dibs.cli.base.Exit;
-import dev.dibs.cli.base.Failure;
-import dev.dibs.cli.base.Terminal;
+import dev.dibs.cli.command.Arguments;
+import dev.dibs.cli.command.CallCommand;
+import dev.dibs.cli.command.CompletionCommand;
+import dev.dibs.cli.command.DemoCommand;
+import dev.dibs.cli.command.DoctorCommand;
+import dev.dibs.cli.command.HelpCommand;
+import dev.dibs.cli.command.MigrateCommand;
+import dev.dibs.cli.command.Session;
+import dev.dibs.cli.command.TickCommand;
+import dev.dibs.cli.command.job.CancelCommand;
+import dev.dibs.cli.command.job.EnqueueCommand;
+import dev.dibs.cli.command.job.JobCommand;
+import dev.dibs.cli.command.job.JobsCommand;
+import dev.dibs.cli.command.job.QueuesCommand;
+import dev.dibs.cli.command.job.RetryCommand;
+import dev.dibs.cli.command.job.SchedulesCommand;
+import dev.dibs.cli.command.job.WorkCommand;
+import dev.dibs.cli.command.job.WorkflowsCommand;
+import dev.dibs.cli.command.ledger.BalancesCommand;
+import dev.dibs.cli.command.ledger.ExportCommand;
+import dev.dibs.cli.command.ledger.ImportCommand;
+import dev.dibs.cli.output.Exit;
+import dev.dibs.cli.output.Failure;
+import dev.dibs.cli.output.Terminal;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
@@ -16,9 +36,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntSupplier;
-import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
+import picocli.CommandLine;
 
 /** The commands. They talk to a running server, and start neither Quarkus nor a database. */
 public final class Cli {

@@ -1,7 +1,8 @@
 package dev.dibs.console;
 
-import dev.dibs.api.Access;
+
 import dev.dibs.api.Problem;
+import dev.dibs.api.auth.Access;
 import dev.dibs.trigger.http.Replies;
 import dev.dibs.trigger.http.Requests;
 import io.vertx.core.http.HttpMethod;

@@ -1,6 +1,12 @@
 package dev.dibs.db;
 
-import dev.dibs.db.Turnstile.Ticket;
+import dev.dibs.db.pool.Connections;
+import dev.dibs.db.pool.Connector;
+import dev.dibs.db.pool.Failures;
+import dev.dibs.db.pool.PoolAdmission.Ticket;
+import dev.dibs.db.pool.PoolAdmission;
+import dev.dibs.db.pool.PoolUse;
+import dev.dibs.db.pool.Timeouts;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -19,19 +25,19 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 public class Database {
   private final Vertx vertx;
-  private final Attempts attempts;
+  private final LockRetries attempts;
   private final Connections connections;
   private final Connector connector;
-  private final Turnstile turnstile;
+  private final PoolAdmission turnstile;
   private final long replyMs;
   private final String begin;
 
   Database(
       Vertx vertx,
-      Attempts attempts,
+      LockRetries attempts,
       Connections connections,
       Connector connector,
-      Turnstile turnstile,
+      PoolAdmission turnstile,
       Timeouts timeouts) {
     this.vertx = vertx;
     this.attempts = attempts;

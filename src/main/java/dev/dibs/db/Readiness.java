@@ -1,5 +1,6 @@
 package dev.dibs.db;
 
+
 import dev.dibs.api.Problem;
 import io.smallrye.health.api.AsyncHealthCheck;
 import io.smallrye.mutiny.Uni;

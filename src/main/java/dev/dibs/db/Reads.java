@@ -1,6 +1,9 @@
 package dev.dibs.db;
 
-import dev.dibs.db.Turnstile.Ticket;
+import dev.dibs.db.pool.Connector;
+import dev.dibs.db.pool.Failures;
+import dev.dibs.db.pool.PoolAdmission.Ticket;
+import dev.dibs.db.pool.Timeouts;
 import io.quarkus.hibernate.reactive.panache.Panache;
 import io.quarkus.vertx.core.runtime.context.VertxContextSafetyToggle;
 import io.smallrye.common.vertx.VertxContext;
@@ -18,12 +21,12 @@ import org.hibernate.reactive.mutiny.impl.MutinySessionImpl;
 @Singleton
 public class Reads {
   private final Vertx vertx;
-  private final Attempts attempts;
+  private final LockRetries attempts;
   private final int poolSize;
   private final Duration replyTimeout;
   private final String settings;
 
-  Reads(Vertx vertx, Attempts attempts, Connector connector, Timeouts timeouts) {
+  Reads(Vertx vertx, LockRetries attempts, Connector connector, Timeouts timeouts) {
     this.vertx = vertx;
     this.attempts = attempts;
     this.poolSize = connector.poolSize();

@@ -1,5 +1,6 @@
 package dev.dibs.db;
 
+
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;

@@ -1,10 +1,11 @@
 package dev.dibs.guard;
 
+
 import dev.dibs.api.ErrorCode;
-import dev.dibs.api.NoFields;
 import dev.dibs.api.Problem;
-import dev.dibs.api.Requires;
-import dev.dibs.api.Scope;
+import dev.dibs.api.auth.Requires;
+import dev.dibs.api.auth.Scope;
+import dev.dibs.api.json.NoFields;
 import io.quarkus.funqy.Funq;
 import io.smallrye.mutiny.Uni;
 import jakarta.inject.Singleton;
@@ -21,9 +22,9 @@ public class CheckDatabaseFunction {
 
   private static final String BLIND = "No connection was free to look at the database itself.";
 
-  private final Lookout lookout;
+  private final DatabaseObserver lookout;
 
-  CheckDatabaseFunction(Lookout lookout) {
+  CheckDatabaseFunction(DatabaseObserver lookout) {
     this.lookout = lookout;
   }
 

@@ -1,7 +1,8 @@
 package dev.dibs.guard;
 
-import dev.dibs.api.Duty;
+
 import dev.dibs.api.Problem;
+import dev.dibs.tick.Duty;
 import io.quarkus.runtime.Startup;
 import io.smallrye.mutiny.Uni;
 import jakarta.annotation.Priority;
@@ -14,7 +15,7 @@ import java.util.concurrent.atomic.AtomicLong;
 @Startup // so that a bad setting stops the start, and the metrics are there from the first scrape
 @Priority(1) // ahead of the other duties, so that it sees the pool before they take connections
 class Guard implements Duty {
-  private final Lookout lookout;
+  private final DatabaseObserver lookout;
   private final Remedies remedies;
   private final GuardLog log;
 
@@ -23,7 +24,7 @@ class Guard implements Duty {
    */
   private final AtomicLong quietUntilMs = new AtomicLong();
 
-  Guard(Lookout lookout, Remedies remedies, GuardLog log) {
+  Guard(DatabaseObserver lookout, Remedies remedies, GuardLog log) {
     this.lookout = lookout;
     this.remedies = remedies;
     this.log = log;
@@ -54,7 +55,7 @@ class Guard implements Duty {
     return (now >= until || clockWentBack) && quietUntilMs.compareAndSet(until, now + intervalMs);
   }
 
-  private Uni<Void> act(Lookout.Turn turn) {
+  private Uni<Void> act(DatabaseObserver.Turn turn) {
     keepQuietFor(turn.untilNext());
     Diagnosis diagnosis = turn.diagnosis();
     if (diagnosis == null) {

@@ -1,6 +1,7 @@
 package dev.dibs.guard;
 
-import dev.dibs.api.Wire;
+
+import dev.dibs.api.json.Wire;
 import jakarta.inject.Singleton;
 import java.util.HashMap;
 import java.util.Map;

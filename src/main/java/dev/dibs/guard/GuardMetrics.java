@@ -1,6 +1,7 @@
 package dev.dibs.guard;
 
-import dev.dibs.api.Wire;
+
+import dev.dibs.api.json.Wire;
 import dev.dibs.guard.Finding.Kind;
 import dev.dibs.guard.Observation.Prepared;
 import dev.dibs.guard.Observation.Replica;

@@ -1,5 +1,6 @@
 package dev.dibs.guard;
 
+
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.time.Duration;

@@ -1,7 +1,8 @@
 package dev.dibs.guard;
 
+
 import dev.dibs.api.Problem;
-import dev.dibs.api.Wire;
+import dev.dibs.api.json.Wire;
 import dev.dibs.db.Database;
 import dev.dibs.guard.GuardSettings.Reach;
 import dev.dibs.guard.Observation.Identity;

@@ -1,5 +1,6 @@
 package dev.dibs.job;
 
+
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.Tuple;
 import jakarta.inject.Singleton;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * claim that would otherwise come back short, and by the full scan that is made twice a second.
  */
 @Singleton
-class Hints {
+public class Hints {
   private static final long FULL_SCAN_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
   /** Below this many jobs between two full scans, every claim makes one. */
@@ -39,7 +40,7 @@ class Hints {
   private final Map<String, Trail> trails = new HashMap<>();
 
   /** The hint for a claim, and where to report how far it got. */
-  final class Scan {
+  public final class Scan {
     private final Trail trail;
     private final @Nullable Hint hint;
 
@@ -49,7 +50,7 @@ class Hints {
     }
 
     /** Adds the three arguments that dibs.claim_jobs takes for it. */
-    Tuple addHint(Tuple arguments) {
+    public Tuple addHint(Tuple arguments) {
       return arguments
           .addInteger(hint == null ? null : hint.priority())
           .addOffsetDateTime(hint == null ? null : hint.dueAt())
@@ -57,7 +58,7 @@ class Hints {
     }
 
     /** A claim that began before the latest full scan reports to a trail that nobody reads. */
-    void reached(Row claim) {
+    public void reached(Row claim) {
       OffsetDateTime dueAt = claim.getOffsetDateTime("hint_due");
       if (dueAt != null) {
         Long[] ids = claim.getArrayOfLongs("ids");
@@ -69,7 +70,7 @@ class Hints {
     }
   }
 
-  synchronized Scan begin(String queue) {
+  public synchronized Scan begin(String queue) {
     Trail trail = trails.get(queue);
     long age = trail == null ? Long.MAX_VALUE : System.nanoTime() - trail.scannedAtNanos;
     if (trail == null || age > FULL_SCAN_EVERY_NANOS) {

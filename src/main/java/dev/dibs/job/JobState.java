@@ -1,5 +1,6 @@
 package dev.dibs.job;
 
+
 import java.util.Locale;
 
 /** Where a job stands. */

@@ -1,5 +1,6 @@
 package dev.dibs.job;
 
+
 import dev.dibs.api.Ids;
 import io.vertx.sqlclient.Tuple;
 import java.util.HexFormat;
@@ -29,7 +30,7 @@ public record Receipt(long jobId, UUID token) {
   }
 
   /** The ids and the tokens, as a SQL function's first two arrays. */
-  static Tuple columns(List<Receipt> receipts) {
+  public static Tuple columns(List<Receipt> receipts) {
     return Tuple.tuple()
         .addValue(receipts.stream().map(Receipt::jobId).toArray(Long[]::new))
         .addValue(receipts.stream().map(Receipt::token).toArray(UUID[]::new));

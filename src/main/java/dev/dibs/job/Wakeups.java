@@ -1,5 +1,6 @@
 package dev.dibs.job;
 
+
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -34,7 +35,7 @@ public class Wakeups {
   }
 
   /** As workArrived, where the work may sort before jobs that were already claimed. */
-  void jumpedAhead(String queue) {
+  public void jumpedAhead(String queue) {
     hints.forget(queue);
     workArrived(queue);
   }

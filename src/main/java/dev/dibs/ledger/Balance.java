@@ -1,5 +1,6 @@
 package dev.dibs.ledger;
 
+
 import io.vertx.sqlclient.Row;
 import java.math.BigDecimal;
 import java.time.LocalDate;
@@ -45,7 +46,7 @@ public record Balance(
         row.getBigDecimal("local_realized_gain"));
   }
 
-  static Balance zero(Position position, @Nullable LocalDate date, boolean hasLocalPrices) {
+  public static Balance zero(Position position, @Nullable LocalDate date, boolean hasLocalPrices) {
     BigDecimal zero = BigDecimal.ZERO;
     BigDecimal local = hasLocalPrices ? zero : null;
     return new Balance(

@@ -1,30 +1,31 @@
 package dev.dibs.ledger;
 
+
 import dev.dibs.api.Problem;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import org.jspecify.annotations.Nullable;
 
 /** The ledger's decimals on their way in and out. */
-final class Decimals {
+public final class Decimals {
   private static final int REPLY_PLACES = 18;
 
   private Decimals() {}
 
-  static void checkPositive(String field, @Nullable BigDecimal value) {
+  public static void checkPositive(String field, @Nullable BigDecimal value) {
     if (value != null && value.signum() <= 0) {
       throw Problem.invalid(field, "must be above 0");
     }
   }
 
-  static void checkNotNegative(String field, @Nullable BigDecimal value) {
+  public static void checkNotNegative(String field, @Nullable BigDecimal value) {
     if (value != null && value.signum() < 0) {
       throw Problem.invalid(field, "must not be negative");
     }
   }
 
   /** Decimals go to the database as text, which the statement casts. */
-  static @Nullable String text(@Nullable BigDecimal value) {
+  public static @Nullable String text(@Nullable BigDecimal value) {
     return value == null ? null : value.toPlainString();
   }
 

@@ -1,5 +1,6 @@
 package dev.dibs.push;
 
+import dev.dibs.push.exchange.Target;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
@@ -15,13 +16,13 @@ final class BudgetedPush implements PushLoop.Pace {
   private static final Duration SHORTEST = Duration.ofMillis(500);
 
   private final Vertx vertx;
-  private final Courier courier;
+  private final PushSender courier;
   private final PushLoop loop;
   private final Duration budget;
   private final long startedNanos = System.nanoTime();
   private final Promise<Integer> delivered = Promise.promise();
 
-  BudgetedPush(Vertx vertx, PushStore store, Courier courier, Room room, Duration budget) {
+  BudgetedPush(Vertx vertx, PushStore store, PushSender courier, InFlightLimit room, Duration budget) {
     this.vertx = vertx;
     this.courier = courier;
     this.budget = budget;

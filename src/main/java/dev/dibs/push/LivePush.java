@@ -1,5 +1,6 @@
 package dev.dibs.push;
 
+import dev.dibs.push.exchange.Target;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.time.Duration;
@@ -21,13 +22,13 @@ final class LivePush implements PushLoop.Pace {
   private static final Logger LOG = Logger.getLogger(LivePush.class);
 
   private final Vertx vertx;
-  private final Courier courier;
+  private final PushSender courier;
   private final PushLoop loop;
   private final AtomicBoolean changeNoticed = new AtomicBoolean();
   private volatile Set<String> queues = Set.of();
   private long pollTimer = -1;
 
-  LivePush(Vertx vertx, PushStore store, Courier courier, Room room) {
+  LivePush(Vertx vertx, PushStore store, PushSender courier, InFlightLimit room) {
     this.vertx = vertx;
     this.courier = courier;
     this.loop = new PushLoop(store, courier, room, this);

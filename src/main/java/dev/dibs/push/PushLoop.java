@@ -1,7 +1,8 @@
 package dev.dibs.push;
 
 import dev.dibs.api.Problem;
-import dev.dibs.job.ClaimedJob;
+import dev.dibs.job.claim.ClaimedJob;
+import dev.dibs.push.exchange.Target;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -47,8 +48,8 @@ final class PushLoop {
   }
 
   private final PushStore store;
-  private final Courier courier;
-  private final Room room;
+  private final PushSender courier;
+  private final InFlightLimit room;
   private final Pace pace;
   private final Set<String> claiming = new HashSet<>();
   private final Map<String, Long> restingSince = new HashMap<>();
@@ -59,7 +60,7 @@ final class PushLoop {
   private boolean failing;
   private int delivered;
 
-  PushLoop(PushStore store, Courier courier, Room room, Pace pace) {
+  PushLoop(PushStore store, PushSender courier, InFlightLimit room, Pace pace) {
     this.store = store;
     this.courier = courier;
     this.room = room;
@@ -154,7 +155,7 @@ final class PushLoop {
 
   private void deliver(Target target, ClaimedJob job, Duration claimTook) {
     Duration timeout = stopping ? Duration.ZERO : pace.clip(target.timeoutAfter(claimTook));
-    Courier.Delivery delivery = courier.deliver(target, job, timeout);
+    PushSender.Delivery delivery = courier.deliver(target, job, timeout);
     room.take(target.queue(), 1, delivery.bytes());
     delivery
         .done()

@@ -1,14 +1,18 @@
 package dev.dibs.push;
 
-import dev.dibs.api.Caller;
-import dev.dibs.api.Json;
 import dev.dibs.api.Problem;
+import dev.dibs.api.auth.Caller;
+import dev.dibs.api.json.Json;
 import dev.dibs.db.Database;
 import dev.dibs.db.Sql;
-import dev.dibs.job.ClaimedJob;
-import dev.dibs.job.Claims;
-import dev.dibs.job.Endings;
-import dev.dibs.job.NextRequest;
+import dev.dibs.job.claim.ClaimSpec;
+import dev.dibs.job.claim.ClaimedJob;
+import dev.dibs.job.claim.Claims;
+import dev.dibs.job.ending.Endings;
+import dev.dibs.push.exchange.AllowList;
+import dev.dibs.push.exchange.Outcome;
+import dev.dibs.push.exchange.Signer;
+import dev.dibs.push.exchange.Target;
 import io.smallrye.mutiny.Uni;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.Tuple;
@@ -62,7 +66,7 @@ class PushStore {
 
   Uni<List<ClaimedJob>> claim(Target target, int limit) {
     return claims.claim(
-        new NextRequest(target.queue(), EXECUTOR, limit, null, target.lease(), null),
+        new ClaimSpec(target.queue(), EXECUTOR, limit, null, target.lease(), null),
         Caller.TRUSTED);
   }
 

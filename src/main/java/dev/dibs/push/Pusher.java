@@ -1,7 +1,9 @@
 package dev.dibs.push;
 
-import dev.dibs.api.Duty;
 import dev.dibs.job.Wakeups;
+import dev.dibs.push.exchange.AllowList;
+import dev.dibs.push.exchange.Target;
+import dev.dibs.tick.Duty;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.quarkus.runtime.ShutdownDelayInitiatedEvent;
 import io.quarkus.runtime.ShutdownEvent;
@@ -30,7 +32,7 @@ public class Pusher implements Duty {
   private final Vertx vertx;
   private final AllowList allowList;
   private final PushStore store;
-  private final Courier courier;
+  private final PushSender courier;
   private final int placesPerQueue;
   private volatile @Nullable LivePush live;
   private @Nullable Future<Void> stopped;
@@ -42,14 +44,14 @@ public class Pusher implements Duty {
       MeterRegistry meters,
       @ConfigProperty(name = "dibs.push-concurrency", defaultValue = "32") String concurrency) {
     if (!concurrency.matches("[1-9]\\d{0,2}")
-        || Integer.parseInt(concurrency) > Room.SHARED_PLACES) {
+        || Integer.parseInt(concurrency) > InFlightLimit.SHARED_PLACES) {
       throw new ConfigurationException(
-          "DIBS_PUSH_CONCURRENCY must be a whole number from 1 to " + Room.SHARED_PLACES);
+          "DIBS_PUSH_CONCURRENCY must be a whole number from 1 to " + InFlightLimit.SHARED_PLACES);
     }
     this.vertx = vertx;
     this.allowList = allowList;
     this.store = store;
-    this.courier = new Courier(vertx, store, meters);
+    this.courier = new PushSender(vertx, store, meters);
     this.placesPerQueue = Integer.parseInt(concurrency);
   }
 
@@ -65,7 +67,7 @@ public class Pusher implements Duty {
     return Uni.createFrom()
         .completionStage(
             () ->
-                new BudgetedPush(vertx, store, courier, new Room(placesPerQueue), budget)
+                new BudgetedPush(vertx, store, courier, new InFlightLimit(placesPerQueue), budget)
                     .run()
                     .toCompletionStage());
   }
@@ -94,7 +96,7 @@ public class Pusher implements Duty {
       @ConfigProperty(name = "dibs.serving") boolean serving,
       @ConfigProperty(name = "dibs.lambda", defaultValue = "false") boolean lambda) {
     if (serving && !lambda && !allowList.isEmpty()) {
-      LivePush running = new LivePush(vertx, store, courier, new Room(placesPerQueue));
+      LivePush running = new LivePush(vertx, store, courier, new InFlightLimit(placesPerQueue));
       live = running;
       wakeups.listen(running::wake);
       running.lookNow();

@@ -1,11 +1,12 @@
 package dev.dibs.schedule;
 
-import dev.dibs.api.Duty;
-import dev.dibs.api.Values;
+
+import dev.dibs.api.json.Values;
 import dev.dibs.db.Database;
 import dev.dibs.db.Sql;
 import dev.dibs.job.Wakeups;
 import dev.dibs.schedule.FiringPlan.Step;
+import dev.dibs.tick.Duty;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.quarkus.runtime.Startup;

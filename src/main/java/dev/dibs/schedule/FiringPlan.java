@@ -1,5 +1,6 @@
 package dev.dibs.schedule;
 
+import dev.dibs.schedule.timing.Timing;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

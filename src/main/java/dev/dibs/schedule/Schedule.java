@@ -1,5 +1,6 @@
 package dev.dibs.schedule;
 
+
 import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;

@@ -1,14 +1,16 @@
 package dev.dibs.schedule;
 
-import dev.dibs.api.Check;
-import dev.dibs.api.Durations;
-import dev.dibs.api.Json;
 import dev.dibs.api.Problem;
-import dev.dibs.api.Requires;
-import dev.dibs.api.Scope;
-import dev.dibs.api.Wire;
+import dev.dibs.api.auth.Requires;
+import dev.dibs.api.auth.Scope;
+import dev.dibs.api.json.Check;
+import dev.dibs.api.json.Durations;
+import dev.dibs.api.json.Json;
+import dev.dibs.api.json.Wire;
 import dev.dibs.db.Database;
 import dev.dibs.db.Sql;
+import dev.dibs.schedule.timing.CronPattern;
+import dev.dibs.schedule.timing.Timing;
 import io.quarkus.funqy.Funq;
 import io.smallrye.mutiny.Uni;
 import io.vertx.sqlclient.Row;

@@ -1,13 +1,14 @@
 package dev.dibs.schedule;
 
-import dev.dibs.api.Check;
 import dev.dibs.api.Limits;
-import dev.dibs.api.Page;
-import dev.dibs.api.Requires;
-import dev.dibs.api.Scope;
+import dev.dibs.api.auth.Requires;
+import dev.dibs.api.auth.Scope;
+import dev.dibs.api.json.Check;
+import dev.dibs.api.json.Page;
 import dev.dibs.db.Database;
 import dev.dibs.db.Reads;
 import dev.dibs.schedule.ScheduleFunctions.ScheduleName;
+import dev.dibs.schedule.timing.Timing;
 import io.quarkus.funqy.Funq;
 import io.smallrye.mutiny.Uni;
 import io.vertx.mutiny.core.Vertx;

@@ -1,8 +1,9 @@
 package dev.dibs.schedule;
 
-import dev.dibs.api.Json;
 import dev.dibs.api.Problem;
-import dev.dibs.api.Values;
+import dev.dibs.api.json.Json;
+import dev.dibs.api.json.Values;
+import dev.dibs.schedule.timing.Timing;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
 import jakarta.persistence.Table;

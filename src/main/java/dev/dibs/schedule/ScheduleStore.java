@@ -1,6 +1,7 @@
 package dev.dibs.schedule;
 
-import dev.dibs.api.Page;
+
+import dev.dibs.api.json.Page;
 import io.quarkus.hibernate.reactive.panache.PanacheRepositoryBase;
 import io.smallrye.mutiny.Uni;
 import jakarta.inject.Singleton;

@@ -1,8 +1,9 @@
 package dev.dibs.schedule;
 
-import dev.dibs.api.Check;
-import dev.dibs.api.Json;
+
 import dev.dibs.api.Limits;
+import dev.dibs.api.json.Check;
+import dev.dibs.api.json.Json;
 import org.jspecify.annotations.Nullable;
 
 /** The job that each occurrence of a schedule enqueues. */

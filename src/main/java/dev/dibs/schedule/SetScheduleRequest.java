@@ -1,6 +1,7 @@
 package dev.dibs.schedule;
 
-import dev.dibs.api.Check;
+
+import dev.dibs.api.json.Check;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

@@ -1,9 +1,9 @@
 package dev.dibs.tick;
 
-import dev.dibs.api.Duty;
-import dev.dibs.api.NoFields;
-import dev.dibs.api.Requires;
-import dev.dibs.api.Scope;
+
+import dev.dibs.api.auth.Requires;
+import dev.dibs.api.auth.Scope;
+import dev.dibs.api.json.NoFields;
 import io.quarkus.funqy.Funq;
 import io.smallrye.mutiny.Uni;
 import jakarta.enterprise.inject.Instance;

@@ -1,8 +1,9 @@
 package dev.dibs.tick;
 
-import dev.dibs.api.Durations;
-import dev.dibs.api.NoFields;
+
 import dev.dibs.api.Problem;
+import dev.dibs.api.json.Durations;
+import dev.dibs.api.json.NoFields;
 import io.quarkus.runtime.StartupEvent;
 import io.quarkus.scheduler.Scheduled;
 import io.quarkus.scheduler.Scheduler;

@@ -1,8 +1,9 @@
 package dev.dibs.trigger;
 
-import dev.dibs.api.Catalogue;
+
 import dev.dibs.api.Problem;
 import dev.dibs.api.Text;
+import dev.dibs.api.function.Catalogue;
 import jakarta.inject.Singleton;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -1,9 +1,10 @@
 package dev.dibs.workflow;
 
-import dev.dibs.api.Check;
-import dev.dibs.api.Json;
+
 import dev.dibs.api.Limits;
 import dev.dibs.api.Problem;
+import dev.dibs.api.json.Check;
+import dev.dibs.api.json.Json;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

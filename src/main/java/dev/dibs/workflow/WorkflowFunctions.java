@@ -1,12 +1,12 @@
 package dev.dibs.workflow;
 
-import static java.util.stream.Collectors.joining;
 
-import dev.dibs.api.Caller;
+import static java.util.stream.Collectors.joining;
 import dev.dibs.api.Ids;
-import dev.dibs.api.Json;
-import dev.dibs.api.Requires;
-import dev.dibs.api.Scope;
+import dev.dibs.api.auth.Caller;
+import dev.dibs.api.auth.Requires;
+import dev.dibs.api.auth.Scope;
+import dev.dibs.api.json.Json;
 import dev.dibs.db.Database;
 import dev.dibs.db.Sql;
 import dev.dibs.job.Wakeups;

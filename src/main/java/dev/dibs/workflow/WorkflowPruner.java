@@ -1,8 +1,9 @@
 package dev.dibs.workflow;
 
-import dev.dibs.api.Duty;
+
 import dev.dibs.db.Database;
 import dev.dibs.db.Sql;
+import dev.dibs.tick.Duty;
 import io.smallrye.mutiny.Uni;
 import io.vertx.sqlclient.Tuple;
 import jakarta.inject.Singleton;

@@ -1,6 +1,7 @@
 package dev.dibs.workflow;
 
-import dev.dibs.api.Values;
+
+import dev.dibs.api.json.Values;
 
 /** Where a workflow stands. */
 public enum WorkflowState {
@@ -10,7 +11,7 @@ public enum WorkflowState {
   UNDONE,
   STUCK;
 
-  static WorkflowState of(String stored) {
+  public static WorkflowState of(String stored) {
     return Values.constant(WorkflowState.class, stored);
   }
 }

@@ -1,19 +1,19 @@
 package dev.dibs.api;
 
+
 import static dev.dibs.testing.Trees.arr;
 import static dev.dibs.testing.Trees.json;
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Trees.parse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.testing.Client;
 import dev.dibs.testing.Reply;
-import dev.dibs.testing.ReplyChecker;
 import dev.dibs.testing.Shared;
 import dev.dibs.testing.TestQueue;
+import dev.dibs.testing.openapi.ReplyChecker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,14 +1,14 @@
 package dev.dibs.api;
 
+
 import static dev.dibs.testing.Trees.parse;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import com.fasterxml.jackson.core.util.DefaultIndenter;
 import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import com.fasterxml.jackson.core.util.Separators;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.dibs.testing.OpenApi;
+import dev.dibs.testing.openapi.OpenApi;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

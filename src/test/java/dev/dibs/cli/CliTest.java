@@ -2,9 +2,9 @@ package dev.dibs.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.dibs.cli.base.Terminal;
-import dev.dibs.testing.Program.Run;
+import dev.dibs.cli.command.Session;
+import dev.dibs.cli.output.Terminal;
+import dev.dibs.testing.process.Program.Run;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -42,7 +42,7 @@ class CliTest {
   @Test
   void theManualNamesEveryCommandAndOption() throws IOException {
     String manual =
-        Files.readString(Path.of("docs/cli.md")) + Files.readString(Path.of("docs/import.md"));
+        Files.readString(Path.of("docs/reference/cli.md")) + Files.readString(Path.of("docs/guides/import.md"));
     root.getSubcommands()
         .forEach(
             (name, command) -> {

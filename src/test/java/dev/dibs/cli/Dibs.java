@@ -1,13 +1,13 @@
 package dev.dibs.cli;
 
+
 import static dev.dibs.testing.Trees.text;
 import static dev.dibs.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.dibs.testing.Client;
-import dev.dibs.testing.Program;
-import dev.dibs.testing.Program.Run;
 import dev.dibs.testing.Shared;
+import dev.dibs.testing.process.Program.Run;
+import dev.dibs.testing.process.Program;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,9 +15,9 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /** Runs commands of the packaged program against a server. */
-record Dibs(Client server) {
+public record Dibs(Client server) {
   /** A command that is still running, with all that it prints going to a file. */
-  record Started(Process process, Path log) implements AutoCloseable {
+  public record Started(Process process, Path log) implements AutoCloseable {
     String output() throws IOException {
       return Files.readString(log);
     }
@@ -39,11 +39,11 @@ record Dibs(Client server) {
     }
   }
 
-  static Dibs onShared() {
+  public static Dibs onShared() {
     return new Dibs(Shared.a());
   }
 
-  Program program() {
+  public Program program() {
     return Program.withoutDatabase().env("DIBS_URL", server.url()).env("LC_ALL", "C.UTF-8");
   }
 
@@ -52,7 +52,7 @@ record Dibs(Client server) {
   }
 
   /** Asserts exit code 0, and returns the standard output. */
-  String ok(String... arguments) {
+  public String ok(String... arguments) {
     return succeeded(run(arguments));
   }
 
@@ -60,14 +60,14 @@ record Dibs(Client server) {
     return succeeded(program().input(input).run(arguments));
   }
 
-  Started start(Path folder, String... arguments) throws IOException {
+  public Started start(Path folder, String... arguments) throws IOException {
     Path log = Files.createTempFile(folder, "output", ".log");
     ProcessBuilder builder = program().in(folder).builder(arguments);
     return new Started(
         Program.spawn(builder.redirectErrorStream(true).redirectOutput(log.toFile())), log);
   }
 
-  static String succeeded(Run run) {
+  public static String succeeded(Run run) {
     assertThat(run.exitCode()).as("exit code of %s", run).isZero();
     return run.out();
   }

@@ -1,17 +1,17 @@
 package dev.dibs.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.dibs.cli.base.Terminal;
-import dev.dibs.testing.Ports;
-import dev.dibs.testing.Program.Run;
+import dev.dibs.cli.command.Session;
+import dev.dibs.cli.output.Terminal;
+import dev.dibs.testing.process.Ports;
+import dev.dibs.testing.process.Program.Run;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.util.Map;
 
 /** Runs a command inside the test, where no process is needed to show what it does. */
-final class InProcess {
+public final class InProcess {
   private InProcess() {}
 
   static Run run(String... arguments) {

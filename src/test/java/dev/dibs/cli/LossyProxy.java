@@ -1,7 +1,7 @@
 package dev.dibs.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import com.sun.net.httpserver.HttpServer;
 import dev.dibs.testing.Client;
 import dev.dibs.testing.Reply;
@@ -16,13 +16,13 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
 
 /** Passes calls on to a server, and loses the replies to some of them after they took effect. */
-final class LossyProxy implements AutoCloseable {
+public final class LossyProxy implements AutoCloseable {
   private final HttpServer http;
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final Map<String, AtomicInteger> calls = new ConcurrentHashMap<>();
 
   /** {@code loses} is asked with the function's name and the number of the call to it, from 1. */
-  LossyProxy(Client server, BiFunction<String, Integer, Boolean> loses) throws IOException {
+  public LossyProxy(Client server, BiFunction<String, Integer, Boolean> loses) throws IOException {
     http = HttpServer.create(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0), 0);
     http.setExecutor(threads);
     http.createContext(
@@ -44,11 +44,11 @@ final class LossyProxy implements AutoCloseable {
     http.start();
   }
 
-  Dibs dibs() {
+  public Dibs dibs() {
     return new Dibs(new Client(http.getAddress().getPort()));
   }
 
-  int callsTo(String function) {
+  public int callsTo(String function) {
     return calls.getOrDefault(function, new AtomicInteger()).get();
   }
 

@@ -1,8 +1,8 @@
 package dev.dibs.cli;
 
-import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.dibs.testing.Program;
+import static org.assertj.core.api.Assertions.assertThat;
+import dev.dibs.testing.process.Program;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -15,7 +15,7 @@ class RecipesIT {
   @TempDir Path folder;
 
   @ParameterizedTest
-  @ValueSource(strings = {"docs/cli.md", "docs/import.md"})
+  @ValueSource(strings = {"docs/reference/cli.md", "docs/guides/import.md"})
   void aRecipeDoesWhatItsPageSays(String page) throws Exception {
     String recipe = Files.readString(Path.of(page)).split("\n## Recipe")[1].split("\n## ")[0];
     if (recipe.contains("```csv")) {

@@ -1,16 +1,16 @@
 package dev.dibs.cli;
 
+
 import static dev.dibs.testing.Trees.arr;
 import static dev.dibs.testing.Trees.text;
 import static dev.dibs.testing.Trees.texts;
 import static dev.dibs.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.dibs.testing.Instance;
-import dev.dibs.testing.Ports;
-import dev.dibs.testing.Program;
 import dev.dibs.testing.Shared;
 import dev.dibs.testing.TestQueue;
+import dev.dibs.testing.process.Instance;
+import dev.dibs.testing.process.Ports;
+import dev.dibs.testing.process.Program;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

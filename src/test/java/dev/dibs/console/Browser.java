@@ -1,17 +1,17 @@
 package dev.dibs.console;
 
+
 import static dev.dibs.testing.Trees.arr;
 import static dev.dibs.testing.Trees.obj;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.dibs.testing.Client;
-import dev.dibs.testing.Ports;
-import dev.dibs.testing.Program;
 import dev.dibs.testing.Trees;
+import dev.dibs.testing.process.Ports;
+import dev.dibs.testing.process.Program;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,5 +1,6 @@
 package dev.dibs.console;
 
+
 import static dev.dibs.testing.Trees.arr;
 import static dev.dibs.testing.Trees.json;
 import static dev.dibs.testing.Trees.obj;
@@ -8,13 +9,12 @@ import static dev.dibs.testing.Trees.text;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Client;
-import dev.dibs.testing.Instance;
-import dev.dibs.testing.Program;
-import dev.dibs.testing.Sql;
-import dev.dibs.testing.TestDatabase;
+import dev.dibs.testing.database.Sql;
+import dev.dibs.testing.database.TestDatabase;
+import dev.dibs.testing.process.Instance;
+import dev.dibs.testing.process.Program;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

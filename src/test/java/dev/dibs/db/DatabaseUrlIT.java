@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
-
-import dev.dibs.testing.Instance;
-import dev.dibs.testing.Program;
-import dev.dibs.testing.Sql;
+import dev.dibs.db.config.DatabaseUrl;
+import dev.dibs.testing.database.Sql;
+import dev.dibs.testing.process.Instance;
+import dev.dibs.testing.process.Program;
 import io.vertx.core.Vertx;
 import io.vertx.pgclient.PgConnection;
 import java.net.URLEncoder;

@@ -2,12 +2,12 @@ package dev.dibs.db;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import dev.dibs.testing.Cleanup;
-import dev.dibs.testing.Instance;
-import dev.dibs.testing.Program;
-import dev.dibs.testing.Sql;
-import dev.dibs.testing.TestDatabase;
+import dev.dibs.db.embedded.EmbeddedPostgres;
+import dev.dibs.testing.database.Sql;
+import dev.dibs.testing.database.TestDatabase;
+import dev.dibs.testing.process.Cleanup;
+import dev.dibs.testing.process.Instance;
+import dev.dibs.testing.process.Program;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,7 +18,7 @@ import org.junit.jupiter.api.condition.DisabledIf;
 import org.junit.jupiter.api.condition.EnabledIf;
 
 class EmbeddedServerIT {
-  private static final String NATIVE = "dev.dibs.testing.Program#isNative";
+  private static final String NATIVE = "dev.dibs.testing.process.Program#isNative";
 
   @Test
   @DisabledIf(value = NATIVE, disabledReason = "only the jar carries PostgreSQL")

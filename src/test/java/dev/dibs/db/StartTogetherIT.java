@@ -1,11 +1,11 @@
 package dev.dibs.db;
 
-import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.dibs.testing.Instance;
-import dev.dibs.testing.Program;
-import dev.dibs.testing.TestDatabase;
+import static org.assertj.core.api.Assertions.assertThat;
 import dev.dibs.testing.TestQueue;
+import dev.dibs.testing.database.TestDatabase;
+import dev.dibs.testing.process.Instance;
+import dev.dibs.testing.process.Program;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;

@@ -1,17 +1,17 @@
 package dev.dibs.db;
 
+
 import static dev.dibs.testing.Trees.arr;
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Trees.texts;
 import static dev.dibs.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.dibs.testing.Instance;
 import dev.dibs.testing.Reply;
-import dev.dibs.testing.Sql;
-import dev.dibs.testing.TestDatabase;
 import dev.dibs.testing.TestQueue;
+import dev.dibs.testing.database.Sql;
+import dev.dibs.testing.database.TestDatabase;
+import dev.dibs.testing.process.Instance;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;

@@ -1,15 +1,15 @@
 package dev.dibs.deploy;
 
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Client;
-import dev.dibs.testing.Program;
 import dev.dibs.testing.Reply;
 import dev.dibs.testing.Shared;
 import dev.dibs.testing.Trees;
+import dev.dibs.testing.process.Program;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,7 +30,7 @@ class DeployNamesIT {
     for (JsonNode service : Manifests.knative("Service")) {
       service.findValues("env").forEach(env -> named.addAll(Trees.texts(env, "name")));
     }
-    Stream.concat(Manifests.files("deploy").stream(), Stream.of(Path.of("docs/deploy.md")))
+    Stream.concat(Manifests.files("deploy").stream(), Stream.of(Path.of("docs/operating/deploy.md")))
         .forEach(file -> named.addAll(Manifests.find("\\b(DIBS_(?!TEST_)[A-Z_]+)", file)));
     String source =
         Manifests.files("src/main/java").stream().map(Manifests::text).collect(joining());

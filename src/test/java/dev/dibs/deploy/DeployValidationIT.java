@@ -1,11 +1,11 @@
 package dev.dibs.deploy;
 
-import static org.assertj.core.api.Assertions.assertThat;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.dibs.testing.OutsideTool;
-import dev.dibs.testing.Program;
 import dev.dibs.testing.Trees;
+import dev.dibs.testing.process.OutsideTool;
+import dev.dibs.testing.process.Program;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,8 +1,9 @@
 package dev.dibs.deploy;
 
-import dev.dibs.testing.Instance;
-import dev.dibs.testing.LoopbackProxy;
-import dev.dibs.testing.Program;
+
+import dev.dibs.testing.process.Instance;
+import dev.dibs.testing.process.LoopbackProxy;
+import dev.dibs.testing.process.Program;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

@@ -1,15 +1,15 @@
 package dev.dibs.deploy;
 
+
 import static dev.dibs.testing.Trees.json;
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Client;
-import dev.dibs.testing.DatabaseClock;
-import dev.dibs.testing.Program;
-import dev.dibs.testing.TestDatabase;
+import dev.dibs.testing.database.DatabaseClock;
+import dev.dibs.testing.database.TestDatabase;
+import dev.dibs.testing.process.Program;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;

@@ -1,13 +1,13 @@
 package dev.dibs.fault;
 
-import static dev.dibs.testing.Trees.obj;
 
-import dev.dibs.db.EmbeddedPostgres;
-import dev.dibs.testing.Cleanup;
-import dev.dibs.testing.Instance;
-import dev.dibs.testing.Program;
-import dev.dibs.testing.Sql;
-import dev.dibs.testing.TestDatabase;
+import static dev.dibs.testing.Trees.obj;
+import dev.dibs.db.embedded.EmbeddedPostgres;
+import dev.dibs.testing.database.Sql;
+import dev.dibs.testing.database.TestDatabase;
+import dev.dibs.testing.process.Cleanup;
+import dev.dibs.testing.process.Instance;
+import dev.dibs.testing.process.Program;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

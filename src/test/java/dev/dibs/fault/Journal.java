@@ -1,7 +1,7 @@
 package dev.dibs.fault;
 
-import static dev.dibs.testing.Trees.obj;
 
+import static dev.dibs.testing.Trees.obj;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.HashMap;
@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /** How often each mark was posted, by token. A post's unit price marks the job that made it. */
-record Journal(Map<String, Map<Long, Integer>> postsByToken) {
+public record Journal(Map<String, Map<Long, Integer>> postsByToken) {
   static Journal read(RetryingClient client, Names names) {
     Map<String, Map<Long, Integer>> posts = new HashMap<>();
     eachPage(
@@ -26,7 +26,7 @@ record Journal(Map<String, Map<Long, Integer>> postsByToken) {
     return new Journal(posts);
   }
 
-  static void eachPage(
+  public static void eachPage(
       RetryingClient client, String function, ObjectNode request, Consumer<JsonNode> reader) {
     JsonNode cursor;
     do {
@@ -37,15 +37,15 @@ record Journal(Map<String, Map<Long, Integer>> postsByToken) {
     } while (cursor.isTextual());
   }
 
-  Map<Long, Integer> posts(String token) {
+  public Map<Long, Integer> posts(String token) {
     return postsByToken.getOrDefault(token, Map.of());
   }
 
-  int count(String token, long mark) {
+  public int count(String token, long mark) {
     return posts(token).getOrDefault(mark, 0);
   }
 
-  int total(String token) {
+  public int total(String token) {
     return posts(token).values().stream().mapToInt(Integer::intValue).sum();
   }
 }

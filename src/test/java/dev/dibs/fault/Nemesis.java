@@ -1,7 +1,8 @@
 package dev.dibs.fault;
 
 import dev.dibs.fault.CuttingProxy.Moment;
-import dev.dibs.testing.Sql;
+import dev.dibs.fault.check.History;
+import dev.dibs.testing.database.Sql;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -1,8 +1,9 @@
 package dev.dibs.fault;
 
+
 import dev.dibs.testing.Background;
-import dev.dibs.testing.Instance;
-import dev.dibs.testing.Program;
+import dev.dibs.testing.process.Instance;
+import dev.dibs.testing.process.Program;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;

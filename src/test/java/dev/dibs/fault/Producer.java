@@ -3,9 +3,9 @@ package dev.dibs.fault;
 import static dev.dibs.testing.Trees.arr;
 import static dev.dibs.testing.Trees.arrayOf;
 import static dev.dibs.testing.Trees.obj;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dibs.fault.check.History;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;

@@ -1,8 +1,9 @@
 package dev.dibs.fault;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.dibs.testing.Instance;
+import dev.dibs.fault.check.History;
 import dev.dibs.testing.Reply;
+import dev.dibs.testing.process.Instance;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -13,7 +14,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 
 /** Repeats a request, unchanged, on instances chosen at random until it has a definite answer. */
-final class RetryingClient {
+public final class RetryingClient {
   private static final Duration PATIENCE = Duration.ofMinutes(3);
 
   private final Cluster cluster;
@@ -24,7 +25,7 @@ final class RetryingClient {
     this.history = history;
   }
 
-  JsonNode call(String function, JsonNode request) {
+  public JsonNode call(String function, JsonNode request) {
     return send(function, request).ok();
   }
 

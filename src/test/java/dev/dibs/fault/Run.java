@@ -1,6 +1,11 @@
 package dev.dibs.fault;
 
-import dev.dibs.testing.Sql;
+import dev.dibs.fault.check.History;
+import dev.dibs.fault.check.HoldChecker;
+import dev.dibs.fault.check.JobChecker;
+import dev.dibs.fault.check.LedgerChecker;
+import dev.dibs.fault.check.WorkflowChecker;
+import dev.dibs.testing.database.Sql;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

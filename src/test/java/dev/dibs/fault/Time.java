@@ -1,10 +1,11 @@
 package dev.dibs.fault;
 
+
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
 
 /** The one monotonic clock of a run, in nanoseconds. */
-final class Time {
+public final class Time {
   private static final long START = System.nanoTime();
 
   private Time() {}

@@ -2,10 +2,10 @@ package dev.dibs.fault;
 
 import static dev.dibs.testing.Trees.arr;
 import static dev.dibs.testing.Trees.obj;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.fault.Worker.Held;
+import dev.dibs.fault.check.History;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,18 +1,18 @@
 package dev.dibs.guard;
 
+
 import static dev.dibs.guard.Guarded.has;
 import static dev.dibs.guard.Guarded.patiently;
 import static dev.dibs.guard.Guarded.says;
 import static dev.dibs.testing.Trees.arr;
 import static dev.dibs.testing.Trees.obj;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.guard.Guarded.Session;
 import dev.dibs.testing.Background;
 import dev.dibs.testing.Race;
 import dev.dibs.testing.Reply;
-import dev.dibs.testing.TestDatabase;
+import dev.dibs.testing.database.TestDatabase;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;

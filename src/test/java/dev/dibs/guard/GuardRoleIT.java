@@ -1,14 +1,14 @@
 package dev.dibs.guard;
 
+
 import static dev.dibs.guard.Guarded.has;
 import static dev.dibs.guard.Guarded.says;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.guard.Guarded.Session;
 import dev.dibs.testing.Background;
-import dev.dibs.testing.Program;
-import dev.dibs.testing.TestDatabase;
+import dev.dibs.testing.database.TestDatabase;
+import dev.dibs.testing.process.Program;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;

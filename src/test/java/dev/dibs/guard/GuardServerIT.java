@@ -1,5 +1,6 @@
 package dev.dibs.guard;
 
+
 import static dev.dibs.guard.Guarded.has;
 import static dev.dibs.guard.Guarded.patiently;
 import static dev.dibs.guard.Guarded.says;
@@ -7,15 +8,14 @@ import static dev.dibs.testing.Trees.json;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardCopyOption.COPY_ATTRIBUTES;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.dibs.db.EmbeddedPostgres;
+import dev.dibs.db.embedded.EmbeddedPostgres;
 import dev.dibs.guard.Guarded.Session;
-import dev.dibs.testing.Cleanup;
 import dev.dibs.testing.DocsPage;
 import dev.dibs.testing.Shared;
-import dev.dibs.testing.Sql;
-import dev.dibs.testing.TestDatabase;
+import dev.dibs.testing.database.Sql;
+import dev.dibs.testing.database.TestDatabase;
+import dev.dibs.testing.process.Cleanup;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -152,7 +152,7 @@ class GuardServerIT {
 
   @Test
   void thePagesExampleRuns() {
-    assertThat(DocsPage.read("docs/guard.md").run(guard.dibs(), Shared.database())).hasSize(1);
+    assertThat(DocsPage.read("docs/operating/guard.md").run(guard.dibs(), Shared.database())).hasSize(1);
   }
 
   private void write() {

@@ -1,14 +1,14 @@
 package dev.dibs.guard;
 
+
 import static dev.dibs.testing.Trees.list;
 import static org.awaitility.Awaitility.await;
-
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.dibs.testing.Instance;
 import dev.dibs.testing.Metrics;
-import dev.dibs.testing.Program;
-import dev.dibs.testing.Sql;
-import dev.dibs.testing.TestDatabase;
+import dev.dibs.testing.database.Sql;
+import dev.dibs.testing.database.TestDatabase;
+import dev.dibs.testing.process.Instance;
+import dev.dibs.testing.process.Program;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Predicate;

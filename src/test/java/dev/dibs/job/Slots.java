@@ -1,7 +1,7 @@
 package dev.dibs.job;
 
-import static org.assertj.core.api.Assertions.assertThat;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -9,14 +9,14 @@ import java.util.concurrent.ConcurrentHashMap;
  * What workers hold, by their own count. They take a slot after a claim's reply and free it before
  * they end the job, so this count is never above the database's.
  */
-final class Slots {
+public final class Slots {
   private final Map<String, Integer> held = new ConcurrentHashMap<>();
 
-  void take(String name, int cap) {
+  public void take(String name, int cap) {
     assertThat(held.merge(name, 1, Integer::sum)).as("held in %s", name).isLessThanOrEqualTo(cap);
   }
 
-  void free(String... names) {
+  public void free(String... names) {
     for (String name : names) {
       held.merge(name, -1, Integer::sum);
     }

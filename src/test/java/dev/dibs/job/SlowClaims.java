@@ -1,5 +1,6 @@
 package dev.dibs.job;
 
+
 import dev.dibs.testing.Shared;
 import dev.dibs.testing.TestQueue;
 
@@ -7,10 +8,10 @@ import dev.dibs.testing.TestQueue;
  * Makes claims on one queue pause between counting and committing. Without that they seldom overlap
  * on a machine with few cores, and a missing lock would go unnoticed.
  */
-final class SlowClaims {
+public final class SlowClaims {
   private SlowClaims() {}
 
-  static void during(TestQueue queue, Runnable race) {
+  public static void during(TestQueue queue, Runnable race) {
     Shared.database()
         .execute(
             """

@@ -1,19 +1,19 @@
 package dev.dibs.job;
 
+
 import static dev.dibs.testing.TestQueue.ids;
 import static dev.dibs.testing.Trees.json;
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Trees.text;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.dibs.testing.DatabaseClock;
 import dev.dibs.testing.Race;
 import dev.dibs.testing.Shared;
-import dev.dibs.testing.Sql;
-import dev.dibs.testing.TestDatabase;
 import dev.dibs.testing.TestQueue;
+import dev.dibs.testing.database.DatabaseClock;
+import dev.dibs.testing.database.Sql;
+import dev.dibs.testing.database.TestDatabase;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;

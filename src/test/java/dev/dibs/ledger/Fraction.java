@@ -1,5 +1,6 @@
 package dev.dibs.ledger;
 
+
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;

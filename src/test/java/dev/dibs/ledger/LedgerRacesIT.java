@@ -1,5 +1,6 @@
 package dev.dibs.ledger;
 
+
 import static dev.dibs.ledger.Account.assertFields;
 import static dev.dibs.testing.Trees.arr;
 import static dev.dibs.testing.Trees.arrayOf;
@@ -8,14 +9,13 @@ import static dev.dibs.testing.Trees.text;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Background;
 import dev.dibs.testing.Race;
 import dev.dibs.testing.Reply;
 import dev.dibs.testing.Shared;
-import dev.dibs.testing.Sql;
-import dev.dibs.testing.TestDatabase;
+import dev.dibs.testing.database.Sql;
+import dev.dibs.testing.database.TestDatabase;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -1,11 +1,11 @@
 package dev.dibs.ledger;
 
+
 import static dev.dibs.ledger.Account.assertFields;
 import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.dibs.testing.Instance;
-import dev.dibs.testing.Sql;
-import dev.dibs.testing.TestDatabase;
+import dev.dibs.testing.database.Sql;
+import dev.dibs.testing.database.TestDatabase;
+import dev.dibs.testing.process.Instance;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;

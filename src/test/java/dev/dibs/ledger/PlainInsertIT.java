@@ -1,12 +1,12 @@
 package dev.dibs.ledger;
 
+
 import static dev.dibs.ledger.Account.assertFields;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import dev.dibs.testing.Shared;
-import dev.dibs.testing.Sql;
-import dev.dibs.testing.TestDatabase;
+import dev.dibs.testing.database.Sql;
+import dev.dibs.testing.database.TestDatabase;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

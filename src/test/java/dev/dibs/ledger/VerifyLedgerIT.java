@@ -1,12 +1,12 @@
 package dev.dibs.ledger;
 
+
 import static dev.dibs.ledger.Account.assertFields;
 import static dev.dibs.testing.Trees.text;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Shared;
-import dev.dibs.testing.Sql;
+import dev.dibs.testing.database.Sql;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;

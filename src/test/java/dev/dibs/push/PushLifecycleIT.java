@@ -1,15 +1,15 @@
 package dev.dibs.push;
 
+
 import static dev.dibs.testing.Trees.text;
 import static dev.dibs.testing.Trees.texts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.push.Receiver.Delivery;
-import dev.dibs.testing.Instance;
-import dev.dibs.testing.Program;
-import dev.dibs.testing.TestDatabase;
+import dev.dibs.testing.database.TestDatabase;
+import dev.dibs.testing.process.Instance;
+import dev.dibs.testing.process.Program;
 import java.time.Duration;
 import java.time.Instant;
 import org.junit.jupiter.api.AutoClose;

@@ -1,10 +1,10 @@
 package dev.dibs.push;
 
-import static dev.dibs.testing.Waits.eventually;
 
+import static dev.dibs.testing.Waits.eventually;
 import com.standardwebhooks.Webhook;
 import dev.dibs.testing.DocsPage;
-import dev.dibs.testing.Program;
+import dev.dibs.testing.process.Program;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -13,7 +13,7 @@ class PushRecipeIT {
   @Test
   void theReceiverInTheDocsCompletesTheJobInTheDocs() throws Exception {
     String page =
-        Files.readString(Path.of("docs/push.md"))
+        Files.readString(Path.of("docs/guides/push.md"))
             .replace("\r\n", "\n")
             .replace("3000", Integer.toString(Pushing.RECIPE_PORT));
     Path folder = Program.newFolder("push-recipe-");

@@ -1,10 +1,11 @@
 package dev.dibs.push;
 
-import dev.dibs.testing.Cleanup;
-import dev.dibs.testing.Instance;
-import dev.dibs.testing.Ports;
-import dev.dibs.testing.Program;
-import dev.dibs.testing.TestDatabase;
+
+import dev.dibs.testing.database.TestDatabase;
+import dev.dibs.testing.process.Cleanup;
+import dev.dibs.testing.process.Instance;
+import dev.dibs.testing.process.Ports;
+import dev.dibs.testing.process.Program;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;

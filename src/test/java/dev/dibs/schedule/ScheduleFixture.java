@@ -1,12 +1,12 @@
 package dev.dibs.schedule;
 
-import static dev.dibs.testing.Trees.obj;
 
+import static dev.dibs.testing.Trees.obj;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.testing.Client;
-import dev.dibs.testing.DatabaseClock;
-import dev.dibs.testing.TestDatabase;
+import dev.dibs.testing.database.DatabaseClock;
+import dev.dibs.testing.database.TestDatabase;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

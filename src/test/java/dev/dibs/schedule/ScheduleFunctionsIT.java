@@ -1,15 +1,15 @@
 package dev.dibs.schedule;
 
+
 import static dev.dibs.schedule.ScheduleFixture.request;
-import static dev.dibs.testing.DatabaseClock.instant;
 import static dev.dibs.testing.Trees.json;
 import static dev.dibs.testing.Trees.list;
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Trees.parse;
 import static dev.dibs.testing.Trees.texts;
+import static dev.dibs.testing.database.DatabaseClock.instant;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.testing.Client;
@@ -161,7 +161,7 @@ class ScheduleFunctionsIT {
 
   @Test
   void theRecipeRunsOnceAMinuteInBothForms() {
-    List<String> replies = DocsPage.read("docs/schedules.md").run();
+    List<String> replies = DocsPage.read("docs/guides/schedules.md").run();
 
     JsonNode schedule =
         replies.stream().filter(r -> r.contains("nextRunAt")).map(r -> parse(r)).toList().get(0);

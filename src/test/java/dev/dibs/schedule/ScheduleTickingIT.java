@@ -1,16 +1,16 @@
 package dev.dibs.schedule;
 
+
 import static dev.dibs.schedule.ScheduleFixture.PERIOD;
-import static dev.dibs.testing.DatabaseClock.instant;
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Waits.eventually;
+import static dev.dibs.testing.database.DatabaseClock.instant;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.dibs.testing.Instance;
 import dev.dibs.testing.Reply;
-import dev.dibs.testing.TestDatabase;
-import dev.dibs.testing.WrongClock;
+import dev.dibs.testing.database.TestDatabase;
+import dev.dibs.testing.process.Instance;
+import dev.dibs.testing.process.WrongClock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

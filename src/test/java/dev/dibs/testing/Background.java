@@ -1,5 +1,6 @@
 package dev.dibs.testing;
 
+
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 

@@ -1,5 +1,6 @@
 package dev.dibs.testing;
 
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionService;

@@ -1,20 +1,20 @@
 package dev.dibs.tick;
 
-import static dev.dibs.testing.DatabaseClock.instant;
+
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Trees.text;
 import static dev.dibs.testing.Waits.eventually;
+import static dev.dibs.testing.database.DatabaseClock.instant;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
-
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.dibs.testing.DatabaseClock;
-import dev.dibs.testing.Instance;
 import dev.dibs.testing.Metrics;
-import dev.dibs.testing.Program;
-import dev.dibs.testing.TestDatabase;
 import dev.dibs.testing.TestQueue;
-import dev.dibs.testing.WrongClock;
+import dev.dibs.testing.database.DatabaseClock;
+import dev.dibs.testing.database.TestDatabase;
+import dev.dibs.testing.process.Instance;
+import dev.dibs.testing.process.Program;
+import dev.dibs.testing.process.WrongClock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -1,17 +1,17 @@
 package dev.dibs.workflow;
 
+
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Trees.text;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Client;
-import dev.dibs.testing.Program;
 import dev.dibs.testing.Race;
 import dev.dibs.testing.Reply;
 import dev.dibs.testing.Shared;
-import dev.dibs.testing.Sql;
-import dev.dibs.testing.TestDatabase;
+import dev.dibs.testing.database.Sql;
+import dev.dibs.testing.database.TestDatabase;
+import dev.dibs.testing.process.Program;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;

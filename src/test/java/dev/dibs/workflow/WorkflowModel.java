@@ -1,5 +1,6 @@
 package dev.dibs.workflow;
 
+
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

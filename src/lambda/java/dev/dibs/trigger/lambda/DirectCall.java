@@ -1,9 +1,10 @@
 package dev.dibs.trigger.lambda;
 
-import dev.dibs.api.Caller;
+
 import dev.dibs.api.Problem;
-import dev.dibs.api.RawJson;
 import dev.dibs.api.Text;
+import dev.dibs.api.auth.Caller;
+import dev.dibs.api.json.RawJson;
 import java.util.List;
 
 /** {@code {"function": "enqueue", "input": {…}}}, as a whole event or an SQS record's body. */

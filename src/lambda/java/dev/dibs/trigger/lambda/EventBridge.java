@@ -1,8 +1,9 @@
 package dev.dibs.trigger.lambda;
 
+
 import com.fasterxml.jackson.core.JsonToken;
-import dev.dibs.api.Caller;
-import dev.dibs.api.RawJson;
+import dev.dibs.api.auth.Caller;
+import dev.dibs.api.json.RawJson;
 import dev.dibs.trigger.EventTypes;
 import jakarta.inject.Singleton;
 import java.time.Duration;

@@ -1,10 +1,10 @@
 package dev.dibs.trigger.lambda;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonToken;
-import dev.dibs.api.RawJson;
-import dev.dibs.api.Wire;
+import dev.dibs.api.json.RawJson;
+import dev.dibs.api.json.Wire;
 import io.netty.handler.codec.http.DefaultHttpRequest;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaders;

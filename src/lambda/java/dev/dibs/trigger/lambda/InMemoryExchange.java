@@ -1,5 +1,6 @@
 package dev.dibs.trigger.lambda;
 
+
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;

@@ -1,9 +1,10 @@
 package dev.dibs.trigger.lambda;
 
-import dev.dibs.api.Caller;
-import dev.dibs.api.Dispatcher;
+
 import dev.dibs.api.ErrorCode;
 import dev.dibs.api.Problem;
+import dev.dibs.api.auth.Caller;
+import dev.dibs.api.function.Dispatcher;
 import io.smallrye.common.vertx.VertxContext;
 import io.smallrye.mutiny.TimeoutException;
 import io.smallrye.mutiny.Uni;

@@ -1,7 +1,8 @@
 package dev.dibs.trigger.lambda;
 
+
 import dev.dibs.api.Problem;
-import dev.dibs.api.Wire;
+import dev.dibs.api.json.Wire;
 
 /** Fails an invocation. Lambda shows its message to the caller, so it has no stack trace. */
 final class InvocationFailed extends RuntimeException {

@@ -1,11 +1,12 @@
 package dev.dibs.trigger.lambda;
 
+
 import com.amazonaws.services.lambda.runtime.Context;
 import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
-import dev.dibs.api.Dispatcher;
 import dev.dibs.api.FreezeRecovery;
 import dev.dibs.api.Problem;
-import dev.dibs.api.RawJson;
+import dev.dibs.api.function.Dispatcher;
+import dev.dibs.api.json.RawJson;
 import dev.dibs.push.Pusher;
 import io.vertx.core.Vertx;
 import jakarta.inject.Singleton;

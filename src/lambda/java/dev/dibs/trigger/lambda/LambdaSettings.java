@@ -1,5 +1,6 @@
 package dev.dibs.trigger.lambda;
 
+
 import io.quarkus.runtime.annotations.StaticInitSafe;
 import io.smallrye.config.common.MapBackedConfigSource;
 import java.util.Map;

@@ -1,9 +1,10 @@
 package dev.dibs.trigger.lambda;
 
-import dev.dibs.api.Caller;
+
 import dev.dibs.api.Problem;
-import dev.dibs.api.RawJson;
-import dev.dibs.api.Wire;
+import dev.dibs.api.auth.Caller;
+import dev.dibs.api.json.RawJson;
+import dev.dibs.api.json.Wire;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;

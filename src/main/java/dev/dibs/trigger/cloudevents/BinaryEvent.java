@@ -1,12 +1,12 @@
 package dev.dibs.trigger.cloudevents;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.dibs.api.Json;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.dibs.api.Problem;
-import dev.dibs.api.RawJson;
 import dev.dibs.api.Text;
-import dev.dibs.api.Wire;
+import dev.dibs.api.json.Json;
+import dev.dibs.api.json.RawJson;
+import dev.dibs.api.json.Wire;
 import io.cloudevents.CloudEvent;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;

@@ -1,11 +1,12 @@
 package dev.dibs.trigger.cloudevents;
 
-import dev.dibs.api.Access;
-import dev.dibs.api.Caller;
-import dev.dibs.api.Dispatcher;
+
 import dev.dibs.api.ErrorCode;
 import dev.dibs.api.Problem;
-import dev.dibs.api.Wire;
+import dev.dibs.api.auth.Access;
+import dev.dibs.api.auth.Caller;
+import dev.dibs.api.function.Dispatcher;
+import dev.dibs.api.json.Wire;
 import dev.dibs.trigger.EventTypes;
 import dev.dibs.trigger.http.Bodies;
 import dev.dibs.trigger.http.Replies;

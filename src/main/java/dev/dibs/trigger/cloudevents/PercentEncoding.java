@@ -1,10 +1,10 @@
 package dev.dibs.trigger.cloudevents;
 
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.dibs.api.Problem;
-import dev.dibs.api.Wire;
+import dev.dibs.api.json.Wire;
 import java.util.HexFormat;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

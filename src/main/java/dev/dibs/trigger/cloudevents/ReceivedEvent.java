@@ -1,7 +1,8 @@
 package dev.dibs.trigger.cloudevents;
 
-import dev.dibs.api.Json;
+
 import dev.dibs.api.Problem;
+import dev.dibs.api.json.Json;
 import io.cloudevents.CloudEvent;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;

@@ -1,5 +1,6 @@
 package dev.dibs.trigger.cloudevents;
 
+
 import dev.dibs.trigger.EventTypes;
 import dev.dibs.trigger.http.Replies;
 import io.cloudevents.CloudEvent;

@@ -1,11 +1,11 @@
 package dev.dibs.trigger.cloudevents;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.dibs.api.Json;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.dibs.api.Problem;
-import dev.dibs.api.RawJson;
 import dev.dibs.api.Text;
+import dev.dibs.api.json.Json;
+import dev.dibs.api.json.RawJson;
 import io.cloudevents.CloudEvent;
 import java.util.Base64;
 import java.util.LinkedHashMap;

@@ -1,5 +1,6 @@
 package dev.dibs.trigger.http;
 
+
 import dev.dibs.api.ErrorCode;
 import dev.dibs.api.Limits;
 import dev.dibs.api.Problem;

@@ -1,11 +1,12 @@
 package dev.dibs.trigger.http;
 
-import dev.dibs.api.Access;
-import dev.dibs.api.Caller;
-import dev.dibs.api.Catalogue;
-import dev.dibs.api.Dispatcher;
+
 import dev.dibs.api.ErrorCode;
 import dev.dibs.api.Problem;
+import dev.dibs.api.auth.Access;
+import dev.dibs.api.auth.Caller;
+import dev.dibs.api.function.Catalogue;
+import dev.dibs.api.function.Dispatcher;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;

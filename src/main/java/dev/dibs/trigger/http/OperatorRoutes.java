@@ -1,9 +1,10 @@
 package dev.dibs.trigger.http;
 
-import dev.dibs.api.Access;
+
 import dev.dibs.api.Gauges;
 import dev.dibs.api.Problem;
-import dev.dibs.api.Scope;
+import dev.dibs.api.auth.Access;
+import dev.dibs.api.auth.Scope;
 import io.smallrye.mutiny.Uni;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;

@@ -1,5 +1,6 @@
 package dev.dibs.trigger.http;
 
+
 import dev.dibs.api.Problem;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;

@@ -1,5 +1,6 @@
 package dev.dibs.trigger.http;
 
+
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.RoutingContext;
 import java.util.function.Function;

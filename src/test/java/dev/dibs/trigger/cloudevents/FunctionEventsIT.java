@@ -1,20 +1,20 @@
 package dev.dibs.trigger.cloudevents;
 
+
 import static dev.dibs.testing.Trees.arr;
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.trigger.cloudevents.Event.Mode.BINARY;
 import static dev.dibs.trigger.cloudevents.Event.jobsIn;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.testing.Client;
 import dev.dibs.testing.DocsPage;
-import dev.dibs.testing.Instance;
 import dev.dibs.testing.Race;
 import dev.dibs.testing.Reply;
 import dev.dibs.testing.Shared;
 import dev.dibs.testing.Trees;
+import dev.dibs.testing.process.Instance;
 import dev.dibs.trigger.cloudevents.Event.Mode;
 import java.util.Base64;
 import java.util.List;
@@ -210,7 +210,7 @@ class FunctionEventsIT {
 
   @Test
   void theExamplesInTheDocsRun() {
-    DocsPage.read("docs/events.md").run();
+    DocsPage.read("docs/guides/events.md").run();
   }
 
   private ObjectNode trade(String side) {

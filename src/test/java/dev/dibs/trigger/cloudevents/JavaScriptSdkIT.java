@@ -1,18 +1,18 @@
 package dev.dibs.trigger.cloudevents;
 
+
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.trigger.cloudevents.Event.jobsIn;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.dibs.testing.OutsideTool;
-import dev.dibs.testing.Program;
 import dev.dibs.testing.Shared;
 import dev.dibs.testing.Trees;
+import dev.dibs.testing.process.OutsideTool;
+import dev.dibs.testing.process.Program;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;

@@ -1,19 +1,19 @@
 package dev.dibs.trigger.http;
 
+
 import static dev.dibs.testing.TestQueue.ids;
 import static dev.dibs.testing.Trees.text;
 import static dev.dibs.testing.Waits.assertStillWaiting;
 import static dev.dibs.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.dibs.testing.Instance;
 import dev.dibs.testing.Metrics;
 import dev.dibs.testing.Reply;
 import dev.dibs.testing.Shared;
-import dev.dibs.testing.Sql;
-import dev.dibs.testing.TestDatabase;
 import dev.dibs.testing.TestQueue;
+import dev.dibs.testing.database.Sql;
+import dev.dibs.testing.database.TestDatabase;
+import dev.dibs.testing.process.Instance;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;

@@ -1,17 +1,17 @@
 package dev.dibs.trigger.http;
 
+
 import static dev.dibs.testing.Trees.arr;
 import static dev.dibs.testing.Trees.obj;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.dibs.testing.Instance;
 import dev.dibs.testing.Metrics;
-import dev.dibs.testing.Program;
 import dev.dibs.testing.Reply;
 import dev.dibs.testing.Shared;
 import dev.dibs.testing.TestQueue;
+import dev.dibs.testing.process.Instance;
+import dev.dibs.testing.process.Program;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;

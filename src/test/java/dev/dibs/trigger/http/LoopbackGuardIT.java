@@ -1,13 +1,13 @@
 package dev.dibs.trigger.http;
 
-import static org.assertj.core.api.Assertions.assertThat;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import dev.dibs.testing.Client;
-import dev.dibs.testing.Instance;
-import dev.dibs.testing.Program;
 import dev.dibs.testing.Reply;
 import dev.dibs.testing.Shared;
 import dev.dibs.testing.TestQueue;
+import dev.dibs.testing.process.Instance;
+import dev.dibs.testing.process.Program;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -1,14 +1,14 @@
 package dev.dibs.trigger.http;
 
+
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Trees.text;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.dibs.testing.Client;
-import dev.dibs.testing.DatabaseClock;
 import dev.dibs.testing.Metrics;
 import dev.dibs.testing.Shared;
 import dev.dibs.testing.TestQueue;
+import dev.dibs.testing.database.DatabaseClock;
 import java.time.Instant;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

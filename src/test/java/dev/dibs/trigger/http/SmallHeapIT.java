@@ -1,15 +1,15 @@
 package dev.dibs.trigger.http;
 
+
 import static dev.dibs.testing.TestQueue.ids;
 import static dev.dibs.testing.Trees.raw;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.dibs.testing.Instance;
-import dev.dibs.testing.Program;
 import dev.dibs.testing.Shared;
 import dev.dibs.testing.TestQueue;
+import dev.dibs.testing.process.Instance;
+import dev.dibs.testing.process.Program;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;

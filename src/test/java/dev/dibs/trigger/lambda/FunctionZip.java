@@ -1,6 +1,7 @@
 package dev.dibs.trigger.lambda;
 
-import dev.dibs.testing.Program;
+
+import dev.dibs.testing.process.Program;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;

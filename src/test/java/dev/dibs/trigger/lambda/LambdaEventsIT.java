@@ -1,5 +1,6 @@
 package dev.dibs.trigger.lambda;
 
+
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Trees.texts;
 import static dev.dibs.testing.Waits.eventually;
@@ -8,11 +9,10 @@ import static dev.dibs.trigger.lambda.LambdaEvents.eventBridge;
 import static dev.dibs.trigger.lambda.LambdaEvents.scheduled;
 import static dev.dibs.trigger.lambda.LambdaEvents.sqs;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Shared;
-import dev.dibs.testing.Sql;
 import dev.dibs.testing.Trees;
+import dev.dibs.testing.database.Sql;
 import dev.dibs.trigger.lambda.RuntimeApi.Outcome;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -160,7 +160,7 @@ class LambdaEventsIT {
 
   @Test
   void theDirectCallInTheDocsRuns() throws IOException {
-    String page = Files.readString(Path.of("docs/events.md"));
+    String page = Files.readString(Path.of("docs/guides/events.md"));
     List<String> calls =
         Pattern.compile("'(\\{\"function\".*?)'")
             .matcher(page)

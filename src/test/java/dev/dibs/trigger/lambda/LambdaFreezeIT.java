@@ -1,12 +1,12 @@
 package dev.dibs.trigger.lambda;
 
+
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.trigger.lambda.LambdaEvents.direct;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.dibs.testing.LoopbackProxy;
-import dev.dibs.testing.TestDatabase;
+import dev.dibs.testing.database.TestDatabase;
+import dev.dibs.testing.process.LoopbackProxy;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URI;

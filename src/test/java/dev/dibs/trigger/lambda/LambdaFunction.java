@@ -1,12 +1,12 @@
 package dev.dibs.trigger.lambda;
 
+
 import static dev.dibs.testing.Trees.obj;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.dibs.testing.Cleanup;
-import dev.dibs.testing.Program;
 import dev.dibs.testing.Trees;
+import dev.dibs.testing.process.Cleanup;
+import dev.dibs.testing.process.Program;
 import dev.dibs.trigger.lambda.RuntimeApi.Outcome;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,9 +1,10 @@
 package dev.dibs.trigger.lambda;
 
+
 import com.sun.net.httpserver.HttpServer;
-import dev.dibs.testing.Cleanup;
-import dev.dibs.testing.Ports;
-import dev.dibs.testing.TestDatabase;
+import dev.dibs.testing.database.TestDatabase;
+import dev.dibs.testing.process.Cleanup;
+import dev.dibs.testing.process.Ports;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;

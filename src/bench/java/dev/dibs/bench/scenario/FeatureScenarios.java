@@ -1,0 +1,132 @@
+package dev.dibs.bench.scenario;
+
+import static dev.dibs.bench.scenario.JobTables.QUEUE;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.dibs.bench.BenchEnvironment;
+import dev.dibs.bench.Load;
+import dev.dibs.bench.contender.DibsServer;
+import dev.dibs.bench.report.Results;
+import dev.dibs.bench.report.Target;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.Base64;
+import java.util.Map;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Schedules, workflows and push. */
+public final class FeatureScenarios {
+  private FeatureScenarios() {}
+
+  public static void idleTick(BenchEnvironment arena) throws Exception {
+    String few = "an idle tick with 10 schedules";
+    String many = "an idle tick with 10,000 schedules";
+    int ticks = arena.size(200, 10);
+    try (DibsServer small = withSchedules(arena, 10);
+        DibsServer large = withSchedules(arena, arena.size(10_000, 10))) {
+      for (int run = 0; run < arena.options().runs(); run++) {
+        arena.results().add(few, "ms", small.name(), tickMillis(small, ticks));
+        arena.results().add(many, "ms", large.name(), tickMillis(large, ticks));
+      }
+      Load.expect("jobs fired by idle ticks", 0, small.unfinished() + large.unfinished());
+    }
+    arena.results().between(many, few, arena.subject(), Target.atMost(2));
+  }
+
+  public static void fanIn(BenchEnvironment arena) throws Exception {
+    String narrow = "a fan-in of 100 steps";
+    String wide = "a fan-in of 1,000 steps";
+    int steps = Math.min(100, arena.size(100, 5));
+    try (DibsServer dibs = arena.freshDibs(Map.of())) {
+      fanInMillis(dibs, 5 * steps);
+      for (int run = 0; run < arena.options().runs(); run++) {
+        arena.results().add(narrow, "ms", dibs.name(), fanInMillis(dibs, steps));
+        arena.results().add(wide, "ms", dibs.name(), fanInMillis(dibs, 10 * steps));
+      }
+    }
+    arena.results().between(wide, narrow, arena.subject(), Target.atMost(15));
+  }
+
+  public static void push(BenchEnvironment arena) throws Exception {
+    int jobs = arena.size(5_000, 10);
+    var received = new Semaphore(0);
+    HttpStub.Handler accept =
+        (request, connection) -> {
+          connection.send("HTTP/1.1 200 OK\r\n", "{}");
+          received.release();
+        };
+    try (var receiver = new HttpStub(accept);
+        DibsServer dibs =
+            arena.freshDibs(Map.of("DIBS_PUSH_ALLOW", "http://" + receiver.address()))) {
+      String push =
+          "\"push\":{\"url\":\"http://%s/jobs\",\"secret\":\"whsec_%s\"}"
+              .formatted(receiver.address(), Base64.getEncoder().encodeToString(new byte[32]));
+      for (int run = 0; run < arena.options().runs(); run++) {
+        QueueScenarios.prepare(dibs, jobs);
+        long began = System.nanoTime();
+        dibs.setQueue(QUEUE, push);
+        boolean arrived = received.tryAcquire(jobs, 2, TimeUnit.MINUTES);
+        while (arrived && dibs.tables().completed(QUEUE) < jobs && Load.secondsSince(began) < 150) {
+          Thread.sleep(2);
+        }
+        double seconds = Load.secondsSince(began);
+        Load.expect("unfinished pushed jobs", 0, dibs.unfinished());
+        Load.expect("deliveries beyond one a job", 0, received.availablePermits());
+        arena.results().add("push deliveries", Results.RATE, dibs.name(), jobs / seconds);
+      }
+    }
+  }
+
+  private static DibsServer withSchedules(BenchEnvironment arena, int count) throws Exception {
+    DibsServer dibs = arena.freshDibs(Map.of("DIBS_TICK", "off"));
+    int distantMonth = LocalDate.now(ZoneOffset.UTC).plusMonths(6).getMonthValue();
+    String schedule = "{\"name\":\"s%d\",\"cron\":\"%d 0 1 %d *\",\"job\":{\"queue\":\"bench\"}}";
+    dibs.callMany("set-schedule", count, 8, n -> schedule.formatted(n, n % 60, distantMonth));
+    // A new schedule has work for a tick, which finds its first run.
+    boolean more = true;
+    while (more) {
+      more = dibs.call("tick", "{}").contains("\"more\":true");
+    }
+    Load.expect("schedules", count, dibs.db().number("select count(*) from dibs.schedule"));
+    dibs.db().execute("vacuum analyze");
+    return dibs;
+  }
+
+  private static double tickMillis(DibsServer dibs, int ticks) throws Exception {
+    double[] millis = new double[ticks];
+    try (var http = dibs.connect()) {
+      for (int i = 0; i < ticks; i++) {
+        long began = System.nanoTime();
+        http.call("tick", "{}");
+        millis[i] = Load.secondsSince(began) * 1000;
+      }
+    }
+    return Load.percentile(millis, 50);
+  }
+
+  /** From start to completion, one job a call, of a workflow whose last step needs all the rest. */
+  private static double fanInMillis(DibsServer dibs, int steps) throws Exception {
+    var names = IntStream.range(1, steps).mapToObj(n -> "\"s" + n + "\"").toList();
+    String step = "{\"name\":%s,\"queue\":\"" + QUEUE + "\",\"needs\":[%s]}";
+    String request =
+        "{\"name\":\"fan-in\",\"steps\":[%s,%s]}"
+            .formatted(
+                names.stream()
+                    .map(name -> step.formatted(name, ""))
+                    .collect(Collectors.joining(",")),
+                step.formatted("\"join\"", String.join(",", names)));
+    long began = System.nanoTime();
+    String started = dibs.call("start-workflow", request);
+    dibs.drain(steps, 1, 1);
+    double millis = Load.secondsSince(began) * 1000;
+
+    var json = new ObjectMapper();
+    String ended = dibs.call("get-workflow", "{\"id\":" + json.readTree(started).get("id") + "}");
+    if (!json.readTree(ended).path("state").asText().equals("completed")) {
+      throw new IllegalStateException("the workflow did not complete");
+    }
+    return millis;
+  }
+}

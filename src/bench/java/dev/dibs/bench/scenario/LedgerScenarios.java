@@ -1,0 +1,118 @@
+package dev.dibs.bench.scenario;
+
+import static dev.dibs.bench.report.Results.RATE;
+import dev.dibs.bench.BenchEnvironment;
+import dev.dibs.bench.Db;
+import dev.dibs.bench.Load;
+import dev.dibs.bench.contender.Contender;
+import dev.dibs.bench.contender.DibsServer;
+import dev.dibs.bench.contender.Pgbench;
+import dev.dibs.bench.report.Results;
+import dev.dibs.bench.report.Target;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.UUID;
+
+/** Ledger posts. The journal cannot be emptied, so each measurement takes a new account. */
+public final class LedgerScenarios {
+  private static final int CLIENTS = 8;
+
+  private LedgerScenarios() {}
+
+  public static void postRates(BenchEnvironment arena) throws Exception {
+    String spread = "ledger posts, 50 positions";
+    String baseline = "a locked update and an insert, 50 rows";
+    for (int run = -1; run < arena.options().runs(); run++) {
+      int posts = arena.size(run < 0 ? 2_000 : 6_000, 2 * CLIENTS);
+      for (Contender contender : arena.withDibs("pgbench")) {
+        double onMany = postRate(contender, posts, 50);
+        double onOne = postRate(contender, posts / 2, 1);
+        if (run >= 0) {
+          arena.results().add(spread, RATE, contender.name(), onMany);
+          arena.results().add("ledger posts, one position", RATE, contender.name(), onOne);
+          if (contender instanceof Pgbench pgbench) {
+            arena.results().add(baseline, RATE, "pgbench", baselineRate(pgbench, posts));
+          }
+        }
+      }
+    }
+    Results results = arena.results();
+    results.ratio(
+        spread + " ÷ " + baseline,
+        results.median(spread, arena.subject()),
+        results.median(baseline, "pgbench"),
+        Target.atLeast(0.4));
+  }
+
+  public static void longHistory(BenchEnvironment arena) throws Exception {
+    String young = "a post to a new position";
+    String old = "a post to a position with 1,000,000";
+    int history = arena.size(1_000_000, 1000);
+    int posts = arena.size(500, 10);
+    try (DibsServer dibs = arena.freshDibs(Map.of());
+        var http = dibs.connect()) {
+      http.call("post-transaction", post("old", 0));
+      dibs.db().script("ledger-history.sql", Map.of("transactions", history));
+      dibs.db().execute("vacuum analyze");
+      for (int run = 0; run < arena.options().runs(); run++) {
+        double[][] millis = new double[2][posts];
+        for (int n = 0; n < 2 * posts; n++) {
+          long began = System.nanoTime();
+          http.call("post-transaction", post(n % 2 == 0 ? "young-" + run : "old", 0));
+          millis[n % 2][n / 2] = Load.secondsSince(began) * 1000;
+        }
+        arena.results().add(young, "ms", dibs.name(), Load.percentile(millis[0], 50));
+        arena.results().add(old, "ms", dibs.name(), Load.percentile(millis[1], 50));
+      }
+      Load.expect(
+          "units held", history + (long) posts * arena.options().runs(), held(dibs.db(), "old"));
+    }
+    arena.results().between(old, young, arena.subject(), Target.atMost(1.1));
+  }
+
+  private static double postRate(Contender contender, int posts, int positions) throws Exception {
+    String account = UUID.randomUUID().toString();
+    double seconds =
+        contender instanceof DibsServer dibs
+            ? dibs.callMany(
+                "post-transaction", posts, CLIENTS, n -> post(account, scatter(n, positions)))
+            : ((Pgbench) contender)
+                .run(
+                    "post",
+                    CLIENTS,
+                    posts / CLIENTS,
+                    "account=" + account,
+                    "positions=" + positions);
+    Load.expect("units held", posts, held(contender.db(), account));
+    return posts / seconds;
+  }
+
+  private static double baselineRate(Pgbench pgbench, int posts) throws Exception {
+    pgbench.db().script("ledger-baseline.sql", Map.of());
+    double seconds = pgbench.run("ledger-baseline", CLIENTS, posts / CLIENTS);
+    Load.expect("baseline total", posts, pgbench.db().number("select sum(amount) from holding"));
+    return posts / seconds;
+  }
+
+  /** At random, as under pgbench: taking positions in turn would never make two posts collide. */
+  private static int scatter(int n, int positions) {
+    return new SplittableRandom(n).nextInt(positions);
+  }
+
+  private static String post(String account, int position) {
+    return "{\"account\":\""
+        + account
+        + "\",\"token\":\"T"
+        + position
+        + "\",\"side\":\"buy\",\"quantity\":\"1\",\"unitPrice\":\"12.5\"}";
+  }
+
+  private static long held(Db db, String account) throws Exception {
+    return db.number(
+        """
+        select sum(amount)::bigint from (
+          select distinct on (token) amount from dibs.balance where account = ? order by token, date desc) latest
+        """,
+        account);
+  }
+}

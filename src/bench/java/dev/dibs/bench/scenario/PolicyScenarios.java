@@ -1,0 +1,148 @@
+package dev.dibs.bench.scenario;
+
+import static dev.dibs.bench.report.Results.RATE;
+import static dev.dibs.bench.scenario.JobTables.QUEUE;
+import static dev.dibs.bench.scenario.QueueScenarios.BATCH_WORKERS;
+import dev.dibs.bench.BenchEnvironment;
+import dev.dibs.bench.Load;
+import dev.dibs.bench.contender.DibsServer;
+import dev.dibs.bench.contender.Worker;
+import dev.dibs.bench.report.Target;
+import java.util.List;
+import java.util.Map;
+
+/** What caps cost the queues that have them, and what features cost the queues that do not. */
+public final class PolicyScenarios {
+  private static final String NEIGHBOUR_WORKFLOW =
+      """
+      {"name":"neighbour","steps":[{"name":"a","queue":"steps"},{"name":"b","queue":"steps"}]}""";
+
+  private static final int SLICE = 6000;
+
+  private PolicyScenarios() {}
+
+  public static void manyGroups(BenchEnvironment arena) throws Exception {
+    String plain = "drain with no groups";
+    String capped = "drain with 1,000 groups and a cap of 2";
+    DibsServer dibs = arena.dibs();
+    int jobs = arena.size(50_000, 2000);
+    for (int run = 0; run < arena.options().runs(); run++) {
+      QueueScenarios.prepare(dibs, 0);
+      arena.results().add(plain, RATE, dibs.name(), drainRate(dibs, jobs, "null"));
+      QueueScenarios.prepare(dibs, 0);
+      dibs.setQueue(QUEUE, "\"groupConcurrency\":2");
+      arena.results().add(capped, RATE, dibs.name(), drainRate(dibs, jobs, "n % 1000"));
+    }
+    dibs.clear();
+    arena.results().between(capped, plain, dibs.name(), Target.atLeast(1 / 3.0));
+  }
+
+  public static void behindFullGroup(BenchEnvironment arena) throws Exception {
+    String clear = "a claim with no full group ahead";
+    String behind = "a claim behind a full group of 100,000";
+    DibsServer dibs = arena.dibs();
+    int claims = arena.size(300, 10);
+    for (int run = 0; run < arena.options().runs(); run++) {
+      arena.results().add(clear, "ms", dibs.name(), claimMillis(dibs, 0, claims));
+      arena
+          .results()
+          .add(behind, "ms", dibs.name(), claimMillis(dibs, arena.size(100_000, 1), claims));
+    }
+    dibs.clear();
+    arena.results().between(behind, clear, dibs.name(), Target.atMost(2));
+  }
+
+  public static void bystanders(BenchEnvironment arena) throws Exception {
+    List<String> works =
+        List.of(
+            "plain drain, alone",
+            "plain drain, beside queues with policies",
+            "plain drain, beside 1,000 workflows");
+    int jobs = arena.size(300_000, SLICE);
+    try (DibsServer alone = arena.freshDibs(Map.of());
+        DibsServer policies = arena.freshDibs(Map.of());
+        DibsServer workflows = arena.freshDibs(Map.of())) {
+      List<DibsServer> servers = List.of(alone, policies, workflows);
+      addQueuesWithPolicies(policies, arena.size(1000, 10));
+      workflows.callMany("start-workflow", arena.size(1000, 1), 4, n -> NEIGHBOUR_WORKFLOW);
+      for (int run = 1; run <= arena.options().runs(); run++) {
+        for (DibsServer dibs : servers) {
+          dibs.fill(jobs);
+          dibs.db().execute("vacuum analyze");
+        }
+        alone.db().execute("checkpoint");
+        double[] seconds = drainInSlices(servers, jobs);
+        for (int i = 0; i < servers.size(); i++) {
+          arena.results().add(works.get(i), RATE, arena.subject(), jobs / seconds[i]);
+          Load.expect(
+              "completed jobs", (long) run * jobs, servers.get(i).tables().completed(QUEUE));
+        }
+      }
+    }
+    for (String beside : works.subList(1, works.size())) {
+      arena.results().between(beside, works.get(0), arena.subject(), Target.atLeast(0.95));
+    }
+  }
+
+  /**
+   * The seconds that each server takes. A shared machine's speed drifts by far more than the 5% in
+   * question, so they take many short turns, in an order that rotates.
+   */
+  private static double[] drainInSlices(List<DibsServer> servers, int jobs) throws Exception {
+    double[] seconds = new double[servers.size()];
+    for (int slice = 0; slice < jobs / SLICE; slice++) {
+      for (int turn = 0; turn < servers.size(); turn++) {
+        int server = (slice + turn) % servers.size();
+        seconds[server] += SLICE / servers.get(server).drain(SLICE, 500, BATCH_WORKERS).rate();
+      }
+    }
+    return seconds;
+  }
+
+  /** One queue for each policy, with jobs both waiting and running. */
+  private static void addQueuesWithPolicies(DibsServer dibs, int jobsEach) throws Exception {
+    List<String> policies =
+        List.of(
+            "\"concurrency\":50",
+            "\"executorConcurrency\":50",
+            "\"groupConcurrency\":2",
+            "\"fifo\":true",
+            "\"rateLimit\":{\"count\":50,\"per\":\"1m\"}");
+    for (int i = 0; i < policies.size(); i++) {
+      String queue = "neighbour-" + i;
+      dibs.setQueue(queue, policies.get(i));
+      dibs.tables().fill(queue, jobsEach, "n % 100");
+      dibs.call("claim", "{\"queue\":\"" + queue + "\",\"executor\":\"neighbour\",\"limit\":50}");
+    }
+  }
+
+  private static double drainRate(DibsServer dibs, int jobs, String group) throws Exception {
+    dibs.tables().fill(QUEUE, jobs, group);
+    dibs.db().execute("vacuum analyze");
+    double rate = dibs.drain(jobs, 500, BATCH_WORKERS).rate();
+    Load.expect("completed jobs", jobs, dibs.tables().completed(QUEUE));
+    return rate;
+  }
+
+  /** The median claim of a job that comes after so many older ones in a group that is full. */
+  private static double claimMillis(DibsServer dibs, int ahead, int claims) throws Exception {
+    QueueScenarios.prepare(dibs, 0);
+    dibs.setQueue(QUEUE, "\"groupConcurrency\":1");
+    dibs.tables().fill(QUEUE, 1 + ahead, "'full'");
+    double[] millis = new double[claims];
+    try (Worker worker = dibs.worker(0)) {
+      Load.expect("jobs that fill the group", 1, worker.claim(2).size());
+      dibs.tables().fill(QUEUE, claims, "n");
+      dibs.db().execute("vacuum analyze");
+      for (int i = 0; i < claims; i++) {
+        long began = System.nanoTime();
+        List<String> held = worker.claim(1);
+        millis[i] = Load.secondsSince(began) * 1000;
+        Load.expect("jobs claimed", 1, held.size());
+        worker.complete(held, 0);
+      }
+      Load.expect("jobs from the full group", 0, worker.claim(1).size());
+    }
+    return Load.percentile(millis, 50);
+  }
+}

@@ -1,4 +1,0 @@
-package dev.dibs.api;
-
-/** The request of a function that takes nothing. */
-public record NoFields() {}

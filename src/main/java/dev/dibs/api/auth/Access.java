@@ -1,0 +1,140 @@
+package dev.dibs.api.auth;
+
+import dev.dibs.api.ErrorCode;
+import dev.dibs.api.Problem;
+import dev.dibs.api.Secrets;
+import dev.dibs.api.Text;
+import dev.dibs.api.json.Values;
+import io.quarkus.runtime.configuration.ConfigurationException;
+import jakarta.inject.Singleton;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import org.eclipse.microprofile.config.inject.ConfigProperty;
+import org.jspecify.annotations.Nullable;
+
+/** API keys and, where there are none, the guard that keeps a server to its own machine. */
+@Singleton
+public class Access {
+  private static final Pattern LOOPBACK =
+      Pattern.compile("(?i)(localhost|127(\\.\\d{1,3}){3}|\\[::1])(:\\d{1,5})?");
+  private static final List<String> FORWARDING_HEADERS =
+      List.of(
+          "Forwarded",
+          "X-Forwarded-For",
+          "X-Forwarded-Host",
+          "X-Forwarded-Proto",
+          "X-Real-IP",
+          "Via");
+  private static final String REMEDY =
+      "set DIBS_API_KEYS, or DIBS_AUTH=none if a gateway guards Dibs";
+
+  /** By the key's hash, so that the time a look-up takes says nothing about a key. */
+  private final Map<String, Caller> callers = new HashMap<>();
+
+  private final boolean guardedByGateway;
+
+  public Access(
+      @ConfigProperty(name = "dibs.auth") Optional<String> auth,
+      // The address that is bound, whichever setting gave it.
+      @ConfigProperty(name = "quarkus.http.host") String host,
+      @ConfigProperty(name = "dibs.serving") boolean serving) {
+    Secrets.read("dibs.api-keys").ifPresent(this::readKeys);
+    guardedByGateway = auth.isPresent();
+    if (auth.isPresent() && !auth.get().equalsIgnoreCase("none")) {
+      throw new ConfigurationException("DIBS_AUTH must be none, or be left unset");
+    }
+    if (serving && isLoopbackOnly() && !isLoopback(host)) {
+      throw new ConfigurationException(
+          "With no API keys Dibs binds loopback only, but DIBS_HOST is " + host + ": " + REMEDY);
+    }
+  }
+
+  public static boolean isLoopback(String host) {
+    return host.equals("::1") || LOOPBACK.matcher(host).matches();
+  }
+
+  /** Whether nothing but being on loopback protects this server. */
+  public boolean isLoopbackOnly() {
+    return callers.isEmpty() && !guardedByGateway;
+  }
+
+  /** The caller of an HTTP request, given a case-insensitive look-up of its headers. */
+  public Caller admit(Function<String, @Nullable String> header) {
+    if (!callers.isEmpty()) {
+      return authenticate(header.apply("Authorization"));
+    }
+    refuseForeign(header);
+    return Caller.TRUSTED;
+  }
+
+  /** On a keyless server, refuses what a proxy, or a web page from elsewhere, has sent. */
+  public void refuseForeign(Function<String, @Nullable String> header) {
+    if (!isLoopbackOnly()) {
+      return;
+    }
+    String host = header.apply("Host");
+    if (host != null && !isLoopback(host)) {
+      throw keyless("a foreign Host");
+    }
+    String origin = header.apply("Origin");
+    if (origin != null && !isLoopback(origin.replaceFirst("^https?://", ""))) {
+      throw keyless("a foreign Origin");
+    }
+    for (String name : FORWARDING_HEADERS) {
+      if (header.apply(name) != null) {
+        throw keyless("forwarded requests (" + name + ")");
+      }
+    }
+  }
+
+  /** The refusal of something that only a server with keys accepts. */
+  public static Problem keyless(String what) {
+    return new Problem(
+        ErrorCode.FORBIDDEN, "a server with no API keys refuses " + what + ": " + REMEDY);
+  }
+
+  private Caller authenticate(@Nullable String authorization) {
+    String scheme = "Bearer ";
+    if (authorization == null
+        || !authorization.regionMatches(true, 0, scheme, 0, scheme.length())) {
+      throw new Problem(
+          ErrorCode.UNAUTHENTICATED, "send an API key as Authorization: Bearer <key>");
+    }
+    Caller caller = callers.get(Text.sha256(authorization.substring(scheme.length()).strip()));
+    if (caller == null) {
+      throw new Problem(ErrorCode.UNAUTHENTICATED, "the API key in Authorization is not known");
+    }
+    return caller;
+  }
+
+  /** Errors name an entry by its number, since any part of a malformed one may be the key. */
+  private void readKeys(String setting) {
+    String[] entries = setting.strip().split("\\s*,\\s*", 0);
+    for (int i = 0; i < Math.max(1, entries.length); i++) {
+      String entry = i < entries.length ? entries[i] : "";
+      String where = "DIBS_API_KEYS: entry " + (i + 1);
+      int colon = entry.lastIndexOf(':');
+      if (colon < 1) {
+        throw new ConfigurationException(where + " must have the form key:scope+scope");
+      }
+      Set<Scope> scopes = EnumSet.noneOf(Scope.class);
+      for (String name : entry.substring(colon + 1).split("\\+", -1)) {
+        try {
+          scopes.add(Values.constant(Scope.class, name.strip()));
+        } catch (Problem unknown) {
+          throw new ConfigurationException(where + " has an unknown scope: it " + unknown.detail());
+        }
+      }
+      String hash = Text.sha256(entry.substring(0, colon).strip());
+      if (callers.put(hash, new Caller(hash.substring(0, 16), scopes)) != null) {
+        throw new ConfigurationException(where + " repeats an earlier key");
+      }
+    }
+  }
+}

@@ -1,0 +1,56 @@
+package dev.dibs.api.json;
+
+import dev.dibs.api.Limits;
+import dev.dibs.api.Problem;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Checks for a request's constructor. An absent value passes each of them. */
+public final class Check {
+  private Check() {}
+
+  public static void name(String field, @Nullable String name) {
+    if (name == null) {
+      return;
+    }
+    if (name.isEmpty() || name.codePointCount(0, name.length()) > Limits.NAME_CHARACTERS) {
+      throw Problem.invalid(field, "must be 1 to 200 characters long");
+    }
+    for (int i = 0; i < name.length(); ) {
+      int point = name.codePointAt(i);
+      if (Character.isISOControl(point) || Character.getType(point) == Character.SURROGATE) {
+        throw Problem.invalid(field, "must have no control characters and no lone surrogates");
+      }
+      i += Character.charCount(point);
+    }
+  }
+
+  public static void range(String field, @Nullable Number value, long min, long max) {
+    if (value != null && (value.longValue() < min || value.longValue() > max)) {
+      throw Problem.invalid(field, "must be from " + min + " to " + max);
+    }
+  }
+
+  public static void range(String field, @Nullable Duration value, Duration min, Duration max) {
+    if (value != null && (value.compareTo(min) < 0 || value.compareTo(max) > 0)) {
+      throw Problem.invalid(
+          field, "must be from " + Durations.format(min) + " to " + Durations.format(max));
+    }
+  }
+
+  public static void atLeast(String field, @Nullable Duration value, Duration min) {
+    range(field, value, min, Limits.DURATION);
+  }
+
+  public static void items(String field, @Nullable List<?> items) {
+    items(field, items == null ? 0 : items.size());
+  }
+
+  /** For a batch whose nested items count too. */
+  public static void items(String field, int count) {
+    if (count > Limits.BATCH_ITEMS) {
+      throw Problem.invalid(field, "must have at most 1000 items, nested ones included");
+    }
+  }
+}

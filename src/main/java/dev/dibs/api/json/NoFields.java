@@ -1,0 +1,5 @@
+package dev.dibs.api.json;
+
+
+/** The request of a function that takes nothing. */
+public record NoFields() {}

@@ -1,0 +1,114 @@
+package dev.dibs.cli.command;
+
+
+import static dev.dibs.cli.output.JsonTrees.object;
+import static dev.dibs.cli.output.JsonTrees.text;
+import static dev.dibs.cli.output.Terminal.count;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dibs.cli.output.Exit;
+import dev.dibs.cli.output.JsonTrees;
+import io.quarkus.runtime.annotations.RegisterForReflection;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@RegisterForReflection
+@Command(
+    name = "doctor",
+    description = "Check the database's health, and the ledger's balances against its journal.",
+    footer = {"  dibs doctor", "  dibs doctor --skip-ledger --strict || page-someone"})
+public final class DoctorCommand implements Callable<Integer> {
+  private static final int KEPT_MISMATCHES = 100;
+
+  @Option(names = "--skip-ledger", description = "Leave out the ledger check, which reads it all.")
+  boolean skipLedger;
+
+  @Option(names = "--strict", description = "Exit 5 on a warning too.")
+  boolean strict;
+
+  private final Session session;
+
+  public DoctorCommand(Session session) {
+    this.session = session;
+  }
+
+  @Override
+  public Integer call() {
+    JsonNode database = session.client().call("check-database", object());
+    JsonNode ledger = skipLedger ? null : verifyLedger();
+    String status = text(database, "status");
+    boolean healthy =
+        (status.equals("ok") || (status.equals("warning") && !strict))
+            && (ledger == null || ledger.path("mismatches").isEmpty());
+    session.show(
+        object("healthy", healthy, "database", database, "ledger", ledger),
+        describeDatabase(database) + (ledger == null ? "" : "\n" + describeLedger(ledger)));
+    return (healthy ? Exit.OK : Exit.UNHEALTHY).code();
+  }
+
+  private JsonNode verifyLedger() {
+    long checked = 0;
+    long found = 0;
+    ArrayNode mismatches = JsonTrees.array();
+    ObjectNode request = object();
+    do {
+      JsonNode page = session.client().callRepeatable("verify-ledger", request);
+      checked += page.path("checked").asLong();
+      for (JsonNode mismatch : page.path("mismatches")) {
+        if (found++ < KEPT_MISMATCHES) {
+          mismatches.add(mismatch);
+        }
+      }
+      request.set("cursor", page.get("cursor"));
+    } while (request.hasNonNull("cursor"));
+    return object("checked", checked, "mismatchCount", found, "mismatches", mismatches);
+  }
+
+  private static String describeDatabase(JsonNode database) {
+    List<String> lines = new ArrayList<>(List.of("Database: " + text(database, "status")));
+    for (JsonNode finding : database.path("findings")) {
+      lines.add(
+          "  %s (%s): %s"
+              .formatted(
+                  text(finding, "kind"), text(finding, "severity"), text(finding, "detail")));
+      lines.add("    " + text(finding, "advice"));
+    }
+    database.path("notes").forEach(note -> lines.add("  note: " + note.asText()));
+    return String.join("\n", lines);
+  }
+
+  private static String describeLedger(JsonNode ledger) {
+    long found = ledger.path("mismatchCount").asLong();
+    String verdict = found == 0 ? "ok" : found + (found == 1 ? " mismatch" : " mismatches");
+    List<String> lines = new ArrayList<>();
+    lines.add(
+        "Ledger: "
+            + verdict
+            + ", "
+            + count(ledger.path("checked").asLong(), "snapshot")
+            + " checked");
+    ledger.path("mismatches").forEach(mismatch -> lines.add(describeMismatch(mismatch)));
+    return String.join("\n", lines);
+  }
+
+  private static String describeMismatch(JsonNode mismatch) {
+    StringBuilder line =
+        new StringBuilder(
+            "  %s in %s on %s: the snapshot is %s"
+                .formatted(
+                    text(mismatch, "token"),
+                    text(mismatch, "account"),
+                    text(mismatch, "date"),
+                    text(mismatch, "kind")));
+    for (JsonNode field : mismatch.path("fields")) {
+      line.append(
+          "; %s is %s, not %s"
+              .formatted(text(field, "field"), text(field, "stored"), text(field, "expected")));
+    }
+    return line.toString();
+  }
+}

@@ -1,0 +1,25 @@
+package dev.dibs.cli.command;
+
+
+import io.quarkus.runtime.annotations.RegisterForReflection;
+import java.util.concurrent.Callable;
+import java.util.function.IntSupplier;
+import picocli.CommandLine.Command;
+
+@RegisterForReflection
+@Command(
+    name = "migrate",
+    description = "Bring the schema at DATABASE_URL up to date. This needs no running server.",
+    footer = "  DATABASE_URL=postgres://owner@db.example.com/app dibs migrate")
+public final class MigrateCommand implements Callable<Integer> {
+  private final IntSupplier migrate;
+
+  public MigrateCommand(IntSupplier migrate) {
+    this.migrate = migrate;
+  }
+
+  @Override
+  public Integer call() {
+    return migrate.getAsInt();
+  }
+}

@@ -1,0 +1,41 @@
+package dev.dibs.cli.command.job;
+
+import static dev.dibs.cli.output.JsonTrees.object;
+import static dev.dibs.cli.output.JsonTrees.text;
+import dev.dibs.cli.command.Session;
+import dev.dibs.cli.command.Subcommand;
+import dev.dibs.cli.output.Show;
+import dev.dibs.cli.output.Table;
+import io.quarkus.runtime.annotations.RegisterForReflection;
+import picocli.CommandLine.Command;
+
+@RegisterForReflection
+@Command(
+    name = "schedules",
+    description = "List schedules, with their next runs.",
+    footer = {"  dibs schedules", "  dibs call delete-schedule '{\"name\": \"nightly\"}'"})
+public final class SchedulesCommand implements Subcommand {
+  private final Session session;
+
+  public SchedulesCommand(Session session) {
+    this.session = session;
+  }
+
+  @Override
+  public void run() {
+    session.showList(
+        session.list("list-schedules", object(), "schedules", Integer.MAX_VALUE),
+        "schedules",
+        new Table("SCHEDULE", "WHEN", "ZONE", "QUEUE", "NEXT RUN"),
+        schedule ->
+            new String[] {
+              text(schedule, "name"),
+              schedule.hasNonNull("cron")
+                  ? text(schedule, "cron")
+                  : "every " + text(schedule, "every"),
+              text(schedule, "timeZone"),
+              text(schedule.path("job"), "queue"),
+              schedule.path("paused").asBoolean() ? "paused" : Show.time(schedule, "nextRunAt")
+            });
+  }
+}

@@ -1,0 +1,94 @@
+package dev.dibs.cli.command.ledger;
+
+import static dev.dibs.cli.output.JsonTrees.object;
+import static dev.dibs.cli.output.JsonTrees.text;
+import static dev.dibs.cli.output.Terminal.count;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dibs.cli.call.Client;
+import dev.dibs.cli.command.Session;
+import dev.dibs.cli.command.Subcommand;
+import dev.dibs.cli.csv.Exporter;
+import dev.dibs.cli.csv.plan.Ledger;
+import dev.dibs.cli.input.ScratchFile;
+import dev.dibs.cli.output.Failure;
+import io.quarkus.runtime.annotations.RegisterForReflection;
+import java.io.BufferedWriter;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@RegisterForReflection
+@Command(
+    name = "export",
+    description = "Write the ledger's trades as CSV that a spreadsheet opens and import reads.",
+    footer = {"  dibs export > trades.csv", "  dibs export --account pension -o pension.csv"})
+public final class ExportCommand implements Subcommand {
+  @Option(names = "--account", paramLabel = "NAME", description = "Default: every account.")
+  @Nullable String account;
+
+  @Option(names = "--token", paramLabel = "NAME", description = "Default: every token.")
+  @Nullable String token;
+
+  @Option(
+      names = {"-o", "--output"},
+      paramLabel = "FILE",
+      description = "Written once the export is whole. Default: standard output.")
+  String output = "-";
+
+  @Option(names = "--no-bom", description = "Leave out the byte-order mark that Excel needs.")
+  boolean noByteOrderMark;
+
+  private final Session session;
+
+  public ExportCommand(Session session) {
+    this.session = session;
+  }
+
+  @Override
+  public void run() throws IOException {
+    if (session.json && output.equals("-")) {
+      throw Failure.badInput("export writes CSV. For JSON, use: dibs call list-transactions");
+    }
+    // Half an export looks like a whole one, so nothing goes out until all of it has been read.
+    try (ScratchFile csv = new ScratchFile()) {
+      Writer writer = new BufferedWriter(new OutputStreamWriter(csv.out(), UTF_8));
+      Exporter exporter = new Exporter(writer, !noByteOrderMark);
+      Ledger ledger = new Ledger(session.client());
+      for (String name : accounts()) {
+        exporter.export(ledger, name, token);
+      }
+      writer.flush();
+      if (output.equals("-")) {
+        csv.readFrom(0).transferTo(session.terminal().out());
+        return;
+      }
+      try (OutputStream file = Files.newOutputStream(Path.of(output))) {
+        csv.readFrom(0).transferTo(file);
+      }
+      session.show(
+          object("trades", exporter.written(), "file", output),
+          "Wrote " + count(exporter.written(), "trade") + " to " + output + ".");
+    }
+  }
+
+  private List<String> accounts() {
+    if (account != null) {
+      return List.of(account);
+    }
+    List<String> names = new ArrayList<>();
+    ObjectNode request = object("limit", Client.PAGE_SIZE);
+    session
+        .client()
+        .forEach("list-accounts", request, "accounts", a -> names.add(text(a, "account")));
+    return names;
+  }
+}

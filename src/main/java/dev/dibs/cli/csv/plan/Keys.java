@@ -1,0 +1,68 @@
+package dev.dibs.cli.csv.plan;
+
+
+import static dev.dibs.cli.output.JsonTrees.text;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+
+/**
+ * The keys that make an import repeatable. Ledgers keep them for ever, so a change to how they are
+ * made would post every old file again.
+ */
+public final class Keys {
+  private static final String IMPORTED = "csv-";
+  private static final String STAND_IN = "dibs-";
+
+  private final MessageDigest sha256;
+
+  public Keys() {
+    try {
+      sha256 = MessageDigest.getInstance("SHA-256");
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /**
+   * The start of the key of a row that has none: what it says, whatever its spelling and its place
+   * in the file. The count of identical rows so far completes it.
+   */
+  String stemOf(Trade trade) {
+    return IMPORTED + hex(trade.when().minute() + "|" + trade.terms().canonical(), 12) + "-";
+  }
+
+  /** The key of a listed transaction, or one that stands for it if it was posted without. */
+  public String of(JsonNode transaction) {
+    if (transaction.hasNonNull("key")) {
+      return text(transaction, "key");
+    }
+    // Another ledger has the same ids, but not at the same instants.
+    String id = text(transaction, "id");
+    return STAND_IN + id + "-" + hex(id + "|" + text(transaction, "postedAt"), 6);
+  }
+
+  static boolean isStandIn(String key) {
+    return key.startsWith(STAND_IN);
+  }
+
+  static boolean isFromDibs(String key) {
+    return key.startsWith(IMPORTED) || isStandIn(key);
+  }
+
+  /** Eight bytes that stand for the text in a {@link HashTally}. */
+  long hash(String text) {
+    return ByteBuffer.wrap(sha256.digest(text.getBytes(UTF_8))).getLong();
+  }
+
+  long hash(Trade.Position position, String key) {
+    return hash(position.account() + "\n" + position.token() + "\n" + key);
+  }
+
+  private String hex(String text, int bytes) {
+    return HexFormat.of().formatHex(sha256.digest(text.getBytes(UTF_8)), 0, bytes);
+  }
+}

@@ -1,0 +1,43 @@
+package dev.dibs.cli.output;
+
+
+import static dev.dibs.cli.output.JsonTrees.object;
+import static dev.dibs.cli.output.JsonTrees.text;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** Fields of replies as cells of a table. */
+public final class Show {
+  private static final int BRIEF_LENGTH = 48;
+
+  private Show() {}
+
+  /** An instant, to the second. */
+  public static String time(JsonNode object, String field) {
+    return text(object, field).replaceFirst("\\.\\d+Z$", "Z");
+  }
+
+  /** A payload or result as JSON; empty if it is null. */
+  public static String json(JsonNode object, String field) {
+    return object.hasNonNull(field) ? JsonTrees.compact(object.path(field)) : "";
+  }
+
+  public static String brief(String text) {
+    return Terminal.shorten(text.strip().replaceAll("\\s*\\R\\s*", " | "), BRIEF_LENGTH);
+  }
+
+  /** Lines of labels and values in turn, without those whose value is empty. */
+  public static String details(String... labelsAndValues) {
+    List<String> lines = new ArrayList<>();
+    for (int i = 0; i < labelsAndValues.length; i += 2) {
+      String label = labelsAndValues[i];
+      for (String line : labelsAndValues[i + 1].lines().toList()) {
+        lines.add(String.format(Locale.ROOT, "%-14s%s", label, line));
+        label = "";
+      }
+    }
+    return String.join("\n", lines);
+  }
+}

@@ -1,0 +1,77 @@
+package dev.dibs.cli.process;
+
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import dev.dibs.cli.call.Pause;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+
+/** Drains one output of a child, so that it never blocks, and keeps its start or its end. */
+final class Capture implements Runnable {
+  private final InputStream source;
+  private final OutputStream echo;
+  private final int limit;
+  private final boolean keepsEnd;
+  private final ByteArrayOutputStream kept = new ByteArrayOutputStream();
+  private final CountDownLatch ended = new CountDownLatch(1);
+  private long totalBytes;
+
+  private Capture(InputStream source, OutputStream echo, int limit, boolean keepsEnd) {
+    this.source = source;
+    this.echo = echo;
+    this.limit = limit;
+    this.keepsEnd = keepsEnd;
+  }
+
+  static Capture startOf(InputStream source, int limit) {
+    return new Capture(source, OutputStream.nullOutputStream(), limit, false);
+  }
+
+  static Capture endOf(InputStream source, int limit, OutputStream echo) {
+    return new Capture(source, echo, limit, true);
+  }
+
+  @Override
+  public void run() {
+    byte[] buffer = new byte[8192];
+    try (source) {
+      for (int count = source.read(buffer); count >= 0; count = source.read(buffer)) {
+        keep(buffer, count);
+        echo.write(buffer, 0, count);
+        echo.flush();
+      }
+    } catch (IOException closedWithTheProcess) {
+      // What was read until then is all there is.
+    } finally {
+      ended.countDown();
+    }
+  }
+
+  void awaitEnd(Duration patience) {
+    Pause.until(ended, patience);
+  }
+
+  synchronized long totalBytes() {
+    return totalBytes;
+  }
+
+  synchronized String text() {
+    byte[] bytes = kept.toByteArray();
+    int start = Math.max(0, bytes.length - limit);
+    return new String(bytes, start, bytes.length - start, UTF_8);
+  }
+
+  private synchronized void keep(byte[] buffer, int count) {
+    totalBytes += count;
+    if (keepsEnd && kept.size() > 2 * limit) {
+      byte[] bytes = kept.toByteArray();
+      kept.reset();
+      kept.write(bytes, bytes.length - limit, limit);
+    }
+    kept.write(buffer, 0, keepsEnd ? count : Math.min(count, limit - kept.size()));
+  }
+}

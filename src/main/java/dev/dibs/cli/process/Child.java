@@ -1,0 +1,171 @@
+package dev.dibs.cli.process;
+
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.dibs.cli.call.Pause;
+import dev.dibs.cli.output.JsonTrees;
+import dev.dibs.cli.output.Terminal;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** One run of the user's command, for one job. */
+final class Child implements AutoCloseable {
+  private static final int RESULT_BYTES = 1 << 20;
+  private static final int EXCERPT_CHARACTERS = 64 << 10;
+  private static final int ERROR_BYTES = 16 << 10;
+
+  /** A process that the command left in the background may hold its outputs open for ever. */
+  private static final Duration OUTPUT_PATIENCE = Duration.ofSeconds(3);
+
+  private static final Map<String, String> VARIABLE_OF_FIELD =
+      Map.of(
+          "id", "DIBS_JOB_ID",
+          "queue", "DIBS_JOB_QUEUE",
+          "attempt", "DIBS_JOB_ATTEMPT",
+          "maxAttempts", "DIBS_JOB_MAX_ATTEMPTS",
+          "key", "DIBS_JOB_KEY",
+          "group", "DIBS_JOB_GROUP",
+          "scheduledFor", "DIBS_JOB_SCHEDULED_FOR");
+
+  private final Process process;
+  private final Capture output;
+  private final Capture errors;
+  private final @Nullable Path workflowFile;
+
+  private Child(Process process, OutputStream errorEcho, @Nullable Path workflowFile) {
+    this.process = process;
+    this.output = Capture.startOf(process.getInputStream(), RESULT_BYTES);
+    this.errors = Capture.endOf(process.getErrorStream(), ERROR_BYTES, errorEcho);
+    this.workflowFile = workflowFile;
+  }
+
+  static Child start(List<String> command, JsonNode job, OutputStream errorEcho, Executor threads)
+      throws IOException {
+    ProcessBuilder builder = new ProcessBuilder(command);
+    Map<String, String> environment = builder.environment();
+    environment.keySet().removeIf(name -> name.startsWith("DIBS_JOB_"));
+    VARIABLE_OF_FIELD.forEach(
+        (field, variable) -> {
+          if (job.hasNonNull(field)) {
+            environment.put(variable, JsonTrees.text(job, field));
+          }
+        });
+    // A workflow's results can be far larger than an environment variable may be.
+    Path workflowFile =
+        job.hasNonNull("workflow") ? Files.createTempFile("dibs-workflow-", ".json") : null;
+    try {
+      if (workflowFile != null) {
+        Files.write(workflowFile, JsonTrees.bytes(job.path("workflow")));
+        environment.put("DIBS_JOB_WORKFLOW_FILE", workflowFile.toString());
+      }
+      Child child = new Child(builder.start(), errorEcho, workflowFile);
+      threads.execute(child.output);
+      threads.execute(child.errors);
+      threads.execute(() -> child.feed(job.path("payload")));
+      return child;
+    } catch (IOException e) {
+      delete(workflowFile);
+      throw e;
+    }
+  }
+
+  /** Returns whether it has exited within the time. */
+  boolean awaitExit(Duration time) {
+    try {
+      return process.waitFor(time.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (InterruptedException e) {
+      throw Pause.interrupted();
+    }
+  }
+
+  /** Sends SIGTERM to it and all that it started, and SIGKILL to those that outlast the time. */
+  void stop(Duration killAfter) {
+    List<ProcessHandle> family = new ArrayList<>(List.of(process.toHandle()));
+    family.addAll(process.descendants().toList());
+    family.forEach(ProcessHandle::destroy);
+    long started = System.nanoTime();
+    while (family.stream().anyMatch(ProcessHandle::isAlive)
+        && System.nanoTime() - started < killAfter.toNanos()) {
+      Pause.sleep(Duration.ofMillis(20));
+    }
+    for (ProcessHandle member : family) {
+      if (member.isAlive()) {
+        List<ProcessHandle> startedSince = member.descendants().toList();
+        member.destroyForcibly();
+        startedSince.forEach(ProcessHandle::destroyForcibly);
+      }
+    }
+  }
+
+  /** Waits for its end and its last output, and returns its exit code. */
+  int finish() {
+    try {
+      int exitCode = process.waitFor();
+      output.awaitEnd(OUTPUT_PATIENCE);
+      errors.awaitEnd(OUTPUT_PATIENCE);
+      return exitCode;
+    } catch (InterruptedException e) {
+      throw Pause.interrupted();
+    }
+  }
+
+  /** Its output as JSON if it is JSON, else as text; null if there was none. */
+  @Nullable JsonNode result() {
+    String text = output.text();
+    if (text.isBlank()) {
+      return null;
+    }
+    try {
+      return output.totalBytes() > RESULT_BYTES ? resultAsText() : JsonTrees.parse(text);
+    } catch (JsonProcessingException e) {
+      return resultAsText();
+    }
+  }
+
+  /** A result that the server is sure to take: work that succeeded must not run again. */
+  JsonNode resultAsText() {
+    String text = output.text();
+    JsonNode whole = JsonTrees.of(text.replaceFirst("\\r?\\n\\z", ""));
+    if (output.totalBytes() <= RESULT_BYTES && JsonTrees.bytes(whole).length <= RESULT_BYTES) {
+      return whole;
+    }
+    return JsonTrees.object(
+        "truncated", true,
+        "bytes", output.totalBytes(),
+        "output", Terminal.shorten(text, EXCERPT_CHARACTERS));
+  }
+
+  String endOfErrors() {
+    return errors.text().strip();
+  }
+
+  @Override
+  public void close() throws IOException {
+    delete(workflowFile);
+  }
+
+  private void feed(JsonNode payload) {
+    try (OutputStream input = process.getOutputStream()) {
+      input.write(JsonTrees.bytes(payload));
+      input.write('\n');
+    } catch (IOException closedByTheCommand) {
+      // A command need not read its input.
+    }
+  }
+
+  private static void delete(@Nullable Path file) throws IOException {
+    if (file != null) {
+      Files.deleteIfExists(file);
+    }
+  }
+}

@@ -1,0 +1,23 @@
+package dev.dibs.commit;
+
+
+import dev.dibs.api.json.Check;
+import dev.dibs.api.json.Json;
+import dev.dibs.job.claim.ClaimSpec;
+import dev.dibs.job.enqueue.EnqueueRequest;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A job's result, with what must commit together with it. */
+public record CompleteRequest(
+    String receipt,
+    @Nullable Json result,
+    @Nullable List<EnqueueRequest> enqueue,
+    @Nullable List<PostRequest> post,
+    @Nullable ClaimSpec next) {
+  public CompleteRequest {
+    if (post != null) {
+      Check.items("post", PostRequest.countItems(post) + (enqueue == null ? 0 : enqueue.size()));
+    }
+  }
+}

@@ -1,4 +1,0 @@
-package dev.dibs.db;
-
-/** This instance's connections: how many calls hold one, how many there are, and how many wait. */
-public record PoolUse(int inUse, int size, int waiting) {}

@@ -1,0 +1,148 @@
+package dev.dibs.db.pool;
+
+
+import dev.dibs.api.ErrorCode;
+import dev.dibs.api.Limits;
+import dev.dibs.api.Problem;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import jakarta.inject.Singleton;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides whose turn it is to use a connection. Heartbeats go first, calls about one thing get a
+ * quarter of the pool, and calls that have met a held lock get half. Nobody waits for long.
+ */
+@Singleton
+public class PoolAdmission {
+  /**
+   * What kind of call wants a turn.
+   *
+   * @param contention names what it may have to wait for, if it knows
+   */
+  public record Ticket(@Nullable String contention, boolean urgent, boolean blocked) {
+    public static final Ticket PLAIN = new Ticket(null, false, false);
+
+    public Ticket afterLockConflict() {
+      return new Ticket(contention, urgent, true);
+    }
+  }
+
+  private static final class Waiter {
+    final Ticket ticket;
+    final Promise<Void> turn = Promise.promise();
+    long timer;
+
+    Waiter(Ticket ticket) {
+      this.ticket = ticket;
+    }
+  }
+
+  private final Vertx vertx;
+  private final int size;
+  private final Deque<Waiter> waiting = new ArrayDeque<>();
+  private final Map<String, Integer> inUseByContention = new HashMap<>();
+  private int inUse;
+  private int inUseByBlocked;
+
+  PoolAdmission(Vertx vertx, Connector connector) {
+    this.vertx = vertx;
+    this.size = connector.poolSize();
+  }
+
+  public <T> Future<T> pass(Ticket ticket, Supplier<Future<T>> work) {
+    return enter(ticket)
+        .compose(
+            turn ->
+                Future.succeededFuture().compose(go -> work.get()).andThen(ended -> leave(ticket)));
+  }
+
+  public synchronized PoolUse use() {
+    return new PoolUse(inUse, size, waiting.size());
+  }
+
+  private synchronized Future<Void> enter(Ticket ticket) {
+    if (take(ticket)) {
+      return Future.succeededFuture();
+    }
+    if (waiting.size() >= Limits.WAITING_CALLS && !ticket.urgent()) {
+      return Future.failedFuture(Limits.overloaded());
+    }
+    Waiter waiter = new Waiter(ticket);
+    waiter.timer = vertx.setTimer(Timeouts.PATIENCE.toMillis(), id -> giveUp(waiter));
+    if (ticket.urgent()) {
+      waiting.addFirst(waiter);
+    } else {
+      waiting.addLast(waiter);
+    }
+    return waiter.turn.future();
+  }
+
+  private void leave(Ticket ticket) {
+    for (Waiter next : handOver(ticket)) {
+      vertx.cancelTimer(next.timer);
+      next.turn.complete();
+    }
+  }
+
+  private synchronized List<Waiter> handOver(Ticket ticket) {
+    count(ticket, -1);
+    List<Waiter> admitted = new ArrayList<>();
+    for (Iterator<Waiter> waiters = waiting.iterator(); inUse < size && waiters.hasNext(); ) {
+      Waiter waiter = waiters.next();
+      if (take(waiter.ticket)) {
+        waiters.remove();
+        admitted.add(waiter);
+      }
+    }
+    return admitted;
+  }
+
+  private void giveUp(Waiter waiter) {
+    boolean behindLock;
+    synchronized (this) {
+      if (!waiting.remove(waiter)) {
+        return;
+      }
+      behindLock = waiter.ticket.blocked() || !hasShare(waiter.ticket);
+    }
+    waiter.turn.fail(
+        behindLock
+            ? new Problem(
+                ErrorCode.TIMEOUT,
+                "the call waited too long behind others for a lock; nothing was written")
+            : Limits.overloaded());
+  }
+
+  private boolean take(Ticket ticket) {
+    boolean free = inUse < size && hasShare(ticket);
+    if (free) {
+      count(ticket, 1);
+    }
+    return free;
+  }
+
+  private boolean hasShare(Ticket ticket) {
+    return (!ticket.blocked() || inUseByBlocked < Math.max(1, size / 2))
+        && (ticket.contention() == null
+            || inUseByContention.getOrDefault(ticket.contention(), 0) < Math.max(1, size / 4));
+  }
+
+  private void count(Ticket ticket, int change) {
+    inUse += change;
+    inUseByBlocked += ticket.blocked() ? change : 0;
+    if (ticket.contention() != null
+        && inUseByContention.merge(ticket.contention(), change, Integer::sum) == 0) {
+      inUseByContention.remove(ticket.contention());
+    }
+  }
+}

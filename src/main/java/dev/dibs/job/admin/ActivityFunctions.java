@@ -1,0 +1,102 @@
+package dev.dibs.job.admin;
+
+
+import dev.dibs.api.auth.Requires;
+import dev.dibs.api.auth.Scope;
+import dev.dibs.api.json.Check;
+import dev.dibs.api.json.Page;
+import dev.dibs.db.Database;
+import dev.dibs.db.Reads;
+import io.quarkus.funqy.Funq;
+import io.smallrye.mutiny.Uni;
+import io.vertx.sqlclient.Row;
+import io.vertx.sqlclient.Tuple;
+import jakarta.inject.Singleton;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** list-executors and get-activity. */
+@Singleton
+public class ActivityFunctions {
+  /** Which page of executors. */
+  public record ListExecutorsRequest(@Nullable Integer limit, @Nullable String cursor) {}
+
+  /** An executor that holds `running` jobs in `queueCount` queues. */
+  public record Executor(
+      String executor,
+      int running,
+      int queueCount,
+      Instant oldestStartedAt,
+      Instant firstLeaseUntil) {}
+
+  /** By name. */
+  public record ExecutorList(List<Executor> executors, @Nullable String cursor) {}
+
+  /** The last minutes of one queue, or of all. */
+  public record GetActivityRequest(@Nullable String queue, @Nullable Integer minutes) {
+    public GetActivityRequest {
+      Check.name("queue", queue);
+      Check.range("minutes", minutes, 1, MAX_MINUTES);
+    }
+  }
+
+  /** The jobs that completed in one minute, and the attempts that failed or timed out. */
+  public record Minute(Instant start, long completed, long failed) {}
+
+  /** Oldest first. The last minute is not over yet. */
+  public record Activity(List<Minute> minutes) {}
+
+  private static final int MAX_MINUTES = 60;
+
+  private final Database database;
+  private final Reads reads;
+  private final ExecutorStore executors;
+
+  ActivityFunctions(Database database, Reads reads, ExecutorStore executors) {
+    this.database = database;
+    this.reads = reads;
+    this.executors = executors;
+  }
+
+  @Funq("list-executors")
+  @Requires(Scope.READ)
+  public Uni<ExecutorList> listExecutors(ListExecutorsRequest request) {
+    Page page = Page.of(request.limit(), request.cursor());
+    return reads
+        .run(() -> executors.page(page))
+        .map(
+            rows ->
+                new ExecutorList(
+                    page.items(rows).stream().map(ActivityFunctions::executor).toList(),
+                    page.cursorAfter(rows, row -> row.name)));
+  }
+
+  @Funq("get-activity")
+  @Requires(Scope.READ)
+  public Uni<Activity> getActivity(GetActivityRequest request) {
+    Tuple arguments =
+        Tuple.of(request.queue(), Objects.requireNonNullElse(request.minutes(), MAX_MINUTES));
+    return database
+        .call("select * from dibs.activity($1, $2)", arguments, "activity")
+        .map(
+            rows -> {
+              List<Minute> minutes = new ArrayList<>();
+              for (Row row : rows) {
+                minutes.add(
+                    new Minute(
+                        row.getOffsetDateTime("minute").toInstant(),
+                        row.getLong("completed"),
+                        row.getLong("failed")));
+              }
+              return new Activity(minutes);
+            });
+  }
+
+  private static Executor executor(ExecutorRow row) {
+    return new Executor(
+        row.name, row.running, row.queueCount, row.oldestStartedAt, row.firstLeaseUntil);
+  }
+}

@@ -1,0 +1,30 @@
+package dev.dibs.job.admin;
+
+
+import dev.dibs.api.json.Values;
+import jakarta.persistence.Entity;
+import jakarta.persistence.Id;
+import jakarta.persistence.Table;
+import java.time.Instant;
+import org.hibernate.annotations.Immutable;
+import org.jspecify.annotations.Nullable;
+
+/** A row of the view dibs.job_attempt. Its id is unique within a job, and a read takes one job. */
+@Entity
+@Immutable
+@Table(name = "job_attempt")
+public class AttemptRow {
+  @Id int attempt;
+  long jobId;
+  String executor;
+  Instant startedAt;
+  Instant endedAt;
+  String outcome;
+  @Nullable String error;
+  int replyBytes;
+
+  Job.Attempt toAttempt() {
+    return new Job.Attempt(
+        attempt, executor, startedAt, endedAt, Values.constant(Job.Outcome.class, outcome), error);
+  }
+}

@@ -1,0 +1,17 @@
+package dev.dibs.job.admin;
+
+
+import dev.dibs.api.json.Page;
+import io.quarkus.hibernate.reactive.panache.PanacheRepositoryBase;
+import io.smallrye.mutiny.Uni;
+import jakarta.inject.Singleton;
+import java.util.List;
+
+/** Reads the executors that hold jobs. */
+@Singleton
+class ExecutorStore implements PanacheRepositoryBase<ExecutorRow, String> {
+  /** One more than the page holds, to tell whether another follows. */
+  Uni<List<ExecutorRow>> page(Page page) {
+    return find("name > ?1 order by name", page.afterName()).range(0, page.limit()).list();
+  }
+}

@@ -1,0 +1,54 @@
+package dev.dibs.job.admin;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.dibs.api.json.Json;
+import dev.dibs.job.JobState;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A job as it is read.
+ *
+ * @param attempt how many attempts it has begun
+ * @param error that of its latest failed attempt, unless it has completed since
+ * @param attempts only in get-job: the latest that fit the reply, oldest first
+ */
+public record Job(
+    String id,
+    String queue,
+    JobState state,
+    Json payload,
+    int priority,
+    int attempt,
+    int maxAttempts,
+    Instant createdAt,
+    Instant runAt,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String key,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String group,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Instant scheduledFor,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Json workflow,
+    @Nullable String executor,
+    @Nullable Instant leaseUntil,
+    boolean cancelRequested,
+    @Nullable Instant endedAt,
+    @Nullable Json result,
+    @Nullable String error,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<Attempt> attempts) {
+
+  /** How an attempt ended. */
+  public enum Outcome {
+    COMPLETED,
+    FAILED,
+    TIMED_OUT
+  }
+
+  /** One attempt. A running one has no end and no outcome yet. */
+  public record Attempt(
+      int attempt,
+      String executor,
+      Instant startedAt,
+      @Nullable Instant endedAt,
+      @Nullable Outcome outcome,
+      @Nullable String error) {}
+}

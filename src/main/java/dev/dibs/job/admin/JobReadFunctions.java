@@ -1,0 +1,107 @@
+package dev.dibs.job.admin;
+
+import dev.dibs.api.Ids;
+import dev.dibs.api.Problem;
+import dev.dibs.api.auth.Requires;
+import dev.dibs.api.auth.Scope;
+import dev.dibs.api.json.Check;
+import dev.dibs.api.json.Page;
+import dev.dibs.db.Reads;
+import dev.dibs.job.JobState;
+import io.quarkus.funqy.Funq;
+import io.smallrye.mutiny.Uni;
+import jakarta.inject.Singleton;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** get-job and list-jobs. */
+@Singleton
+public class JobReadFunctions {
+  /** A job by its id, or by its queue and key. */
+  public record GetJobRequest(@Nullable String id, @Nullable String queue, @Nullable String key) {
+    public GetJobRequest {
+      Check.name("queue", queue);
+      Check.name("key", key);
+      if (id != null && (queue != null || key != null)) {
+        throw Problem.invalid("id", "cannot be given with queue or key");
+      } else if (id == null && (queue == null || key == null)) {
+        String missing = queue != null ? "key" : key != null ? "queue" : "id";
+        throw Problem.invalid(missing, "is required: give id, or queue and key");
+      }
+    }
+  }
+
+  /** The jobs that match every filter given. */
+  public record ListJobsRequest(
+      @Nullable String queue,
+      @Nullable JobState state,
+      @Nullable String group,
+      @Nullable String executor,
+      @Nullable Integer limit,
+      @Nullable String cursor) {
+    public ListJobsRequest {
+      Check.name("queue", queue);
+      Check.name("group", group);
+      Check.name("executor", executor);
+      if (executor != null && state != null && state != JobState.RUNNING) {
+        throw Problem.invalid(
+            "executor", "lists the jobs that it holds, so state can only be running");
+      }
+    }
+  }
+
+  /** Newest first. */
+  public record JobList(List<Job> jobs, @Nullable String cursor) {}
+
+  private final Reads reads;
+  private final JobStore store;
+
+  JobReadFunctions(Reads reads, JobStore store) {
+    this.reads = reads;
+    this.store = store;
+  }
+
+  @Funq("get-job")
+  @Requires(Scope.READ)
+  public Uni<Job> get(GetJobRequest request) {
+    return reads.run(
+        () ->
+            find(request)
+                .onItem()
+                .ifNull()
+                .failWith(
+                    () ->
+                        Problem.notFound(
+                            "no job has this " + (request.id() != null ? "id" : "queue and key")))
+                .chain(job -> store.attempts(job).map(job::toJob)));
+  }
+
+  @Funq("list-jobs")
+  @Requires(Scope.READ)
+  public Uni<JobList> list(ListJobsRequest request) {
+    Page page = Page.of(request.limit(), request.cursor());
+    long before = page.afterId(Long.MAX_VALUE);
+    return reads.run(
+        () ->
+            store
+                .ids(request, before, page.limit() + 1)
+                .chain(
+                    ids ->
+                        store
+                            .fitting(page.items(ids))
+                            .map(rows -> listOf(rows, ids.size() > rows.size()))));
+  }
+
+  private Uni<JobRow> find(GetJobRequest request) {
+    return request.id() != null
+        ? store.findById(Ids.numberOrZero(request.id()))
+        : store.findByKey(
+            Objects.requireNonNull(request.queue()), Objects.requireNonNull(request.key()));
+  }
+
+  private static JobList listOf(List<JobRow> rows, boolean more) {
+    List<Job> jobs = rows.stream().map(row -> row.toJob(null)).toList();
+    return new JobList(jobs, more ? Page.cursor(jobs.get(jobs.size() - 1).id()) : null);
+  }
+}

@@ -1,0 +1,73 @@
+package dev.dibs.job.admin;
+
+import dev.dibs.api.json.Json;
+import dev.dibs.job.JobState;
+import jakarta.persistence.Entity;
+import jakarta.persistence.Id;
+import jakarta.persistence.Table;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.hibernate.annotations.Immutable;
+import org.jspecify.annotations.Nullable;
+
+/** A row of the view dibs.job_status. */
+@Entity
+@Immutable
+@Table(name = "job_status")
+public class JobRow {
+  @Id long id;
+  String queue;
+  String state;
+  String payload;
+  int priority;
+  int attempt;
+  int maxAttempts;
+  Instant createdAt;
+  Instant runAt;
+  @Nullable String key;
+  @Nullable String groupName;
+  @Nullable Instant scheduledFor;
+  @Nullable String context;
+  @Nullable String executor;
+  @Nullable Instant startedAt;
+  @Nullable Instant leaseUntil;
+  boolean cancelRequested;
+  @Nullable Instant endedAt;
+  @Nullable String result;
+  @Nullable String error;
+  int replyBytes;
+
+  Job toJob(@Nullable List<Job.Attempt> attempts) {
+    return new Job(
+        String.valueOf(id),
+        queue,
+        JobState.of(state),
+        new Json(payload),
+        priority,
+        attempt,
+        maxAttempts,
+        createdAt,
+        runAt,
+        key,
+        groupName,
+        scheduledFor,
+        Json.of(context),
+        executor,
+        leaseUntil,
+        cancelRequested,
+        endedAt,
+        Json.of(result),
+        error,
+        attempts);
+  }
+
+  /** The attempt that is running or that completed the job. It is stored with the job's state. */
+  Optional<Job.Attempt> lastAttempt() {
+    if (executor == null || startedAt == null) {
+      return Optional.empty();
+    }
+    Job.Outcome outcome = endedAt == null ? null : Job.Outcome.COMPLETED;
+    return Optional.of(new Job.Attempt(attempt, executor, startedAt, endedAt, outcome, null));
+  }
+}

@@ -1,0 +1,38 @@
+package dev.dibs.job.admin;
+
+
+import dev.dibs.db.Database;
+import dev.dibs.db.Sql;
+import dev.dibs.tick.Duty;
+import io.smallrye.mutiny.Uni;
+import io.vertx.sqlclient.Tuple;
+import jakarta.inject.Singleton;
+
+/** Removes jobs that are past their retention, and keeps the groups' lanes up to date. */
+@Singleton
+class Pruner implements Duty {
+  private final Database database;
+
+  Pruner(Database database) {
+    this.database = database;
+  }
+
+  @Override
+  public Uni<Report> runOnce() {
+    // Two transactions, since claims wait for the locks of the first.
+    return database
+        .callOne("select dibs.tend_lanes()", Tuple.tuple())
+        .chain(
+            lanes ->
+                database
+                    .callOne("select * from dibs.prune()", Tuple.tuple())
+                    .map(
+                        row ->
+                            new Report(
+                                0,
+                                0,
+                                row.getInteger("pruned"),
+                                row.getBoolean("more") || lanes.getBoolean(0),
+                                Sql.instant(row.getOffsetDateTime("next_due_at")))));
+  }
+}

@@ -1,0 +1,82 @@
+package dev.dibs.job.claim;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.dibs.api.auth.Requires;
+import dev.dibs.api.auth.Scope;
+import dev.dibs.db.Database;
+import dev.dibs.db.Sql;
+import dev.dibs.job.Receipt;
+import io.quarkus.funqy.Funq;
+import io.smallrye.mutiny.Uni;
+import io.vertx.sqlclient.Row;
+import io.vertx.sqlclient.Tuple;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** heartbeat. */
+@Singleton
+public class HeartbeatFunction {
+  /** Claims to extend. */
+  public record HeartbeatRequest(List<String> receipts, @Nullable Duration lease) {
+    public HeartbeatRequest {
+      ClaimSpec.checkLease(lease);
+    }
+  }
+
+  /** Whether one receipt still holds its job. */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  public record Held(
+      boolean held, @Nullable Instant leaseUntil, @Nullable Boolean cancelRequested) {}
+
+  /** In request order. */
+  public record Heartbeat(List<Held> claims) {}
+
+  /** A claim that another transaction has locked is skipped, and tried again this often. */
+  private static final int RETRIES = 5;
+
+  private static final Duration RETRY_AFTER = Duration.ofMillis(20);
+
+  private final Database database;
+
+  HeartbeatFunction(Database database) {
+    this.database = database;
+  }
+
+  @Funq("heartbeat")
+  @Requires(Scope.WORK)
+  public Uni<Heartbeat> heartbeat(HeartbeatRequest request) {
+    Tuple arguments =
+        Receipt.columns(request.receipts().stream().map(Receipt::parse).toList())
+            .addInteger(request.lease() == null ? null : (int) request.lease().toMillis());
+    return extend(arguments, RETRIES);
+  }
+
+  private Uni<Heartbeat> extend(Tuple arguments, int retries) {
+    return database
+        .callUrgently("select * from dibs.heartbeat($1, $2, $3)", arguments)
+        .chain(
+            rows -> {
+              List<Held> claims = new ArrayList<>();
+              boolean busy = false;
+              for (Row row : rows) {
+                busy |= row.getBoolean("busy");
+                Instant leaseUntil = Sql.instant(row.getOffsetDateTime("lease_until"));
+                claims.add(
+                    new Held(
+                        row.getBoolean("held"), leaseUntil, row.getBoolean("cancel_requested")));
+              }
+              Uni<Heartbeat> reply = Uni.createFrom().item(new Heartbeat(claims));
+              return busy && retries > 0
+                  ? reply
+                      .onItem()
+                      .delayIt()
+                      .by(RETRY_AFTER)
+                      .chain(() -> extend(arguments, retries - 1))
+                  : reply;
+            });
+  }
+}

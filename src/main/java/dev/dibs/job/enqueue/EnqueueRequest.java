@@ -1,0 +1,53 @@
+package dev.dibs.job.enqueue;
+
+
+import dev.dibs.api.Limits;
+import dev.dibs.api.Problem;
+import dev.dibs.api.auth.Caller;
+import dev.dibs.api.json.Check;
+import dev.dibs.api.json.Json;
+import java.time.Duration;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** One job to enqueue. */
+public record EnqueueRequest(
+    String queue,
+    @Nullable Json payload,
+    @Nullable Integer priority,
+    @Nullable Duration delay,
+    @Nullable Instant runAt,
+    @Nullable Integer maxAttempts,
+    @Nullable String group,
+    @Nullable String key,
+    @Nullable Boolean unique,
+    @Nullable Duration oncePer) {
+  public EnqueueRequest {
+    Check.name("queue", queue);
+    Check.name("group", group);
+    Check.name("key", key);
+    Check.range("maxAttempts", maxAttempts, 1, Limits.ATTEMPTS);
+    Check.atLeast("oncePer", oncePer, Duration.ofMillis(1));
+    if (delay != null && runAt != null) {
+      throw Problem.invalid("delay", "cannot be given with runAt");
+    }
+    if (key != null && Boolean.TRUE.equals(unique)) {
+      throw Problem.invalid(
+          "unique", "takes the key from the payload, so it cannot be given with key");
+    }
+    if (key == null && oncePer != null && Boolean.FALSE.equals(unique)) {
+      throw Problem.invalid("oncePer", "needs a key when unique is false");
+    }
+  }
+
+  /** The key that the job is stored under, if any. */
+  @Nullable String storedKey(Caller caller, int index) {
+    if (key != null) {
+      return key;
+    }
+    if (Boolean.TRUE.equals(unique) || oncePer != null) {
+      return "sha256:" + (payload == null ? new Json("null") : payload).fingerprint();
+    }
+    return caller.fallbackKey(index);
+  }
+}

@@ -1,0 +1,103 @@
+package dev.dibs.job.queue;
+
+import dev.dibs.api.ErrorCode;
+import dev.dibs.api.Problem;
+import dev.dibs.api.auth.Requires;
+import dev.dibs.api.auth.Scope;
+import dev.dibs.api.json.Check;
+import dev.dibs.api.json.Page;
+import dev.dibs.api.json.Wire;
+import dev.dibs.db.Database;
+import dev.dibs.db.Reads;
+import dev.dibs.job.Wakeups;
+import io.quarkus.funqy.Funq;
+import io.smallrye.mutiny.Uni;
+import io.vertx.sqlclient.Tuple;
+import jakarta.inject.Singleton;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** set-queue, get-queue and list-queues. */
+@Singleton
+public class QueueFunctions {
+  /** One queue. */
+  public record GetQueueRequest(String queue) {
+    public GetQueueRequest {
+      Check.name("queue", queue);
+    }
+  }
+
+  /** Which page of queues. */
+  public record ListQueuesRequest(@Nullable Integer limit, @Nullable String cursor) {}
+
+  /** By name. */
+  public record QueueList(List<Queue> queues, @Nullable String cursor) {}
+
+  private final Database database;
+  private final Reads reads;
+  private final QueueStore store;
+  private final PushTargets pushTargets;
+  private final Wakeups wakeups;
+
+  QueueFunctions(
+      Database database, Reads reads, QueueStore store, PushTargets pushTargets, Wakeups wakeups) {
+    this.database = database;
+    this.reads = reads;
+    this.store = store;
+    this.pushTargets = pushTargets;
+    this.wakeups = wakeups;
+  }
+
+  @Funq("set-queue")
+  @Requires(Scope.ADMIN)
+  public Uni<Queue> set(SetQueueRequest request) {
+    SetQueueRequest.PushSettings push = request.push().value();
+    if (push != null) {
+      pushTargets.check(push.url());
+    }
+    String changes = new String(Wire.write(request.changes()), StandardCharsets.UTF_8);
+    return database
+        .call(
+            "select 1 from dibs.set_queue($1, $2::text::jsonb)", Tuple.of(request.queue(), changes))
+        .invoke(() -> wakeups.jumpedAhead(request.queue()))
+        .chain(() -> readBack(request.queue()));
+  }
+
+  @Funq("get-queue")
+  @Requires(Scope.READ)
+  public Uni<Queue> get(GetQueueRequest request) {
+    return reads
+        .run(() -> store.findById(request.queue()))
+        .onItem()
+        .ifNull()
+        .failWith(() -> Problem.notFound("no queue has this name"))
+        .map(QueueRow::toQueue);
+  }
+
+  @Funq("list-queues")
+  @Requires(Scope.READ)
+  public Uni<QueueList> list(ListQueuesRequest request) {
+    Page page = Page.of(request.limit(), request.cursor());
+    return reads
+        .run(() -> store.page(page))
+        .map(
+            rows ->
+                new QueueList(
+                    page.items(rows).stream().map(QueueRow::toQueue).toList(),
+                    page.cursorAfter(rows, row -> row.name)));
+  }
+
+  /** After the commit, since claims wait for set_queue's lock and counting takes a while. */
+  private Uni<Queue> readBack(String queue) {
+    return reads
+        .run(() -> store.findById(queue))
+        .map(QueueRow::toQueue)
+        .onFailure(Problem.class)
+        .transform(
+            failure ->
+                new Problem(
+                    ErrorCode.UNAVAILABLE,
+                    "the queue was set but could not be read back; repeat the call"));
+  }
+}

@@ -1,0 +1,84 @@
+package dev.dibs.ledger.post;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.dibs.api.Ids;
+import dev.dibs.api.Problem;
+import dev.dibs.api.Text;
+import dev.dibs.api.auth.Requires;
+import dev.dibs.api.auth.Scope;
+import dev.dibs.api.json.Wire;
+import dev.dibs.db.Database;
+import dev.dibs.ledger.Balance;
+import dev.dibs.ledger.Decimals;
+import dev.dibs.ledger.Side;
+import io.quarkus.funqy.Funq;
+import io.smallrye.mutiny.Uni;
+import io.vertx.sqlclient.Tuple;
+import jakarta.inject.Singleton;
+import java.math.BigDecimal;
+import org.jspecify.annotations.Nullable;
+
+/** correct-transaction. */
+@Singleton
+public class CorrectFunction {
+  private static final int REASON_CHARACTERS = 1000;
+  private static final String CORRECT =
+      """
+      select * from dibs.correct_transaction($1, $2, $3, $4,
+        $5::text::numeric, $6::text::numeric, $7::text::numeric, $8::text::numeric, $9::text::numeric)
+      """;
+
+  /** A value that is left out stays as it is. A void of false restores a voided transaction. */
+  public record CorrectRequest(
+      String id,
+      String reason,
+      @JsonProperty("void") @Nullable Boolean voided,
+      @Nullable Side side,
+      @Nullable BigDecimal quantity,
+      @Nullable BigDecimal unitPrice,
+      @Nullable BigDecimal localUnitPrice,
+      @Nullable BigDecimal fee,
+      @Nullable BigDecimal localFee) {
+    public CorrectRequest {
+      if (reason.isBlank() || reason.codePointCount(0, reason.length()) > REASON_CHARACTERS) {
+        throw Problem.invalid("reason", "must be 1 to 1000 characters long, and not blank");
+      }
+      if (!Text.storable(reason).equals(reason)) {
+        throw Problem.invalid("reason", "must have no NUL character and no lone surrogates");
+      }
+      Decimals.checkPositive("quantity", quantity);
+      Decimals.checkNotNegative("unitPrice", unitPrice);
+      Decimals.checkNotNegative("localUnitPrice", localUnitPrice);
+      Decimals.checkNotNegative("fee", fee);
+      Decimals.checkNotNegative("localFee", localFee);
+    }
+  }
+
+  /** The position's latest balance. */
+  public record Corrected(Balance balance) {}
+
+  private final Database database;
+
+  CorrectFunction(Database database) {
+    this.database = database;
+  }
+
+  @Funq("correct-transaction")
+  @Requires(Scope.ADMIN)
+  public Uni<Corrected> correct(CorrectRequest request) {
+    Side side = request.side();
+    Tuple arguments =
+        Tuple.of(Ids.parse(request.id(), "transaction"), request.reason())
+            .addBoolean(request.voided())
+            .addString(side == null ? null : Wire.nameOf(side))
+            .addString(Decimals.text(request.quantity()))
+            .addString(Decimals.text(request.unitPrice()))
+            .addString(Decimals.text(request.localUnitPrice()))
+            .addString(Decimals.text(request.fee()))
+            .addString(Decimals.text(request.localFee()));
+    // A correction can replay for a second or so, so corrections share a few connections.
+    return database
+        .callOne(CORRECT, arguments, "ledger corrections")
+        .map(row -> new Corrected(Balance.of(row)));
+  }
+}

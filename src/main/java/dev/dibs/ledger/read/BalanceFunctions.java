@@ -1,0 +1,147 @@
+package dev.dibs.ledger.read;
+
+import dev.dibs.api.Problem;
+import dev.dibs.api.auth.Requires;
+import dev.dibs.api.auth.Scope;
+import dev.dibs.api.json.Check;
+import dev.dibs.api.json.Page;
+import dev.dibs.db.Reads;
+import dev.dibs.ledger.Balance;
+import dev.dibs.ledger.Days;
+import dev.dibs.ledger.Position;
+import io.quarkus.funqy.Funq;
+import io.smallrye.mutiny.Uni;
+import jakarta.inject.Singleton;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** get-balance, list-balances, list-snapshots and list-accounts. */
+@Singleton
+public class BalanceFunctions {
+  /** A position at the end of a day, or at its latest. */
+  public record GetBalanceRequest(
+      @Nullable String account, String token, @Nullable LocalDate date) {
+    public GetBalanceRequest {
+      Position.checkNames(account, token);
+    }
+  }
+
+  /** An account's positions at the end of a day, or at their latest. */
+  public record ListBalancesRequest(
+      @Nullable String account,
+      @Nullable LocalDate date,
+      @Nullable Integer limit,
+      @Nullable String cursor) {
+    public ListBalancesRequest {
+      Check.name("account", account);
+    }
+  }
+
+  /** A position's days with transactions. Both bounds are inclusive. */
+  public record ListSnapshotsRequest(
+      @Nullable String account,
+      String token,
+      @Nullable LocalDate from,
+      @Nullable LocalDate to,
+      @Nullable Integer limit,
+      @Nullable String cursor) {
+    public ListSnapshotsRequest {
+      Position.checkNames(account, token);
+      if (from != null && to != null && from.isAfter(to)) {
+        throw Problem.invalid("from", "must not be after to");
+      }
+    }
+  }
+
+  /** A page of accounts. */
+  public record ListAccountsRequest(@Nullable Integer limit, @Nullable String cursor) {}
+
+  /** A page of balances. */
+  public record Balances(List<Balance> balances, @Nullable String cursor) {}
+
+  /** An account, and how many tokens it has posted. */
+  public record Account(String account, long tokens) {}
+
+  /** A page of accounts, by name. */
+  public record Accounts(List<Account> accounts, @Nullable String cursor) {}
+
+  private final Reads reads;
+  private final PositionStore positions;
+  private final SnapshotStore snapshots;
+
+  BalanceFunctions(Reads reads, PositionStore positions, SnapshotStore snapshots) {
+    this.reads = reads;
+    this.positions = positions;
+    this.snapshots = snapshots;
+  }
+
+  @Funq("get-balance")
+  @Requires(Scope.READ)
+  public Uni<Balance> getBalance(GetBalanceRequest request) {
+    Position position = Position.of(request.account(), request.token());
+    return reads.run(
+        () ->
+            snapshots
+                .latest(position, Objects.requireNonNullElse(request.date(), Days.LAST))
+                .chain(found -> positions.unlessMisspelt(position, found))
+                .chain(
+                    found ->
+                        found.isEmpty()
+                            ? zero(position, request.date())
+                            : Uni.createFrom().item(found.get(0).toBalance())));
+  }
+
+  @Funq("list-balances")
+  @Requires(Scope.READ)
+  public Uni<Balances> listBalances(ListBalancesRequest request) {
+    Page page = Page.of(request.limit(), request.cursor());
+    String account = Position.accountOrDefault(request.account());
+    LocalDate day = Objects.requireNonNullElse(request.date(), Days.LAST);
+    return reads
+        .run(() -> snapshots.latestPerToken(account, day, page.afterName(), page.limit() + 1))
+        .map(rows -> balances(page, rows, row -> row.token));
+  }
+
+  @Funq("list-snapshots")
+  @Requires(Scope.READ)
+  public Uni<Balances> listSnapshots(ListSnapshotsRequest request) {
+    Page page = Page.of(request.limit(), request.cursor());
+    Position position = Position.of(request.account(), request.token());
+    String after = page.after();
+    LocalDate from =
+        after == null
+            ? Objects.requireNonNullElse(request.from(), Days.FIRST)
+            : Days.fromCursor(after).plusDays(1);
+    LocalDate to = Objects.requireNonNullElse(request.to(), Days.LAST);
+    return reads
+        .run(
+            () ->
+                snapshots
+                    .between(position, from, to, page.limit() + 1)
+                    .chain(found -> positions.unlessMisspelt(position, found)))
+        .map(rows -> balances(page, rows, row -> row.date));
+  }
+
+  @Funq("list-accounts")
+  @Requires(Scope.READ)
+  public Uni<Accounts> listAccounts(ListAccountsRequest request) {
+    Page page = Page.of(request.limit(), request.cursor());
+    return reads
+        .run(() -> positions.accounts(page.afterName(), page.limit() + 1))
+        .map(rows -> new Accounts(page.items(rows), page.cursorAfter(rows, Account::account)));
+  }
+
+  private Uni<Balance> zero(Position position, @Nullable LocalDate date) {
+    return positions.hasLocalPrices(position).map(local -> Balance.zero(position, date, local));
+  }
+
+  private static Balances balances(
+      Page page, List<SnapshotRow> rows, Function<SnapshotRow, Object> sortKey) {
+    return new Balances(
+        page.items(rows).stream().map(SnapshotRow::toBalance).toList(),
+        page.cursorAfter(rows, sortKey));
+  }
+}

@@ -1,0 +1,61 @@
+package dev.dibs.ledger.read;
+
+import dev.dibs.api.ErrorCode;
+import dev.dibs.api.Problem;
+import dev.dibs.ledger.Position;
+import io.quarkus.hibernate.reactive.panache.PanacheRepositoryBase;
+import io.smallrye.mutiny.Uni;
+import jakarta.inject.Singleton;
+import java.util.List;
+
+/** Reads positions. */
+@Singleton
+class PositionStore implements PanacheRepositoryBase<PositionRow, String> {
+  /** The rows found for a position. If there are none, a misspelt token is refused instead. */
+  <T> Uni<List<T>> unlessMisspelt(Position position, List<T> found) {
+    if (!found.isEmpty()) {
+      return Uni.createFrom().item(found);
+    }
+    return getSession()
+        .chain(
+            session ->
+                session
+                    .createNativeQuery("select dibs.spelling_fault(?1, ?2)", String.class)
+                    .setParameter(1, position.account())
+                    .setParameter(2, position.token())
+                    .getSingleResultOrNull())
+        .map(
+            fault -> {
+              if (fault != null) {
+                throw new Problem(ErrorCode.INVALID_REQUEST, fault);
+              }
+              return found;
+            });
+  }
+
+  Uni<Boolean> hasLocalPrices(Position position) {
+    return count(
+            "account = ?1 and token = ?2 and hasLocalPrices = true",
+            position.account(),
+            position.token())
+        .map(count -> count > 0);
+  }
+
+  Uni<List<BalanceFunctions.Account>> accounts(String after, int limit) {
+    String hql =
+        "select p.account, count(*) from PositionRow p where p.account > ?1 group by p.account order by p.account";
+    return getSession()
+        .chain(
+            session ->
+                session
+                    .createSelectionQuery(hql, Object[].class)
+                    .setParameter(1, after)
+                    .setMaxResults(limit)
+                    .getResultList())
+        .map(
+            rows ->
+                rows.stream()
+                    .map(row -> new BalanceFunctions.Account((String) row[0], (Long) row[1]))
+                    .toList());
+  }
+}

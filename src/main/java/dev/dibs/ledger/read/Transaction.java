@@ -1,0 +1,54 @@
+package dev.dibs.ledger.read;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.dibs.ledger.Side;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A transaction with its values as corrected.
+ *
+ * @param corrections the latest 100, oldest first
+ * @param original its values as posted, if it was corrected
+ */
+public record Transaction(
+    String id,
+    String account,
+    String token,
+    Side side,
+    BigDecimal quantity,
+    BigDecimal unitPrice,
+    @Nullable BigDecimal localUnitPrice,
+    BigDecimal fee,
+    @Nullable BigDecimal localFee,
+    LocalDate date,
+    @Nullable String key,
+    Instant postedAt,
+    boolean voided,
+    int correctionCount,
+    List<Correction> corrections,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Original original) {
+  /** The values as posted. */
+  public record Original(
+      Side side,
+      BigDecimal quantity,
+      BigDecimal unitPrice,
+      @Nullable BigDecimal localUnitPrice,
+      BigDecimal fee,
+      @Nullable BigDecimal localFee) {}
+
+  /** A correction, with all the values from then on. */
+  public record Correction(
+      String reason,
+      Instant correctedAt,
+      boolean voided,
+      Side side,
+      BigDecimal quantity,
+      BigDecimal unitPrice,
+      @Nullable BigDecimal localUnitPrice,
+      BigDecimal fee,
+      @Nullable BigDecimal localFee) {}
+}

@@ -1,0 +1,53 @@
+package dev.dibs.ledger.read;
+
+import dev.dibs.api.json.Values;
+import dev.dibs.ledger.Side;
+import jakarta.persistence.Entity;
+import jakarta.persistence.Id;
+import jakarta.persistence.Table;
+import java.math.BigDecimal;
+import java.time.Instant;
+import org.hibernate.annotations.Immutable;
+import org.jspecify.annotations.Nullable;
+
+/** A row of the view dibs.transaction_version. */
+@Entity
+@Immutable
+@Table(name = "transaction_version")
+public class VersionRow {
+  @Id String id;
+  long transactionId;
+  int number;
+  Instant since;
+  String reason;
+  boolean voided;
+  String side;
+  BigDecimal quantity;
+  BigDecimal unitPrice;
+  @Nullable BigDecimal localUnitPrice;
+  BigDecimal fee;
+  BigDecimal localFee;
+
+  Transaction.Original toOriginal() {
+    return new Transaction.Original(
+        Values.constant(Side.class, side),
+        quantity,
+        unitPrice,
+        localUnitPrice,
+        fee,
+        localUnitPrice == null ? null : localFee);
+  }
+
+  Transaction.Correction toCorrection() {
+    return new Transaction.Correction(
+        reason,
+        since,
+        voided,
+        Values.constant(Side.class, side),
+        quantity,
+        unitPrice,
+        localUnitPrice,
+        fee,
+        localUnitPrice == null ? null : localFee);
+  }
+}

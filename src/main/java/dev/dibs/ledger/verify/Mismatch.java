@@ -1,0 +1,23 @@
+package dev.dibs.ledger.verify;
+
+
+import java.time.LocalDate;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A day whose snapshot does not follow from the journal. */
+public record Mismatch(
+    String account, String token, LocalDate date, Kind kind, List<Field> fields) {
+  /** What is wrong with the day. */
+  public enum Kind {
+    /** It has transactions and no snapshot. */
+    MISSING,
+    /** It has a snapshot and no transactions. */
+    UNEXPECTED,
+    /** The snapshot has other values, which are in the fields. */
+    DIFFERENT
+  }
+
+  /** A value that differs, unrounded. */
+  public record Field(String field, @Nullable String stored, @Nullable String expected) {}
+}

@@ -1,0 +1,85 @@
+package dev.dibs.ledger.verify;
+
+import dev.dibs.ledger.Side;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A position's balance, worked out again from its journal. It is written apart from the SQL that
+ * keeps the snapshots on purpose: a fault in one shows as a disagreement with the other.
+ *
+ * @param local null if the position has no local prices
+ */
+record Recount(BigDecimal amount, Money money, @Nullable Money local) {
+  /** The names of {@link #values}, which dibs.audit_rows gives in the same order. */
+  static final List<String> FIELDS =
+      List.of(
+          "amount",
+          "meanPrice",
+          "cost",
+          "realizedGain",
+          "localMeanPrice",
+          "localCost",
+          "localRealizedGain");
+
+  private static final int PLACES = 48;
+
+  /** The money of a position in one currency. */
+  record Money(BigDecimal mean, BigDecimal cost, BigDecimal gain) {
+    static final Money NONE = new Money(BigDecimal.ZERO, BigDecimal.ZERO, BigDecimal.ZERO);
+
+    Money after(Side side, BigDecimal held, BigDecimal quantity, BigDecimal price, BigDecimal fee) {
+      BigDecimal worth = quantity.multiply(price);
+      if (side == Side.BUY) {
+        BigDecimal paid = cost.add(worth).add(fee);
+        return new Money(quotient(paid, held.add(quantity)), paid, gain);
+      }
+      BigDecimal released = quotient(cost.multiply(quantity), held);
+      return new Money(
+          mean, cost.subtract(released), gain.add(worth).subtract(fee).subtract(released));
+    }
+
+    /** Only a journal that was tampered with divides by zero, and the check must go on. */
+    private static BigDecimal quotient(BigDecimal dividend, BigDecimal divisor) {
+      return divisor.signum() == 0
+          ? BigDecimal.ZERO
+          : dividend.divide(divisor, PLACES, RoundingMode.HALF_UP);
+    }
+  }
+
+  static Recount start(boolean hasLocalPrices) {
+    return new Recount(BigDecimal.ZERO, Money.NONE, hasLocalPrices ? Money.NONE : null);
+  }
+
+  /** The reverse of {@link #values}. */
+  static Recount of(List<BigDecimal> values) {
+    Money local =
+        values.size() == FIELDS.size()
+            ? new Money(values.get(4), values.get(5), values.get(6))
+            : null;
+    return new Recount(
+        values.get(0), new Money(values.get(1), values.get(2), values.get(3)), local);
+  }
+
+  Recount after(
+      Side side,
+      BigDecimal quantity,
+      BigDecimal price,
+      BigDecimal fee,
+      BigDecimal localPrice,
+      BigDecimal localFee) {
+    return new Recount(
+        side == Side.BUY ? amount.add(quantity) : amount.subtract(quantity),
+        money.after(side, amount, quantity, price, fee),
+        local == null ? null : local.after(side, amount, quantity, localPrice, localFee));
+  }
+
+  /** The values of {@link #FIELDS}, which end early if there are no local prices. */
+  List<BigDecimal> values() {
+    return local == null
+        ? List.of(amount, money.mean, money.cost, money.gain)
+        : List.of(amount, money.mean, money.cost, money.gain, local.mean, local.cost, local.gain);
+  }
+}

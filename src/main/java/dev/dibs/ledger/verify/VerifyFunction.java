@@ -1,0 +1,84 @@
+package dev.dibs.ledger.verify;
+
+import dev.dibs.api.Limits;
+import dev.dibs.api.auth.Requires;
+import dev.dibs.api.auth.Scope;
+import dev.dibs.api.json.Page;
+import dev.dibs.db.Database;
+import dev.dibs.ledger.Position;
+import io.quarkus.funqy.Funq;
+import io.smallrye.mutiny.Uni;
+import io.smallrye.mutiny.infrastructure.Infrastructure;
+import io.vertx.sqlclient.Row;
+import io.vertx.sqlclient.RowSet;
+import io.vertx.sqlclient.Tuple;
+import jakarta.inject.Singleton;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** verify-ledger. */
+@Singleton
+public class VerifyFunction {
+  private static final int ROWS_PER_CALL = 10_000;
+
+  /** A row can add two mismatches, and the end of the rows one more. */
+  private static final int MISMATCHES_PER_CALL = Limits.BATCH_ITEMS - 2;
+
+  private static final String ROWS =
+      "select * from dibs.audit_rows($1, $2, $3, $4, $5, $6, $7, $8)";
+
+  /** With no account, every account is checked. */
+  public record VerifyRequest(
+      @Nullable String account, @Nullable String token, @Nullable String cursor) {
+    public VerifyRequest {
+      Position.checkNames(account, token);
+    }
+  }
+
+  /** The number of snapshots that this call compared, and what it found. */
+  public record Verified(int checked, List<Mismatch> mismatches, @Nullable String cursor) {}
+
+  private final Database database;
+
+  VerifyFunction(Database database) {
+    this.database = database;
+  }
+
+  @Funq("verify-ledger")
+  @Requires(Scope.READ)
+  public Uni<Verified> verify(VerifyRequest request) {
+    String after = Page.of(null, request.cursor()).after();
+    Position beforeAll = new Position(Objects.requireNonNullElse(request.account(), ""), "");
+    Progress from = after == null ? Progress.start(beforeAll, 0) : Progress.parse(after);
+    Tuple arguments =
+        Tuple.tuple()
+            .addString(request.account())
+            .addString(request.token())
+            .addString(from.position().account())
+            .addString(from.position().token())
+            .addLong(from.revision())
+            .addLong(from.place())
+            .addLocalDate(from.checkedThrough())
+            .addInteger(ROWS_PER_CALL);
+    return database
+        .call(ROWS, arguments, "ledger verification")
+        // Thousands of long divisions would hold up the event loop.
+        .emitOn(Infrastructure.getDefaultWorkerPool())
+        .map(rows -> audit(from, rows));
+  }
+
+  private static Verified audit(Progress from, RowSet<Row> rows) {
+    Audit audit = new Audit(from);
+    Iterator<Row> unread = rows.iterator();
+    while (unread.hasNext() && audit.mismatches().size() < MISMATCHES_PER_CALL) {
+      audit.read(unread.next());
+    }
+    if (unread.hasNext() || rows.size() == ROWS_PER_CALL) {
+      return new Verified(audit.checked(), audit.mismatches(), audit.progress().toCursor());
+    }
+    audit.finish();
+    return new Verified(audit.checked(), audit.mismatches(), null);
+  }
+}

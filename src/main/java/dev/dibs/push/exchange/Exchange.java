@@ -1,0 +1,143 @@
+package dev.dibs.push.exchange;
+
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpClient;
+import io.vertx.core.http.HttpClientRequest;
+import io.vertx.core.http.HttpClientResponse;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.RequestOptions;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One signed request and its reply, under one deadline. Used on the pusher's event loop only. */
+public final class Exchange {
+  private static final int ERROR_EXCERPT_BYTES = 1024;
+
+  private final Target target;
+  private final LargeReplies.Reader reader;
+  private final Promise<Outcome> outcome = Promise.promise();
+  private final Buffer reply = Buffer.buffer();
+  private @Nullable HttpClientRequest request;
+  private @Nullable HttpClientResponse response;
+
+  public Exchange(Target target, LargeReplies.Reader reader) {
+    this.target = target;
+    this.reader = reader;
+  }
+
+  /** Sends the body. The future always succeeds, within the timeout. */
+  public Future<Outcome> start(
+      Vertx vertx, HttpClient client, String messageId, byte[] body, Duration timeout) {
+    long millis = Math.max(1, timeout.toMillis());
+    String late = "the receiver did not finish its reply within " + millis + " ms";
+    long timer = vertx.setTimer(millis, id -> cutShort(new Outcome.TimedOut(late)));
+    Address address = target.address();
+    RequestOptions options =
+        new RequestOptions()
+            .setMethod(HttpMethod.POST)
+            .setSsl(address.secure())
+            .setHost(address.host())
+            .setPort(address.port())
+            .setURI(address.path() + address.query())
+            .setFollowRedirects(false);
+    Future.succeededFuture(options)
+        .compose(client::request)
+        .compose(connected -> send(connected, messageId, body))
+        .onFailure(this::broke);
+    return outcome.future().andThen(ended -> vertx.cancelTimer(timer));
+  }
+
+  /** Hangs up because the instance is stopping. */
+  public void abandon() {
+    cutShort(new Outcome.Abandoned(request != null));
+  }
+
+  private Future<HttpClientResponse> send(
+      HttpClientRequest connected, String messageId, byte[] body) {
+    request = connected;
+    connected.exceptionHandler(this::broke);
+    if (outcome.future().isComplete()) {
+      connected.reset();
+      return Future.failedFuture("connected after the deadline");
+    }
+    long now = Instant.now().getEpochSecond();
+    return connected
+        .putHeader("Content-Type", "application/json")
+        .putHeader("User-Agent", "Dibs")
+        .putHeader("webhook-id", messageId)
+        .putHeader("webhook-timestamp", Long.toString(now))
+        .putHeader("webhook-signature", target.signer().sign(messageId, now, body))
+        .send(Buffer.buffer(body))
+        .onSuccess(this::read);
+  }
+
+  private void read(HttpClientResponse head) {
+    response = head;
+    head.exceptionHandler(this::broke)
+        .handler(chunk -> append(head, chunk))
+        .endHandler(end -> outcome.tryComplete(judge(head)));
+  }
+
+  private void append(HttpClientResponse head, Buffer chunk) {
+    if (outcome.future().isComplete()) {
+      return;
+    }
+    int before = reply.length();
+    reply.appendBuffer(chunk);
+    if (reply.length() > (needsBody(head) ? Results.MAX_BYTES : ERROR_EXCERPT_BYTES)) {
+      cutShort(new Outcome.Broken(Results.TOO_LARGE, true));
+    } else if (before <= LargeReplies.SMALL_BYTES && reply.length() > LargeReplies.SMALL_BYTES) {
+      head.pause();
+      reader.awaitTurn(head::resume);
+    }
+  }
+
+  private void broke(Throwable cause) {
+    boolean connected = request != null;
+    String what = connected ? "the connection to the receiver broke" : "could not connect";
+    String why = Objects.requireNonNullElse(cause.getMessage(), "no reason given");
+    cutShort(new Outcome.Broken(what + ": " + why, connected));
+  }
+
+  /** Ends it before the reply has. A status that needs no body to be understood still counts. */
+  private void cutShort(Outcome otherwise) {
+    if (outcome.future().isComplete()) {
+      return;
+    }
+    outcome.complete(response != null && !needsBody(response) ? judge(response) : otherwise);
+    if (request != null) {
+      request.reset();
+    }
+  }
+
+  private boolean needsBody(HttpClientResponse head) {
+    return isSuccess(head) && !target.receiverFinishes();
+  }
+
+  private Outcome judge(HttpClientResponse head) {
+    if (isSuccess(head)) {
+      return needsBody(head) ? Results.of(reply.getBytes()) : new Outcome.Accepted(null);
+    }
+    int status = head.statusCode();
+    byte[] start = reply.getBytes(0, Math.min(reply.length(), ERROR_EXCERPT_BYTES));
+    String excerpt = new String(start, UTF_8).strip();
+    String error =
+        "the receiver answered "
+            + status
+            + (status / 100 == 3 ? ", and a redirect is never followed" : "")
+            + (excerpt.isEmpty() ? "" : ": " + excerpt);
+    return new Outcome.Refused(
+        status, error, RetryAfter.parse(head.getHeader("Retry-After"), Instant.now()));
+  }
+
+  private static boolean isSuccess(HttpClientResponse head) {
+    return head.statusCode() / 100 == 2;
+  }
+}

@@ -1,0 +1,51 @@
+package dev.dibs.workflow.read;
+
+
+import dev.dibs.api.json.Json;
+import jakarta.persistence.Entity;
+import jakarta.persistence.Id;
+import jakarta.persistence.Table;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.hibernate.annotations.Immutable;
+import org.jspecify.annotations.Nullable;
+
+/** A row of the view dibs.workflow_step_status. A read takes the steps of one workflow. */
+@Entity
+@Immutable
+@Table(name = "workflow_step_status")
+public class StepRow {
+  @Id int place;
+  long workflowId;
+  String name;
+  String queue;
+  String needs;
+  @Nullable Long jobId;
+  String state;
+  int resultBytes;
+  @Nullable String undoQueue;
+  @Nullable Long undoJobId;
+  String undoState;
+
+  /** The indexes, from 0, of the steps that it needs. */
+  int[] neededIndexes() {
+    return needs.isEmpty()
+        ? new int[0]
+        : Arrays.stream(needs.split(" ", -1))
+            .mapToInt(need -> Integer.parseInt(need) - 1)
+            .toArray();
+  }
+
+  Workflow.Step toStep(@Nullable List<String> neededNames, @Nullable Json result) {
+    return new Workflow.Step(
+        name,
+        queue,
+        neededNames,
+        StepState.of(state),
+        Objects.toString(jobId, null),
+        result,
+        undoQueue == null ? null : new Workflow.Undo(undoQueue, StepState.of(undoState)),
+        Objects.toString(undoJobId, null));
+  }
+}

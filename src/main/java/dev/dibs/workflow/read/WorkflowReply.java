@@ -1,0 +1,78 @@
+package dev.dibs.workflow.read;
+
+
+import static java.util.Comparator.comparingInt;
+import static java.util.stream.Collectors.toMap;
+import dev.dibs.api.json.Json;
+import dev.dibs.api.json.Page;
+import dev.dibs.api.json.Wire;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Decides what of a workflow fits a reply: the graph first, then the results, smallest first. */
+final class WorkflowReply {
+  private final WorkflowSummary workflow;
+  private final Json input;
+  private final List<StepRow> steps;
+  private final Map<Integer, List<String>> needsByPlace = new HashMap<>();
+  private final List<Integer> resultPlaces = new ArrayList<>();
+  private long roomBytes;
+
+  WorkflowReply(WorkflowSummary workflow, Json input, List<StepRow> steps) {
+    this.workflow = workflow;
+    this.input = input;
+    this.steps = steps;
+    roomBytes = Page.REPLY_BUDGET_BYTES - (long) Wire.write(with(List.of())).length;
+
+    int[] nameBytes = steps.stream().mapToInt(step -> Wire.write(step.name).length + 1).toArray();
+    for (StepRow step : steps) {
+      int[] needs = step.neededIndexes();
+      if (take(Arrays.stream(needs).map(need -> nameBytes[need]).sum())) {
+        needsByPlace.put(
+            step.place, Arrays.stream(needs).mapToObj(need -> steps.get(need).name).toList());
+      }
+    }
+    for (StepRow step : steps.stream().sorted(comparingInt(step -> step.resultBytes)).toList()) {
+      if (step.resultBytes > 0 && take(step.resultBytes)) {
+        resultPlaces.add(step.place);
+      }
+    }
+  }
+
+  /** The steps whose results there is room for. */
+  List<Integer> resultPlaces() {
+    return resultPlaces;
+  }
+
+  Workflow with(List<StepResultRow> rows) {
+    Map<Integer, Json> results =
+        rows.stream().collect(toMap(row -> row.place, row -> new Json(row.result)));
+    return new Workflow(
+        workflow.id(),
+        workflow.name(),
+        workflow.key(),
+        workflow.state(),
+        workflow.failedStep(),
+        workflow.createdAt(),
+        workflow.endedAt(),
+        input,
+        steps.stream()
+            .map(step -> step.toStep(needsByPlace.get(step.place), results.get(step.place)))
+            .toList(),
+        steps.stream()
+            .filter(step -> step.resultBytes > 0 && !results.containsKey(step.place))
+            .map(step -> step.name)
+            .toList());
+  }
+
+  private boolean take(int bytes) {
+    boolean fits = bytes <= roomBytes;
+    if (fits) {
+      roomBytes -= bytes;
+    }
+    return fits;
+  }
+}

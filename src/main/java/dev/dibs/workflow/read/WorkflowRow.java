@@ -1,0 +1,36 @@
+package dev.dibs.workflow.read;
+
+import dev.dibs.workflow.WorkflowState;
+import jakarta.persistence.Entity;
+import jakarta.persistence.Id;
+import jakarta.persistence.Table;
+import java.time.Instant;
+import org.hibernate.annotations.Immutable;
+import org.jspecify.annotations.Nullable;
+
+/** A row of dibs.workflow, without the input, which a list must not load. */
+@Entity
+@Immutable
+@Table(name = "workflow")
+public class WorkflowRow {
+  @Id long id;
+  String name;
+  @Nullable String key;
+  String state;
+  @Nullable String failedStep;
+  int stepCount;
+  Instant createdAt;
+  @Nullable Instant endedAt;
+
+  WorkflowSummary toSummary() {
+    return new WorkflowSummary(
+        String.valueOf(id),
+        name,
+        key,
+        WorkflowState.of(state),
+        failedStep,
+        stepCount,
+        createdAt,
+        endedAt);
+  }
+}

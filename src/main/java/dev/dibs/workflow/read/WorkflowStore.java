@@ -1,0 +1,78 @@
+package dev.dibs.workflow.read;
+
+import dev.dibs.api.json.Json;
+import dev.dibs.api.json.Wire;
+import dev.dibs.workflow.WorkflowState;
+import io.quarkus.hibernate.reactive.panache.PanacheRepositoryBase;
+import io.smallrye.mutiny.Uni;
+import jakarta.inject.Singleton;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Reads workflows. The condition "id > 0" admits the indexes by name and by state. */
+@Singleton
+class WorkflowStore implements PanacheRepositoryBase<WorkflowRow, Long> {
+  Uni<WorkflowRow> findByKey(String name, String key) {
+    return find("from WorkflowRow w where w.name = ?1 and w.key = ?2", name, key).firstResult();
+  }
+
+  Uni<List<WorkflowRow>> newestFirst(
+      @Nullable String name, @Nullable WorkflowState state, long before, int limit) {
+    StringBuilder where = new StringBuilder("id > 0 and id < :before");
+    Map<String, Object> arguments = new HashMap<>(Map.of("before", before));
+    if (name != null) {
+      where.append(" and name = :name");
+      arguments.put("name", name);
+    }
+    if (state != null) {
+      where.append(" and state = :state");
+      arguments.put("state", Wire.nameOf(state));
+    }
+    return find(where + " order by id desc", arguments).range(0, limit - 1).list();
+  }
+
+  Uni<Long> countStuck() {
+    return count("id > 0 and state = ?1", Wire.nameOf(WorkflowState.STUCK));
+  }
+
+  /** Sizes are read before results, so that nothing is loaded that the reply cannot hold. */
+  Uni<Workflow> withSteps(WorkflowRow row) {
+    return getSession()
+        .chain(session -> session.find(WorkflowInputRow.class, row.id))
+        .chain(
+            stored ->
+                steps(row.id)
+                    .map(
+                        steps -> new WorkflowReply(row.toSummary(), new Json(stored.input), steps)))
+        .chain(reply -> results(row.id, reply.resultPlaces()).map(reply::with));
+  }
+
+  private Uni<List<StepRow>> steps(long id) {
+    return getSession()
+        .chain(
+            session ->
+                session
+                    .createSelectionQuery(
+                        "from StepRow where workflowId = ?1 order by place", StepRow.class)
+                    .setParameter(1, id)
+                    .getResultList());
+  }
+
+  private Uni<List<StepResultRow>> results(long id, List<Integer> places) {
+    if (places.isEmpty()) {
+      return Uni.createFrom().item(List.of());
+    }
+    return getSession()
+        .chain(
+            session ->
+                session
+                    .createSelectionQuery(
+                        "from StepResultRow where workflowId = ?1 and place in ?2",
+                        StepResultRow.class)
+                    .setParameter(1, id)
+                    .setParameter(2, places)
+                    .getResultList());
+  }
+}

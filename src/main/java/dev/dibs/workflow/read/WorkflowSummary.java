@@ -1,0 +1,16 @@
+package dev.dibs.workflow.read;
+
+import dev.dibs.workflow.WorkflowState;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** A workflow as a list shows it, without its input and steps. */
+public record WorkflowSummary(
+    String id,
+    String name,
+    @Nullable String key,
+    WorkflowState state,
+    @Nullable String failedStep,
+    int stepCount,
+    Instant createdAt,
+    @Nullable Instant endedAt) {}

@@ -1,0 +1,68 @@
+package dev.dibs.testing.database;
+
+import dev.dibs.db.embedded.EmbeddedPostgres;
+import dev.dibs.testing.process.Cleanup;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.testcontainers.postgresql.PostgreSQLContainer;
+
+/**
+ * The PostgreSQL server of this run: the one that DIBS_TEST_DATABASE_URL names, a container with
+ * -Dcontainers, or else an embedded one.
+ */
+final class TestServer {
+  private static @Nullable String url;
+
+  private TestServer() {}
+
+  /** A postgres:// URL for a superuser. */
+  static synchronized String url() {
+    if (url == null) {
+      String named = System.getenv("DIBS_TEST_DATABASE_URL");
+      if (named != null && !named.isBlank()) {
+        url = named;
+      } else {
+        url = System.getProperty("containers") == null ? startEmbedded() : startContainer();
+      }
+    }
+    return url;
+  }
+
+  private static String startContainer() {
+    PostgreSQLContainer container =
+        Cleanup.atExit(new PostgreSQLContainer("postgres:17-alpine"))
+            .withCommand("postgres", "-c", "max_connections=300");
+    container.start();
+    return "postgres://%s:%s@%s:%d/%s"
+        .formatted(
+            container.getUsername(),
+            container.getPassword(),
+            container.getHost(),
+            container.getFirstMappedPort(),
+            container.getDatabaseName());
+  }
+
+  private static String startEmbedded() {
+    try {
+      Path folder = Files.createTempDirectory("dibs-test-");
+      Cleanup.atExit(() -> delete(folder));
+      return Cleanup.atExit(EmbeddedPostgres.start(folder, Map.of("max_connections", "300"))).url();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static void delete(Path folder) throws IOException {
+    try (Stream<Path> files = Files.walk(folder)) {
+      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+        Files.delete(file);
+      }
+    }
+  }
+}
