@@ -194,6 +194,14 @@
         <version>3.14.0</version>
         <configuration>
           <parameters>true</parameters>
+          <!-- Lists the commands' fields for the native image. -->
+          <annotationProcessorPaths>
+            <path>
+              <groupId>info.picocli</groupId>
+              <artifactId>picocli-codegen</artifactId>
+              <version>4.7.7</version>
+            </path>
+          </annotationProcessorPaths>
         </configuration>
       </plugin>
       <plugin>
@@ -215,6 +223,7 @@
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <systemPropertyVariables>
             <dibs.program>${dibs.program}</dibs.program>
+            <postgres.version>${postgres.version}</postgres.version>
           </systemPropertyVariables>
         </configuration>
         <executions>
@@ -267,7 +276,7 @@
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
               <showWarnings>true</showWarnings>
-              <annotationProcessorPaths>
+              <annotationProcessorPaths combine.children="append">
                 <path>
                   <groupId>com.google.errorprone</groupId>
                   <artifactId>error_prone_core</artifactId>

@@ -1,6 +1,5 @@
 package dev.dibs;
 
-
 import dev.dibs.cli.Cli;
 import dev.dibs.db.schema.Migrator;
 import io.quarkus.runtime.Quarkus;

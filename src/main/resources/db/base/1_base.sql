@@ -1,4 +1,4 @@
--- What every feature's SQL uses. Repeatable scripts run in name order, and this one is first.
+-- What every feature's SQL uses.
 
 -- Ends the call with one of the API's error codes. SQL callers see the same code, and can match the
 -- SQLSTATE, which is DB and the HTTP status.
@@ -67,11 +67,18 @@ language sql immutable as $$ select p_ms * interval '1 millisecond' $$;
 create or replace procedure dibs.pin_plans(variadic p_functions text[])
 language plpgsql as $$
 declare
-  v_function text;
+  v_name text;
+  v_function regprocedure;
 begin
-  foreach v_function in array p_functions loop
+  for v_name, v_function in
+    select name, p.oid from unnest(p_functions) name
+    left join pg_proc p on p.proname = name and p.pronamespace = 'dibs'::regnamespace
+  loop
+    if v_function is null then
+      raise exception 'there is no function dibs.% to pin', v_name;
+    end if;
     execute format(
-      'alter function dibs.%I set plan_cache_mode = force_generic_plan set jit = off
+      'alter function %s set plan_cache_mode = force_generic_plan set jit = off
          set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off
          set enable_incremental_sort = off set enable_hashjoin = off set enable_mergejoin = off',
       v_function);

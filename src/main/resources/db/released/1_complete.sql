@@ -1,3 +1,6 @@
+-- This folder keeps the functions that only instances of revision 1 call, so that they can serve
+-- beside newer ones.
+
 -- Completes one job together with its follow-ups, which are given as for dibs.enqueue_jobs.
 create or replace function dibs.settle(
   p_id bigint, p_token uuid, p_result text,
@@ -19,18 +22,3 @@ begin
     perform dibs.record_effects(p_id, enqueued, posted);
   end if;
 end $$;
-
--- The ids that a completion made are kept with it, so that a repeat can answer the same.
-create or replace function dibs.record_effects(p_id bigint, p_enqueued bigint[], p_posted bigint[]) returns void
-language plpgsql as $$
-begin
-  update dibs.ended e set enqueued = p_enqueued, posted = p_posted where e.job_id = p_id;
-end $$;
-
-create or replace function dibs.effects_of(p_id bigint, out enqueued bigint[], out posted bigint[])
-language plpgsql as $$
-begin
-  select e.enqueued, e.posted into enqueued, posted from dibs.ended e where e.job_id = p_id;
-end $$;
-
-call dibs.pin_plans('record_effects', 'effects_of');

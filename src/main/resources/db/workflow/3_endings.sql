@@ -1,17 +1,4 @@
--- What the job functions call for jobs that have an owner. Every ending passes through here, whether
--- it comes from the API, from the reaper or from a SQL caller. Their pinned plans hold here too.
-
--- Sorted, so that calls which end jobs of several workflows do not deadlock.
-create or replace function dibs.owner_lock(p_owners bigint[], p_skip_locked boolean) returns bigint[]
-language plpgsql as $$
-begin
-  if p_skip_locked then
-    return array(select w.id from dibs.workflow w where w.id = any (p_owners) for no key update skip locked);
-  end if;
-  return array(
-    select locked.id from (select id from unnest(p_owners) id order by id offset 0) wanted,
-    lateral (select w.id from dibs.workflow w where w.id = wanted.id for no key update) locked);
-end $$;
+-- What the end of a job means for its workflow.
 
 -- Records the endings of steps, and sorts out what each leads to.
 create or replace function dibs.end_steps(
@@ -64,38 +51,4 @@ begin
     returning w.id, undo.completed)
   select array_agg(id) into v_undoing_ids from workflows where completed;
   return v_undoing_ids;
-end $$;
-
-create or replace function dibs.owner_jobs_ended(p_job_ids bigint[]) returns void
-language plpgsql as $$
-declare
-  v_ended constant record := dibs.end_steps(p_job_ids);
-begin
-  if cardinality(v_ended.running_ids) > 0 then
-    perform dibs.start_steps_after(v_ended.advancing_job_ids);
-    -- With no cycle, a step that has not started always has an open one somewhere before it.
-    update dibs.workflow w set state = 'completed', ended_at = clock_timestamp()
-    where w.id = any (v_ended.running_ids) and w.steps_open = 0;
-  end if;
-  if cardinality(v_ended.advancing_job_ids) = cardinality(p_job_ids) then
-    return;
-  end if;
-  if cardinality(v_ended.failing_ids) > 0 then
-    perform dibs.stop_steps(v_ended.failing_ids);
-  end if;
-  perform dibs.undo_next(id) from unnest(v_ended.undoing_ids || dibs.end_undos(p_job_ids)) id;
-end $$;
-
--- A step that failed or was cancelled has begun the undoing, so only an undo job can be retried.
-create or replace function dibs.owner_allows_retry(p_job_id bigint) returns boolean
-language plpgsql as $$
-begin
-  return exists (select from dibs.workflow_step s where s.undo_job_id = p_job_id);
-end $$;
-
-create or replace function dibs.owner_jobs_retried(p_job_ids bigint[]) returns void
-language plpgsql as $$
-begin
-  update dibs.workflow w set state = 'undoing'
-  where w.id = any (array(select s.workflow_id from dibs.workflow_step s where s.undo_job_id = any (p_job_ids)));
 end $$;

@@ -36,28 +36,3 @@ begin
         where s.workflow_id = p_workflow_id and s.place = needed.place offset 0) s,
       lateral (select coalesce(e.result, 'null') as result from dibs.ended e where e.job_id = s.job_id offset 0) e) sized);
 end $$;
-
-create or replace function dibs.owner_context(p_job_id bigint) returns text
-language plpgsql stable as $$
-declare
-  v_step record;
-  v_start text;
-begin
-  select s.workflow_id, s.name, s.needs, s.job_id, s.outcome into v_step
-  from (
-    select * from dibs.workflow_step s where s.job_id = p_job_id
-    union all
-    select * from dibs.workflow_step s where s.undo_job_id = p_job_id
-    limit 1) s;
-  select format('{"id":"%s","name":%s,"step":%s,"input":%s,', w.id, to_json(w.name), to_json(v_step.name), w.input)
-  into v_start from dibs.workflow w where w.id = v_step.workflow_id;
-
-  if v_step.job_id = p_job_id then
-    return v_start || dibs.results_of_steps(
-      v_step.workflow_id, v_step.needs, dibs.context_limit_bytes() - octet_length(v_start) - 32) || '}';
-  end if;
-  return v_start || format('"undo":true,"outcome":"%s","result":%s}', v_step.outcome,
-    coalesce((select e.result from dibs.ended e where e.job_id = v_step.job_id), 'null'));
-end $$;
-
-call dibs.pin_plans('owner_context');

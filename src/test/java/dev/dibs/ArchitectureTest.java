@@ -1,19 +1,27 @@
 package dev.dibs;
 
-
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.methods;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import dev.dibs.api.auth.Requires;
 import io.quarkus.funqy.Funq;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -22,40 +30,51 @@ class ArchitectureTest {
           .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
           .importPackages("dev.dibs");
 
-  /** Each package, and those that it may use. */
-  private static final Map<String, Set<String>> MAY_USE =
-      Map.ofEntries(
-          Map.entry("api", Set.of()),
-          Map.entry("db", Set.of("api")),
-          Map.entry("job", Set.of("api", "db")),
-          Map.entry("ledger", Set.of("api", "db")),
-          Map.entry("guard", Set.of("api", "db")),
-          Map.entry("schedule", Set.of("api", "db", "job")),
-          Map.entry("workflow", Set.of("api", "db", "job")),
-          Map.entry("push", Set.of("api", "db", "job")),
-          Map.entry("settle", Set.of("api", "db", "job", "ledger")),
-          Map.entry("tick", Set.of("api")),
-          Map.entry("trigger", Set.of("api", "push")),
-          Map.entry("console", Set.of("api", "trigger")),
-          Map.entry("cli", Set.of("api")));
+  private static final Pattern MAY_USE = Pattern.compile("<p>May use: ([a-z, ]+)\\.");
 
   @Test
-  void eachPackageUsesOnlyThoseBelowIt() {
+  void eachPackageUsesOnlyWhatItsPackageInfoAllows() throws IOException {
     Set<String> trespasses = new TreeSet<>();
     for (JavaClass origin : PRODUCT) {
-      String from = partOf(origin);
+      if (partOf(origin).isEmpty()) {
+        continue;
+      }
+      List<String> allowed = mayUse(origin.getPackageName());
       for (var dependency : origin.getDirectDependenciesFromSelf()) {
-        String to = partOf(dependency.getTargetClass());
-        if (!from.isEmpty()
-            && !to.isEmpty()
-            && !to.equals(from)
-            && !MAY_USE.getOrDefault(from, Set.of()).contains(to)) {
-          trespasses.add(origin.getName() + " uses " + dependency.getTargetClass().getName());
+        JavaClass target = dependency.getTargetClass().getBaseComponentType();
+        boolean ownFamily =
+            (target.getPackageName() + ".").startsWith(origin.getPackageName() + ".");
+        if (!partOf(target).isEmpty() && !ownFamily && !allowed.contains(partOf(target))) {
+          trespasses.add(origin.getName() + " uses " + target.getName());
         }
       }
     }
     assertThat(PRODUCT).map(ArchitectureTest::partOf).contains("job", "ledger");
     assertThat(trespasses).isEmpty();
+  }
+
+  @Test
+  void noFolderOfSourceIsCrowded() throws IOException {
+    try (Stream<Path> files = Files.walk(Path.of("src"))) {
+      Map<Path, Long> counts =
+          files
+              .filter(file -> file.toString().matches(".*\\.(java|sql|js|ts|py)"))
+              .filter(
+                  file -> !file.toString().matches(".*(package-info|node_modules|target|dist).*"))
+              .collect(Collectors.groupingBy(Path::getParent, Collectors.counting()));
+      assertThat(counts)
+          .isNotEmpty()
+          .allSatisfy(
+              (folder, count) ->
+                  assertThat(count).as("files in %s", folder).isLessThanOrEqualTo(16));
+    }
+  }
+
+  private static List<String> mayUse(String packageName) throws IOException {
+    Path info = Path.of("src/main/java", packageName.replace('.', '/'), "package-info.java");
+    Matcher line = MAY_USE.matcher(Files.readString(info));
+    assertThat(line.find()).as("%s says what it may use", info).isTrue();
+    return List.of(line.group(1).split(", "));
   }
 
   @Test
@@ -67,7 +86,7 @@ class ArchitectureTest {
   void onlyTheDbPackageReachesConnections() {
     noClasses()
         .that()
-        .resideOutsideOfPackage("dev.dibs.db")
+        .resideOutsideOfPackage("dev.dibs.db..")
         .should()
         .dependOnClassesThat()
         .haveNameMatching(

@@ -16,7 +16,7 @@ import java.util.Map;
 /** Runs scenarios in turn and reports. A wrong count fails the run; a missed target does not. */
 public final class Benchmark {
   private interface Scenario {
-    void run(BenchEnvironment arena) throws Exception;
+    void run(BenchEnvironment bench) throws Exception;
   }
 
   private static final Map<String, Scenario> SCENARIOS = new LinkedHashMap<>();
@@ -66,22 +66,22 @@ public final class Benchmark {
   private static boolean run(Options options, List<String> scenarios) throws Exception {
     Files.createDirectories(options.out());
     List<String> failed = new ArrayList<>();
-    var arena = new BenchEnvironment(options);
+    var bench = new BenchEnvironment(options);
     for (String name : scenarios) {
       System.err.println("== " + name);
       long began = System.nanoTime();
       try {
-        SCENARIOS.get(name).run(arena);
+        SCENARIOS.get(name).run(bench);
       } catch (Exception e) {
         e.printStackTrace();
         failed.add(name);
       }
       System.err.printf("== %s took %.0f s%n", name, Load.secondsSince(began));
-      Report.save(arena.results(), options.out());
+      Report.save(bench.results(), options.out());
     }
-    arena.recordPeakMemory();
-    Report.save(arena.results(), options.out());
-    System.out.println(Report.markdown(arena.results()));
+    bench.recordPeakMemory();
+    Report.save(bench.results(), options.out());
+    System.out.println(Report.markdown(bench.results()));
     if (!failed.isEmpty()) {
       System.err.println("FAILED: " + failed + "; logs are in " + options.out());
     }

@@ -1,6 +1,5 @@
 package dev.dibs.bench;
 
-
 import dev.dibs.db.config.DatabaseUrl;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,6 +1,5 @@
 package dev.dibs.bench;
 
-
 import java.util.Arrays;
 import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.Executors;

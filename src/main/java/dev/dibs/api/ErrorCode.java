@@ -1,6 +1,5 @@
 package dev.dibs.api;
 
-
 /** Every `code` that an error can have, with its HTTP status and that status's title. */
 public enum ErrorCode {
   INVALID_REQUEST(400, "Bad Request"),

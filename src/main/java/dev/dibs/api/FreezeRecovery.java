@@ -1,6 +1,5 @@
 package dev.dibs.api;
 
-
 import io.smallrye.mutiny.Uni;
 
 /** Mends what went stale while the platform had the process frozen. */

@@ -1,6 +1,5 @@
 package dev.dibs.api;
 
-
 import io.smallrye.mutiny.Uni;
 
 /**

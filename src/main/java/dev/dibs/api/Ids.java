@@ -1,6 +1,5 @@
 package dev.dibs.api;
 
-
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

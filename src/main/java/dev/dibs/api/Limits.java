@@ -1,6 +1,5 @@
 package dev.dibs.api;
 
-
 import java.time.Duration;
 
 /** The sizes that the API allows. */

@@ -1,7 +1,7 @@
 package dev.dibs.api;
 
-import dev.dibs.api.json.Wire;
 import java.util.LinkedHashMap;
+import java.util.Locale;
 import java.util.Map;
 import org.jboss.logging.Logger;
 
@@ -75,17 +75,18 @@ public final class Problem extends RuntimeException {
     return headers;
   }
 
-  public byte[] toJson() {
-    return toJson(code);
+  /** The fields of its JSON. */
+  public Map<String, Object> body() {
+    return body(code);
   }
 
   /** With the status and title of another code, for a way in that must answer with that status. */
-  public byte[] toJson(ErrorCode answeredAs) {
+  public Map<String, Object> body(ErrorCode answeredAs) {
     Map<String, Object> body = new LinkedHashMap<>();
     body.put("status", answeredAs.status());
     body.put("title", answeredAs.title());
-    body.put("code", Wire.nameOf(code));
+    body.put("code", code.name().toLowerCase(Locale.ROOT));
     body.put("detail", Text.storable(detail()));
-    return Wire.write(body);
+    return body;
   }
 }

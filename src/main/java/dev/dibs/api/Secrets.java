@@ -1,6 +1,5 @@
 package dev.dibs.api;
 
-
 import io.smallrye.config.Expressions;
 import java.util.Optional;
 import org.eclipse.microprofile.config.ConfigProvider;

@@ -1,6 +1,5 @@
 package dev.dibs.api;
 
-
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;

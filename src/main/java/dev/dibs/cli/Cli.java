@@ -1,6 +1,7 @@
 package dev.dibs.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.dibs.cli.command.Arguments;
 import dev.dibs.cli.command.CallCommand;
 import dev.dibs.cli.command.CompletionCommand;
@@ -36,9 +37,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntSupplier;
+import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
-import picocli.CommandLine;
 
 /** The commands. They talk to a running server, and start neither Quarkus nor a database. */
 public final class Cli {

@@ -1,7 +1,7 @@
 package dev.dibs.cli;
 
-
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,5 @@
 package dev.dibs.commit;
 
-
 import dev.dibs.api.json.Check;
 import dev.dibs.api.json.Json;
 import dev.dibs.job.claim.ClaimSpec;
@@ -15,6 +14,10 @@ public record CompleteRequest(
     @Nullable List<EnqueueRequest> enqueue,
     @Nullable List<PostRequest> post,
     @Nullable ClaimSpec next) {
+  public static CompleteRequest of(String receipt, @Nullable Json result) {
+    return new CompleteRequest(receipt, result, null, null, null);
+  }
+
   public CompleteRequest {
     if (post != null) {
       Check.items("post", PostRequest.countItems(post) + (enqueue == null ? 0 : enqueue.size()));

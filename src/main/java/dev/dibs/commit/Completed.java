@@ -1,6 +1,5 @@
 package dev.dibs.commit;
 
-
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.dibs.job.JobState;
 import dev.dibs.job.claim.ClaimedJob;
@@ -14,4 +13,10 @@ public record Completed(
     boolean replayed,
     List<String> enqueued,
     List<String> posted,
-    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<ClaimedJob> next) {}
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<ClaimedJob> next) {
+  static Completed of(Completions.Done done) {
+    Completions.Outcome job = done.outcomes().get(0);
+    return new Completed(
+        job.id(), JobState.COMPLETED, job.replayed(), job.enqueued(), job.posted(), done.next());
+  }
+}

@@ -1,26 +1,29 @@
 package dev.dibs.commit;
 
-
 import dev.dibs.api.auth.Caller;
 import dev.dibs.api.auth.Scope;
+import dev.dibs.db.Sql;
 import dev.dibs.job.enqueue.EnqueueRequest;
 import dev.dibs.job.enqueue.NewJobs;
 import dev.dibs.ledger.post.Posts;
-import io.vertx.sqlclient.Tuple;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+import java.util.Map;
+import java.util.Objects;
 
 /**
- * Posts and jobs that commit together, as the arguments that the functions of R__settle_posts.sql
- * end with.
+ * Posts and jobs that commit together, as the document that dibs.apply_effects takes.
  *
  * @param jobPosts for each job, the post that it belongs to, counting from 1, or 0 for none
  */
 record Effects(Posts posts, List<Integer> jobPosts, NewJobs jobs) {
-  private static final int ARGUMENTS = 20;
+  static Effects of(CompleteRequest request, Caller caller) {
+    return of(
+        Objects.requireNonNullElse(request.post(), List.of()),
+        Objects.requireNonNullElse(request.enqueue(), List.of()),
+        caller);
+  }
 
   /** Refuses a caller who lacks the scope for the posts or for the jobs. */
   static Effects of(List<PostRequest> posts, List<EnqueueRequest> otherJobs, Caller caller) {
@@ -30,7 +33,9 @@ record Effects(Posts posts, List<Integer> jobPosts, NewJobs jobs) {
       jobs.addAll(posts.get(i).jobs());
       jobPosts.addAll(Collections.nCopies(posts.get(i).jobs().size(), i + 1));
     }
-    caller.require(Scope.LEDGER);
+    if (!posts.isEmpty()) {
+      caller.require(Scope.LEDGER);
+    }
     if (!jobs.isEmpty()) {
       caller.require(Scope.ENQUEUE);
     }
@@ -40,15 +45,11 @@ record Effects(Posts posts, List<Integer> jobPosts, NewJobs jobs) {
         new NewJobs(jobs, caller));
   }
 
-  /** The placeholders for {@link #addTo}, numbered from the one given. */
-  static String placeholders(int first) {
-    // The fourth to the eighth are the posts' decimals.
-    return IntStream.range(0, ARGUMENTS)
-        .mapToObj(i -> "$" + (first + i) + (i >= 3 && i < 8 ? "::text[]::numeric[]" : ""))
-        .collect(Collectors.joining(", "));
+  boolean isEmpty() {
+    return posts.items().isEmpty() && jobPosts.isEmpty();
   }
 
-  Tuple addTo(Tuple arguments) {
-    return jobs.addTo(posts.addTo(arguments).addArrayOfInteger(jobPosts.toArray(Integer[]::new)));
+  String toJson() {
+    return Sql.json(Map.of("posts", posts.columns(), "jobs", jobs.rows(), "job_posts", jobPosts));
   }
 }

@@ -1,6 +1,5 @@
 package dev.dibs.commit;
 
-
 import dev.dibs.api.Ids;
 import dev.dibs.api.auth.Caller;
 import dev.dibs.api.auth.Requires;
@@ -34,10 +33,9 @@ public class PostFunctions {
   private static final String POST_AND_ENQUEUE =
       """
       select post.*, case when post.ordinality = 1 then done.job_ids end as job_ids
-      from dibs.post_and_enqueue($1, %s) done,
+      from dibs.apply_effects($1, $2::text::jsonb) done,
         unnest(done.ids, done.created, done.voided, done.balances) with ordinality post (id, created, voided)
-      """
-          .formatted(Effects.placeholders(2));
+      """;
 
   /** The transaction that has the key, or the new one, and its position's balance after it. */
   public record Posted(
@@ -86,10 +84,7 @@ public class PostFunctions {
       @Nullable String field, List<PostRequest> posts, Caller caller) {
     Effects effects = Effects.of(posts, List.of(), caller);
     return database
-        .call(
-            POST_AND_ENQUEUE,
-            effects.addTo(Tuple.tuple().addString(field)),
-            effects.posts().contention())
+        .call(POST_AND_ENQUEUE, Tuple.of(field, effects.toJson()), effects.posts().contention())
         .invoke(() -> effects.jobs().announce(wakeups))
         .map(rows -> replies(posts, rows));
   }

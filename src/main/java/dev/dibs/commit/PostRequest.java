@@ -1,6 +1,5 @@
 package dev.dibs.commit;
 
-
 import dev.dibs.job.enqueue.EnqueueRequest;
 import dev.dibs.ledger.Side;
 import dev.dibs.ledger.post.Post;

@@ -1,6 +1,5 @@
 package dev.dibs.console;
 
-
 import dev.dibs.api.Problem;
 import dev.dibs.api.auth.Access;
 import dev.dibs.trigger.http.Replies;

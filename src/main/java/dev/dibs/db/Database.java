@@ -1,10 +1,11 @@
 package dev.dibs.db;
 
+import dev.dibs.api.Problem;
 import dev.dibs.db.pool.Connections;
 import dev.dibs.db.pool.Connector;
 import dev.dibs.db.pool.Failures;
-import dev.dibs.db.pool.PoolAdmission.Ticket;
 import dev.dibs.db.pool.PoolAdmission;
+import dev.dibs.db.pool.PoolAdmission.Ticket;
 import dev.dibs.db.pool.PoolUse;
 import dev.dibs.db.pool.Timeouts;
 import io.smallrye.mutiny.Uni;
@@ -25,25 +26,25 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 public class Database {
   private final Vertx vertx;
-  private final LockRetries attempts;
+  private final LockRetries lockRetries;
   private final Connections connections;
   private final Connector connector;
-  private final PoolAdmission turnstile;
+  private final PoolAdmission admission;
   private final long replyMs;
   private final String begin;
 
   Database(
       Vertx vertx,
-      LockRetries attempts,
+      LockRetries lockRetries,
       Connections connections,
       Connector connector,
-      PoolAdmission turnstile,
+      PoolAdmission admission,
       Timeouts timeouts) {
     this.vertx = vertx;
-    this.attempts = attempts;
+    this.lockRetries = lockRetries;
     this.connections = connections;
     this.connector = connector;
-    this.turnstile = turnstile;
+    this.admission = admission;
     this.replyMs = timeouts.replyMs();
     this.begin = "begin isolation level read committed; " + timeouts.setLocally();
   }
@@ -87,11 +88,11 @@ public class Database {
   }
 
   public PoolUse poolUse() {
-    return turnstile.use();
+    return admission.use();
   }
 
   private Uni<RowSet<Row>> run(String sql, Tuple arguments, Ticket ticket) {
-    return attempts.run(
+    return lockRetries.run(
         ticket, () -> connections.use(replyMs, connection -> execute(connection, sql, arguments)));
   }
 

@@ -1,8 +1,8 @@
 package dev.dibs.db;
 
 import dev.dibs.db.pool.Failures;
-import dev.dibs.db.pool.PoolAdmission.Ticket;
 import dev.dibs.db.pool.PoolAdmission;
+import dev.dibs.db.pool.PoolAdmission.Ticket;
 import dev.dibs.db.pool.Timeouts;
 import dev.dibs.db.schema.Schema;
 import io.smallrye.mutiny.Uni;
@@ -16,12 +16,12 @@ import java.util.function.Supplier;
 @Singleton
 class LockRetries {
   private final Schema schema;
-  private final PoolAdmission turnstile;
+  private final PoolAdmission admission;
   private final Timeouts timeouts;
 
-  LockRetries(Schema schema, PoolAdmission turnstile, Timeouts timeouts) {
+  LockRetries(Schema schema, PoolAdmission admission, Timeouts timeouts) {
     this.schema = schema;
-    this.turnstile = turnstile;
+    this.admission = admission;
     this.timeouts = timeouts;
   }
 
@@ -38,7 +38,7 @@ class LockRetries {
 
   private <T> Future<T> attempt(
       Ticket ticket, Supplier<Future<T>> transaction, AtomicLong firstTurnNanos) {
-    return turnstile
+    return admission
         .pass(
             ticket,
             () -> {

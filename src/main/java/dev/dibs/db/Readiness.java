@@ -1,6 +1,5 @@
 package dev.dibs.db;
 
-
 import dev.dibs.api.Problem;
 import io.smallrye.health.api.AsyncHealthCheck;
 import io.smallrye.mutiny.Uni;

@@ -21,14 +21,14 @@ import org.hibernate.reactive.mutiny.impl.MutinySessionImpl;
 @Singleton
 public class Reads {
   private final Vertx vertx;
-  private final LockRetries attempts;
+  private final LockRetries lockRetries;
   private final int poolSize;
   private final Duration replyTimeout;
   private final String settings;
 
-  Reads(Vertx vertx, LockRetries attempts, Connector connector, Timeouts timeouts) {
+  Reads(Vertx vertx, LockRetries lockRetries, Connector connector, Timeouts timeouts) {
     this.vertx = vertx;
-    this.attempts = attempts;
+    this.lockRetries = lockRetries;
     this.poolSize = connector.poolSize();
     this.replyTimeout = Duration.ofMillis(timeouts.replyMs());
     // Planned each time: the best way through a list depends on its filters and on today's sizes.
@@ -39,7 +39,7 @@ public class Reads {
   }
 
   public <T> Uni<T> run(Supplier<Uni<T>> queries) {
-    return attempts.run(Ticket.PLAIN, () -> onLivingConnection(queries, poolSize));
+    return lockRetries.run(Ticket.PLAIN, () -> onLivingConnection(queries, poolSize));
   }
 
   /** A read can be repeated, so a connection that died in the pool costs only a try. */

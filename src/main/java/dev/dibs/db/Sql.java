@@ -1,6 +1,8 @@
 package dev.dibs.db;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.dibs.api.json.Wire;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
@@ -25,6 +27,11 @@ public final class Sql {
       }
     }
     return column;
+  }
+
+  /** Maps, lists and scalars as the text of a jsonb argument. */
+  public static String json(Object value) {
+    return new String(Wire.write(value), UTF_8);
   }
 
   public static @Nullable OffsetDateTime timestamp(@Nullable Instant instant) {

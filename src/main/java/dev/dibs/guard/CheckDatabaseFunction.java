@@ -1,6 +1,5 @@
 package dev.dibs.guard;
 
-
 import dev.dibs.api.ErrorCode;
 import dev.dibs.api.Problem;
 import dev.dibs.api.auth.Requires;
@@ -22,18 +21,18 @@ public class CheckDatabaseFunction {
 
   private static final String BLIND = "No connection was free to look at the database itself.";
 
-  private final DatabaseObserver lookout;
+  private final DatabaseObserver observer;
 
-  CheckDatabaseFunction(DatabaseObserver lookout) {
-    this.lookout = lookout;
+  CheckDatabaseFunction(DatabaseObserver observer) {
+    this.observer = observer;
   }
 
   @Funq("check-database")
   @Requires(Scope.READ)
   public Uni<DatabaseCheck> check(NoFields request) {
     // First, so that the check does not count its own connection.
-    Optional<Finding> pool = lookout.atPool();
-    return lookout
+    Optional<Finding> pool = observer.atPool();
+    return observer
         .atDatabase()
         .map(diagnosis -> reply(pool, diagnosis.findings(), diagnosis.notes()))
         .onFailure(failure -> pool.isPresent() && gotNoConnection(failure))

@@ -1,6 +1,5 @@
 package dev.dibs.guard;
 
-
 import dev.dibs.db.Database;
 import dev.dibs.db.pool.PoolUse;
 import io.smallrye.mutiny.Uni;

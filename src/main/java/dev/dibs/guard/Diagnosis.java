@@ -1,7 +1,7 @@
 package dev.dibs.guard;
 
-
 import static java.util.stream.Collectors.joining;
+
 import dev.dibs.guard.Finding.Kind;
 import dev.dibs.guard.Observation.Connections;
 import dev.dibs.guard.Observation.LockWait;

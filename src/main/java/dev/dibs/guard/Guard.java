@@ -1,6 +1,5 @@
 package dev.dibs.guard;
 
-
 import dev.dibs.api.Problem;
 import dev.dibs.tick.Duty;
 import io.quarkus.runtime.Startup;
@@ -15,7 +14,7 @@ import java.util.concurrent.atomic.AtomicLong;
 @Startup // so that a bad setting stops the start, and the metrics are there from the first scrape
 @Priority(1) // ahead of the other duties, so that it sees the pool before they take connections
 class Guard implements Duty {
-  private final DatabaseObserver lookout;
+  private final DatabaseObserver observer;
   private final Remedies remedies;
   private final GuardLog log;
 
@@ -24,8 +23,8 @@ class Guard implements Duty {
    */
   private final AtomicLong quietUntilMs = new AtomicLong();
 
-  Guard(DatabaseObserver lookout, Remedies remedies, GuardLog log) {
-    this.lookout = lookout;
+  Guard(DatabaseObserver observer, Remedies remedies, GuardLog log) {
+    this.observer = observer;
     this.remedies = remedies;
     this.log = log;
   }
@@ -35,8 +34,8 @@ class Guard implements Duty {
     if (!isTimeToAsk()) {
       return Uni.createFrom().item(Report.NOTHING);
     }
-    lookout.atPool().ifPresent(log::finding);
-    return lookout
+    observer.atPool().ifPresent(log::finding);
+    return observer
         .takeTurn()
         .chain(this::act)
         .onFailure()
@@ -48,7 +47,7 @@ class Guard implements Duty {
   }
 
   private boolean isTimeToAsk() {
-    long intervalMs = lookout.settings().interval().toMillis();
+    long intervalMs = observer.settings().interval().toMillis();
     long until = quietUntilMs.get();
     long now = System.currentTimeMillis();
     boolean clockWentBack = until - now > intervalMs;

@@ -1,6 +1,5 @@
 package dev.dibs.guard;
 
-
 import dev.dibs.api.json.Wire;
 import jakarta.inject.Singleton;
 import java.util.HashMap;

@@ -1,6 +1,5 @@
 package dev.dibs.guard;
 
-
 import dev.dibs.api.json.Wire;
 import dev.dibs.guard.Finding.Kind;
 import dev.dibs.guard.Observation.Prepared;

@@ -1,6 +1,5 @@
 package dev.dibs.guard;
 
-
 import dev.dibs.api.json.Durations;
 import dev.dibs.guard.Observation.Transaction;
 import io.quarkus.runtime.configuration.ConfigurationException;

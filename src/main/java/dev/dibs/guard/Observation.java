@@ -1,6 +1,5 @@
 package dev.dibs.guard;
 
-
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.time.Duration;

@@ -1,6 +1,5 @@
 package dev.dibs.guard;
 
-
 import dev.dibs.api.Problem;
 import dev.dibs.api.json.Wire;
 import dev.dibs.db.Database;

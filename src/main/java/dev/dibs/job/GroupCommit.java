@@ -1,6 +1,5 @@
 package dev.dibs.job;
 
-
 import dev.dibs.api.Limits;
 import dev.dibs.api.json.Json;
 import io.smallrye.mutiny.Uni;

@@ -1,6 +1,5 @@
 package dev.dibs.job;
 
-
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.Tuple;
 import jakarta.inject.Singleton;

@@ -1,6 +1,5 @@
 package dev.dibs.job;
 
-
 import java.util.Locale;
 
 /** Where a job stands. */

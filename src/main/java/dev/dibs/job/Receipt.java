@@ -1,6 +1,5 @@
 package dev.dibs.job;
 
-
 import dev.dibs.api.Ids;
 import io.vertx.sqlclient.Tuple;
 import java.util.HexFormat;

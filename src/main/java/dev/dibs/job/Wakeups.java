@@ -1,6 +1,5 @@
 package dev.dibs.job;
 
-
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;

@@ -1,6 +1,5 @@
 package dev.dibs.ledger;
 
-
 import io.vertx.sqlclient.Row;
 import java.math.BigDecimal;
 import java.time.LocalDate;

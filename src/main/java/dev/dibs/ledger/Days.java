@@ -1,6 +1,5 @@
 package dev.dibs.ledger;
 
-
 import dev.dibs.api.Problem;
 import dev.dibs.api.json.Page;
 import dev.dibs.api.json.Values;

@@ -1,6 +1,5 @@
 package dev.dibs.ledger;
 
-
 import dev.dibs.api.Problem;
 import java.math.BigDecimal;
 import java.math.RoundingMode;

@@ -1,6 +1,5 @@
 package dev.dibs.ledger;
 
-
 import dev.dibs.api.json.Check;
 import org.jspecify.annotations.Nullable;
 

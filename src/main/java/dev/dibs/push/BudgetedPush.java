@@ -16,22 +16,23 @@ final class BudgetedPush implements PushLoop.Pace {
   private static final Duration SHORTEST = Duration.ofMillis(500);
 
   private final Vertx vertx;
-  private final PushSender courier;
+  private final PushSender sender;
   private final PushLoop loop;
   private final Duration budget;
   private final long startedNanos = System.nanoTime();
   private final Promise<Integer> delivered = Promise.promise();
 
-  BudgetedPush(Vertx vertx, PushStore store, PushSender courier, InFlightLimit room, Duration budget) {
+  BudgetedPush(
+      Vertx vertx, PushStore store, PushSender sender, InFlightLimit inFlight, Duration budget) {
     this.vertx = vertx;
-    this.courier = courier;
+    this.sender = sender;
     this.budget = budget;
-    this.loop = new PushLoop(store, courier, room, this);
+    this.loop = new PushLoop(store, sender, inFlight, this);
   }
 
   /** Completes when nothing more is due, and at the end of the budget if the database is slow. */
   Future<Integer> run() {
-    courier.run(
+    sender.run(
         () -> {
           long timer = vertx.setTimer(Math.max(1, budget.toMillis()), id -> giveUp());
           delivered.future().onComplete(done -> vertx.cancelTimer(timer));

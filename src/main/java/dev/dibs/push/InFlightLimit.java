@@ -1,6 +1,5 @@
 package dev.dibs.push;
 
-
 import java.util.HashMap;
 import java.util.Map;
 

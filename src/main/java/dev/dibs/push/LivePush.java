@@ -22,20 +22,20 @@ final class LivePush implements PushLoop.Pace {
   private static final Logger LOG = Logger.getLogger(LivePush.class);
 
   private final Vertx vertx;
-  private final PushSender courier;
+  private final PushSender sender;
   private final PushLoop loop;
   private final AtomicBoolean changeNoticed = new AtomicBoolean();
   private volatile Set<String> queues = Set.of();
   private long pollTimer = -1;
 
-  LivePush(Vertx vertx, PushStore store, PushSender courier, InFlightLimit room) {
+  LivePush(Vertx vertx, PushStore store, PushSender sender, InFlightLimit inFlight) {
     this.vertx = vertx;
-    this.courier = courier;
-    this.loop = new PushLoop(store, courier, room, this);
+    this.sender = sender;
+    this.loop = new PushLoop(store, sender, inFlight, this);
   }
 
   void lookNow() {
-    courier.run(loop::look);
+    sender.run(loop::look);
   }
 
   /** Runs within every enqueue and ending, so it does nothing unless a push queue may be meant. */
@@ -43,7 +43,7 @@ final class LivePush implements PushLoop.Pace {
     if (queue != null && queues.contains(queue)) {
       lookNow();
     } else if (queue == null && !queues.isEmpty() && changeNoticed.compareAndSet(false, true)) {
-      courier.run(() -> vertx.setTimer(AFTER_A_CHANGE_MS, id -> lookAfterChange()));
+      sender.run(() -> vertx.setTimer(AFTER_A_CHANGE_MS, id -> lookAfterChange()));
     }
   }
 
@@ -52,15 +52,15 @@ final class LivePush implements PushLoop.Pace {
     queues = Set.of();
     return Future.future(
         stopped ->
-            courier.run(
+            sender.run(
                 () -> {
                   vertx.cancelTimer(pollTimer);
-                  long timer = vertx.setTimer(grace.toMillis(), id -> courier.abandonAll());
+                  long timer = vertx.setTimer(grace.toMillis(), id -> sender.abandonAll());
                   loop.stop().andThen(idle -> vertx.cancelTimer(timer)).onComplete(stopped);
-                  if (courier.awaitedReplies() > 0) {
+                  if (sender.awaitedReplies() > 0) {
                     LOG.infof(
                         "Waiting up to %d s for %d push deliveries",
-                        grace.toSeconds(), courier.awaitedReplies());
+                        grace.toSeconds(), sender.awaitedReplies());
                   }
                 }));
   }

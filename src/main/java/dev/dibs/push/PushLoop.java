@@ -48,8 +48,8 @@ final class PushLoop {
   }
 
   private final PushStore store;
-  private final PushSender courier;
-  private final InFlightLimit room;
+  private final PushSender sender;
+  private final InFlightLimit inFlight;
   private final Pace pace;
   private final Set<String> claiming = new HashSet<>();
   private final Map<String, Long> restingSince = new HashMap<>();
@@ -60,10 +60,10 @@ final class PushLoop {
   private boolean failing;
   private int delivered;
 
-  PushLoop(PushStore store, PushSender courier, InFlightLimit room, Pace pace) {
+  PushLoop(PushStore store, PushSender sender, InFlightLimit inFlight, Pace pace) {
     this.store = store;
-    this.courier = courier;
-    this.room = room;
+    this.sender = sender;
+    this.inFlight = inFlight;
     this.pace = pace;
   }
 
@@ -76,7 +76,7 @@ final class PushLoop {
     } else {
       looking = true;
       lookAgain = false;
-      courier.bring(store.targets()).onComplete(this::looked);
+      sender.bring(store.targets()).onComplete(this::looked);
     }
   }
 
@@ -115,13 +115,13 @@ final class PushLoop {
   private List<Target> inTurn(List<Target> targets) {
     List<Target> due = new ArrayList<>(targets.stream().filter(Target::due).toList());
     Collections.shuffle(due, ThreadLocalRandom.current());
-    due.sort(Comparator.comparingInt(target -> room.placesOf(target.queue())));
+    due.sort(Comparator.comparingInt(target -> inFlight.placesOf(target.queue())));
     return due;
   }
 
   private void claimIfThereIsRoom(Target target) {
     String queue = target.queue();
-    int limit = room.freeFor(queue);
+    int limit = inFlight.freeFor(queue);
     if (limit <= 0
         || claiming.size() >= CLAIMS_AT_ONCE
         || claiming.contains(queue)
@@ -130,15 +130,15 @@ final class PushLoop {
       return;
     }
     claiming.add(queue);
-    room.take(queue, limit, 0);
+    inFlight.take(queue, limit, 0);
     long askedNanos = System.nanoTime();
-    courier
+    sender
         .bring(store.claim(target, limit))
         .otherwise(failure -> nothingClaimed(queue, failure))
         .onSuccess(
             jobs -> {
               claiming.remove(queue);
-              room.give(queue, limit, 0);
+              inFlight.give(queue, limit, 0);
               if (jobs.isEmpty()) {
                 restingSince.put(queue, System.nanoTime());
               }
@@ -155,13 +155,13 @@ final class PushLoop {
 
   private void deliver(Target target, ClaimedJob job, Duration claimTook) {
     Duration timeout = stopping ? Duration.ZERO : pace.clip(target.timeoutAfter(claimTook));
-    PushSender.Delivery delivery = courier.deliver(target, job, timeout);
-    room.take(target.queue(), 1, delivery.bytes());
+    PushSender.Delivery delivery = sender.deliver(target, job, timeout);
+    inFlight.take(target.queue(), 1, delivery.bytes());
     delivery
         .done()
         .onComplete(
             done -> {
-              room.give(target.queue(), 1, delivery.bytes());
+              inFlight.give(target.queue(), 1, delivery.bytes());
               restingSince.remove(target.queue());
               delivered++;
               look();
@@ -169,7 +169,7 @@ final class PushLoop {
   }
 
   private void reportIfIdle() {
-    if (!looking && room.isEmpty()) {
+    if (!looking && inFlight.isEmpty()) {
       pace.idle();
       if (stopping) {
         stopped.tryComplete();

@@ -104,7 +104,8 @@ final class PushSender {
               new HttpClientOptions()
                   .setKeepAliveTimeout(KEEP_ALIVE_SECONDS)
                   .setConnectTimeout(CONNECT_TIMEOUT_MS),
-              // InFlightLimit does the bounding. A smaller pool would make queues on one host share it.
+              // InFlightLimit does the bounding. A smaller pool would make queues on one host share
+              // it.
               new PoolOptions().setHttp1MaxSize(2 * InFlightLimit.SHARED_PLACES));
     }
     return client;

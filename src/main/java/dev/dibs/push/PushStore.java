@@ -3,6 +3,8 @@ package dev.dibs.push;
 import dev.dibs.api.Problem;
 import dev.dibs.api.auth.Caller;
 import dev.dibs.api.json.Json;
+import dev.dibs.commit.CompleteRequest;
+import dev.dibs.commit.Completions;
 import dev.dibs.db.Database;
 import dev.dibs.db.Sql;
 import dev.dibs.job.claim.ClaimSpec;
@@ -47,13 +49,20 @@ class PushStore {
   private final Database database;
   private final Claims claims;
   private final Endings endings;
+  private final Completions completions;
   private final AllowList allowList;
   private Set<String> refusedQueues = Set.of();
 
-  PushStore(Database database, Claims claims, Endings endings, AllowList allowList) {
+  PushStore(
+      Database database,
+      Claims claims,
+      Endings endings,
+      Completions completions,
+      AllowList allowList) {
     this.database = database;
     this.claims = claims;
     this.endings = endings;
+    this.completions = completions;
     this.allowList = allowList;
   }
 
@@ -66,8 +75,7 @@ class PushStore {
 
   Uni<List<ClaimedJob>> claim(Target target, int limit) {
     return claims.claim(
-        new ClaimSpec(target.queue(), EXECUTOR, limit, null, target.lease(), null),
-        Caller.TRUSTED);
+        new ClaimSpec(target.queue(), EXECUTOR, limit, null, target.lease(), null), Caller.TRUSTED);
   }
 
   /** Never fails: an outcome that cannot be stored is made up for when the lease ends. */
@@ -95,7 +103,9 @@ class PushStore {
     if (outcome instanceof Outcome.Accepted accepted) {
       return sent.target().receiverFinishes()
           ? Uni.createFrom().voidItem()
-          : endings.complete(receipt, Json.of(hide(receipt, Json.textOf(accepted.result()))));
+          : completions.one(
+              CompleteRequest.of(receipt, Json.of(hide(receipt, Json.textOf(accepted.result())))),
+              Caller.TRUSTED);
     } else if (outcome instanceof Outcome.Refused refused) {
       String error = hide(receipt, refused.error());
       // Pausing comes first, or the retry could be sent in between.

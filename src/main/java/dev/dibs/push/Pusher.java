@@ -1,14 +1,15 @@
 package dev.dibs.push;
 
+import dev.dibs.api.ServerSettings;
 import dev.dibs.job.Wakeups;
 import dev.dibs.push.exchange.AllowList;
+import dev.dibs.push.exchange.PusherSettings;
 import dev.dibs.push.exchange.Target;
 import dev.dibs.tick.Duty;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.quarkus.runtime.ShutdownDelayInitiatedEvent;
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
-import io.quarkus.runtime.configuration.ConfigurationException;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -18,7 +19,6 @@ import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import org.eclipse.microprofile.config.inject.ConfigProperty;
 import org.jspecify.annotations.Nullable;
 
 /** Delivers the jobs of queues that have `push`. With no DIBS_PUSH_ALLOW it does nothing at all. */
@@ -32,7 +32,7 @@ public class Pusher implements Duty {
   private final Vertx vertx;
   private final AllowList allowList;
   private final PushStore store;
-  private final PushSender courier;
+  private final PushSender sender;
   private final int placesPerQueue;
   private volatile @Nullable LivePush live;
   private @Nullable Future<Void> stopped;
@@ -42,17 +42,14 @@ public class Pusher implements Duty {
       AllowList allowList,
       PushStore store,
       MeterRegistry meters,
-      @ConfigProperty(name = "dibs.push-concurrency", defaultValue = "32") String concurrency) {
-    if (!concurrency.matches("[1-9]\\d{0,2}")
-        || Integer.parseInt(concurrency) > InFlightLimit.SHARED_PLACES) {
-      throw new ConfigurationException(
-          "DIBS_PUSH_CONCURRENCY must be a whole number from 1 to " + InFlightLimit.SHARED_PLACES);
-    }
+      PusherSettings settings) {
     this.vertx = vertx;
     this.allowList = allowList;
     this.store = store;
-    this.courier = new PushSender(vertx, store, meters);
-    this.placesPerQueue = Integer.parseInt(concurrency);
+    this.sender = new PushSender(vertx, store, meters);
+    this.placesPerQueue =
+        ServerSettings.count(
+            "DIBS_PUSH_CONCURRENCY", settings.pushConcurrency(), InFlightLimit.SHARED_PLACES);
   }
 
   /**
@@ -67,7 +64,7 @@ public class Pusher implements Duty {
     return Uni.createFrom()
         .completionStage(
             () ->
-                new BudgetedPush(vertx, store, courier, new InFlightLimit(placesPerQueue), budget)
+                new BudgetedPush(vertx, store, sender, new InFlightLimit(placesPerQueue), budget)
                     .run()
                     .toCompletionStage());
   }
@@ -90,13 +87,9 @@ public class Pusher implements Duty {
         .map(Pusher::report);
   }
 
-  void start(
-      @Observes StartupEvent started,
-      Wakeups wakeups,
-      @ConfigProperty(name = "dibs.serving") boolean serving,
-      @ConfigProperty(name = "dibs.lambda", defaultValue = "false") boolean lambda) {
-    if (serving && !lambda && !allowList.isEmpty()) {
-      LivePush running = new LivePush(vertx, store, courier, new InFlightLimit(placesPerQueue));
+  void start(@Observes StartupEvent started, Wakeups wakeups, ServerSettings server) {
+    if (server.serving() && !server.lambda() && !allowList.isEmpty()) {
+      LivePush running = new LivePush(vertx, store, sender, new InFlightLimit(placesPerQueue));
       live = running;
       wakeups.listen(running::wake);
       running.lookNow();
@@ -128,7 +121,7 @@ public class Pusher implements Duty {
 
   private static Report report(List<Target> targets) {
     return targets.stream()
-        .map(queue -> new Report(0, 0, 0, false, queue.due() ? queue.readAt() : queue.nextDueAt()))
+        .map(queue -> Report.of(false, queue.due() ? queue.readAt() : queue.nextDueAt()))
         .reduce(Report.NOTHING, Report::plus);
   }
 }

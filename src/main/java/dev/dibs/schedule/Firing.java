@@ -1,12 +1,12 @@
 package dev.dibs.schedule;
 
-
 import dev.dibs.api.json.Values;
 import dev.dibs.db.Database;
 import dev.dibs.db.Sql;
 import dev.dibs.job.Wakeups;
 import dev.dibs.schedule.FiringPlan.Step;
 import dev.dibs.tick.Duty;
+import dev.dibs.tick.TickSettings;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.quarkus.runtime.Startup;
@@ -24,7 +24,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
-import org.eclipse.microprofile.config.inject.ConfigProperty;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -47,16 +46,11 @@ class Firing implements Duty {
   private final Counter failures;
   private final AtomicReference<@Nullable Instant> firstLook = new AtomicReference<>();
 
-  Firing(
-      Vertx vertx,
-      Database database,
-      Wakeups wakeups,
-      MeterRegistry meters,
-      @ConfigProperty(name = "dibs.tick") String tick) {
+  Firing(Vertx vertx, Database database, Wakeups wakeups, MeterRegistry meters, TickSettings tick) {
     this.vertx = vertx;
     this.database = database;
     this.wakeups = wakeups;
-    ticksByItself = !tick.equalsIgnoreCase("off");
+    ticksByItself = tick.interval().isPresent();
     jobs =
         Counter.builder("dibs.schedule.jobs")
             .description("Jobs that schedules made")
@@ -78,7 +72,7 @@ class Firing implements Duty {
     Instant now = first.getOffsetDateTime("read_at").toInstant();
     firstLook.compareAndSet(null, now);
     if (first.getString("name") == null) {
-      return Uni.createFrom().item(new Report(0, 0, 0, false, nextDueAt(first)));
+      return Uni.createFrom().item(Report.of(false, nextDueAt(first)));
     }
     return vertx
         .executeBlocking(() -> FiringPlan.of(schedules(due), now, missedUntil(now)), false)
@@ -107,7 +101,7 @@ class Firing implements Duty {
     // A tick that lost every schedule to another must not send its caller round again.
     boolean more =
         outcome.getBoolean("cut_short") || (plan.more() && outcome.getInteger("handled") > 0);
-    return new Report(0, fired, 0, more, nextDueAt(outcome));
+    return Report.of(more, nextDueAt(outcome)).withFired(fired);
   }
 
   private static @Nullable Instant nextDueAt(Row row) {

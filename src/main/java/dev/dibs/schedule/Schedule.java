@@ -1,6 +1,5 @@
 package dev.dibs.schedule;
 
-
 import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;

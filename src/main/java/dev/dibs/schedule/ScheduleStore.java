@@ -1,6 +1,5 @@
 package dev.dibs.schedule;
 
-
 import dev.dibs.api.json.Page;
 import io.quarkus.hibernate.reactive.panache.PanacheRepositoryBase;
 import io.smallrye.mutiny.Uni;

@@ -1,6 +1,5 @@
 package dev.dibs.schedule;
 
-
 import dev.dibs.api.Limits;
 import dev.dibs.api.json.Check;
 import dev.dibs.api.json.Json;

@@ -1,6 +1,5 @@
 package dev.dibs.schedule;
 
-
 import dev.dibs.api.json.Check;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;

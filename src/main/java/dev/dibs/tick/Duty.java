@@ -1,6 +1,5 @@
 package dev.dibs.tick;
 
-
 import io.smallrye.mutiny.Uni;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +16,23 @@ public interface Duty {
    */
   record Report(int reaped, int fired, int pruned, boolean more, @Nullable Instant nextDueAt) {
     public static final Report NOTHING = new Report(0, 0, 0, false, null);
+
+    public Report withReaped(int claims) {
+      return new Report(claims, fired, pruned, more, nextDueAt);
+    }
+
+    public Report withFired(int jobs) {
+      return new Report(reaped, jobs, pruned, more, nextDueAt);
+    }
+
+    public Report withPruned(int jobs) {
+      return new Report(reaped, fired, jobs, more, nextDueAt);
+    }
+
+    /** One that has counted nothing yet. */
+    public static Report of(boolean more, @Nullable Instant nextDueAt) {
+      return new Report(0, 0, 0, more, nextDueAt);
+    }
 
     public Report plus(Report other) {
       Instant earlier =

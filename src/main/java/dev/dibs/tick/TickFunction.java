@@ -1,6 +1,5 @@
 package dev.dibs.tick;
 
-
 import dev.dibs.api.auth.Requires;
 import dev.dibs.api.auth.Scope;
 import dev.dibs.api.json.NoFields;

@@ -1,8 +1,7 @@
 package dev.dibs.tick;
 
-
 import dev.dibs.api.Problem;
-import dev.dibs.api.json.Durations;
+import dev.dibs.api.ServerSettings;
 import dev.dibs.api.json.NoFields;
 import io.quarkus.runtime.StartupEvent;
 import io.quarkus.scheduler.Scheduled;
@@ -11,7 +10,6 @@ import io.smallrye.mutiny.Uni;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
-import org.eclipse.microprofile.config.inject.ConfigProperty;
 import org.jboss.logging.Logger;
 
 /** Lets a live instance tick by itself. */
@@ -33,11 +31,11 @@ class TickTimer {
   void start(
       @Observes StartupEvent started,
       Scheduler scheduler,
-      @ConfigProperty(name = "dibs.tick") String every,
-      @ConfigProperty(name = "dibs.serving") boolean serving) {
-    if (serving && !every.equalsIgnoreCase("off")) {
+      TickSettings settings,
+      ServerSettings server) {
+    if (server.serving() && settings.interval().isPresent()) {
       // The scheduler looks at its jobs once a second.
-      long intervalMs = Math.max(1000, Durations.setting("DIBS_TICK", every).toMillis());
+      long intervalMs = Math.max(1000, settings.interval().get().toMillis());
       scheduler
           .newJob("tick")
           .setInterval(Duration.ofMillis(intervalMs).toString())

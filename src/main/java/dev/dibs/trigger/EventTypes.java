@@ -1,6 +1,5 @@
 package dev.dibs.trigger;
 
-
 import dev.dibs.api.Problem;
 import dev.dibs.api.Text;
 import dev.dibs.api.function.Catalogue;

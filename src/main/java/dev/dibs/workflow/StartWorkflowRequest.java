@@ -1,6 +1,5 @@
 package dev.dibs.workflow;
 
-
 import dev.dibs.api.Limits;
 import dev.dibs.api.Problem;
 import dev.dibs.api.json.Check;

@@ -1,7 +1,7 @@
 package dev.dibs.workflow;
 
-
 import static java.util.stream.Collectors.joining;
+
 import dev.dibs.api.Problem;
 import dev.dibs.api.Text;
 import dev.dibs.workflow.StartWorkflowRequest.StepRequest;

@@ -1,7 +1,7 @@
 package dev.dibs.workflow;
 
-
 import static java.util.stream.Collectors.joining;
+
 import dev.dibs.api.Ids;
 import dev.dibs.api.auth.Caller;
 import dev.dibs.api.auth.Requires;

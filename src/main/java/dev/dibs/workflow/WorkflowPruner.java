@@ -1,6 +1,5 @@
 package dev.dibs.workflow;
 
-
 import dev.dibs.db.Database;
 import dev.dibs.db.Sql;
 import dev.dibs.tick.Duty;
@@ -23,11 +22,7 @@ class WorkflowPruner implements Duty {
         .callOne("select * from dibs.prune_workflows()", Tuple.tuple())
         .map(
             row ->
-                new Report(
-                    0,
-                    0,
-                    row.getInteger("pruned"),
-                    row.getBoolean("more"),
-                    Sql.instant(row.getOffsetDateTime("next_due_at"))));
+                Report.of(row.getBoolean("more"), Sql.instant(row.getOffsetDateTime("next_due_at")))
+                    .withPruned(row.getInteger("pruned")));
   }
 }

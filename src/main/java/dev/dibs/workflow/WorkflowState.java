@@ -1,6 +1,5 @@
 package dev.dibs.workflow;
 
-
 import dev.dibs.api.json.Values;
 
 /** Where a workflow stands. */

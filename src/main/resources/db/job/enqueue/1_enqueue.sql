@@ -60,6 +60,20 @@ begin
   end if;
 end $$;
 
+-- The same for a JSON array of jobs, which lets a caller hand them on without knowing their fields.
+create or replace function dibs.enqueue_rows(p_jobs jsonb) returns bigint[]
+language plpgsql as $$
+begin
+  return (
+    select (dibs.enqueue_jobs(
+      array_agg(j.queue), array_agg(j.payload), array_agg(j.priority), array_agg(j.delay_ms), array_agg(j.run_at),
+      array_agg(j.max_attempts), array_agg(j.group_name), array_agg(j.key), array_agg(j.once_per_ms))).ids
+    from jsonb_to_recordset(p_jobs) j (
+      queue text, payload text, priority integer, delay_ms bigint, run_at timestamptz, max_attempts integer,
+      group_name text, key text, once_per_ms bigint)
+    having count(*) > 0);
+end $$;
+
 -- Gives each key to its new id unless a job has it already, and says who has it.
 create or replace function dibs.take_keys(
   p_ids bigint[], p_queues text[], p_keys text[], p_period_starts timestamptz[], p_period_ends timestamptz[],

@@ -1,6 +1,5 @@
 package dev.dibs.api;
 
-
 import static dev.dibs.testing.Trees.arr;
 import static dev.dibs.testing.Trees.arrayOf;
 import static dev.dibs.testing.Trees.obj;
@@ -9,6 +8,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.dibs.testing.Client;
 import dev.dibs.testing.Reply;
 import dev.dibs.testing.Shared;

@@ -1,12 +1,12 @@
 package dev.dibs.api;
 
-
 import static dev.dibs.testing.Trees.arr;
 import static dev.dibs.testing.Trees.json;
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Trees.parse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.testing.Client;

@@ -1,8 +1,8 @@
 package dev.dibs.api;
 
-
 import static dev.dibs.testing.Trees.parse;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.core.util.DefaultIndenter;
 import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import com.fasterxml.jackson.core.util.Separators;

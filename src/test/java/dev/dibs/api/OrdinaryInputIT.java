@@ -1,6 +1,5 @@
 package dev.dibs.api;
 
-
 import static dev.dibs.testing.TestQueue.ids;
 import static dev.dibs.testing.Trees.arr;
 import static dev.dibs.testing.Trees.list;
@@ -9,6 +8,7 @@ import static dev.dibs.testing.Trees.raw;
 import static dev.dibs.testing.Trees.text;
 import static dev.dibs.testing.Trees.texts;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Client;
 import dev.dibs.testing.Reply;

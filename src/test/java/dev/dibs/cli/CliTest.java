@@ -2,6 +2,7 @@ package dev.dibs.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.dibs.cli.command.Session;
 import dev.dibs.cli.output.Terminal;
 import dev.dibs.testing.process.Program.Run;
@@ -42,7 +43,8 @@ class CliTest {
   @Test
   void theManualNamesEveryCommandAndOption() throws IOException {
     String manual =
-        Files.readString(Path.of("docs/reference/cli.md")) + Files.readString(Path.of("docs/guides/import.md"));
+        Files.readString(Path.of("docs/reference/cli.md"))
+            + Files.readString(Path.of("docs/guides/import.md"));
     root.getSubcommands()
         .forEach(
             (name, command) -> {

@@ -1,13 +1,13 @@
 package dev.dibs.cli;
 
-
 import static dev.dibs.testing.Trees.text;
 import static dev.dibs.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.dibs.testing.Client;
 import dev.dibs.testing.Shared;
-import dev.dibs.testing.process.Program.Run;
 import dev.dibs.testing.process.Program;
+import dev.dibs.testing.process.Program.Run;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

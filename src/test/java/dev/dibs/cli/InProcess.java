@@ -1,6 +1,7 @@
 package dev.dibs.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.dibs.cli.command.Session;
 import dev.dibs.cli.output.Terminal;
 import dev.dibs.testing.process.Ports;
@@ -19,7 +20,7 @@ public final class InProcess {
   }
 
   /** The server's address is a port that nothing listens on. */
-  static Run run(byte[] input, String... arguments) {
+  public static Run run(byte[] input, String... arguments) {
     return run("http://127.0.0.1:" + Ports.free(), false, input, arguments);
   }
 

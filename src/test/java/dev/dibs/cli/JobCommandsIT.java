@@ -5,12 +5,13 @@ import static dev.dibs.testing.Trees.text;
 import static dev.dibs.testing.Trees.texts;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.cli.command.Session;
 import dev.dibs.testing.Shared;
 import dev.dibs.testing.TestQueue;
-import dev.dibs.testing.process.Program.Run;
 import dev.dibs.testing.process.Program;
+import dev.dibs.testing.process.Program.Run;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

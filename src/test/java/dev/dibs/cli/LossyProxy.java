@@ -1,7 +1,7 @@
 package dev.dibs.cli;
 
-
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.sun.net.httpserver.HttpServer;
 import dev.dibs.testing.Client;
 import dev.dibs.testing.Reply;

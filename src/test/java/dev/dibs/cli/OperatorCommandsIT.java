@@ -1,18 +1,18 @@
 package dev.dibs.cli;
 
-
 import static dev.dibs.testing.Trees.arr;
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Trees.parse;
 import static dev.dibs.testing.Trees.text;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Client;
 import dev.dibs.testing.TestQueue;
 import dev.dibs.testing.database.TestDatabase;
 import dev.dibs.testing.process.Instance;
-import dev.dibs.testing.process.Program.Run;
 import dev.dibs.testing.process.Program;
+import dev.dibs.testing.process.Program.Run;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;

@@ -1,7 +1,7 @@
 package dev.dibs.cli;
 
-
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.dibs.testing.process.Program;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,11 +1,11 @@
 package dev.dibs.cli;
 
-
 import static dev.dibs.testing.Trees.arr;
 import static dev.dibs.testing.Trees.text;
 import static dev.dibs.testing.Trees.texts;
 import static dev.dibs.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.dibs.testing.Shared;
 import dev.dibs.testing.TestQueue;
 import dev.dibs.testing.process.Instance;

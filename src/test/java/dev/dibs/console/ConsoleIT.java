@@ -1,6 +1,5 @@
 package dev.dibs.console;
 
-
 import static dev.dibs.testing.Trees.arr;
 import static dev.dibs.testing.Trees.json;
 import static dev.dibs.testing.Trees.obj;
@@ -9,6 +8,7 @@ import static dev.dibs.testing.Trees.text;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Client;
 import dev.dibs.testing.database.Sql;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
+
 import dev.dibs.db.config.DatabaseUrl;
 import dev.dibs.testing.database.Sql;
 import dev.dibs.testing.process.Instance;

@@ -2,6 +2,7 @@ package dev.dibs.db;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
 import dev.dibs.db.config.DatabaseUrl;
 import io.vertx.core.net.PemTrustOptions;
 import io.vertx.pgclient.SslMode;

@@ -2,6 +2,7 @@ package dev.dibs.db;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.dibs.db.embedded.EmbeddedPostgres;
 import dev.dibs.testing.database.Sql;
 import dev.dibs.testing.database.TestDatabase;

@@ -1,7 +1,7 @@
 package dev.dibs.db;
 
-
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.dibs.testing.TestQueue;
 import dev.dibs.testing.database.TestDatabase;
 import dev.dibs.testing.process.Instance;

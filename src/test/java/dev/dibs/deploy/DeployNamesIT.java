@@ -1,9 +1,9 @@
 package dev.dibs.deploy;
 
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Client;
 import dev.dibs.testing.Reply;
@@ -30,7 +30,8 @@ class DeployNamesIT {
     for (JsonNode service : Manifests.knative("Service")) {
       service.findValues("env").forEach(env -> named.addAll(Trees.texts(env, "name")));
     }
-    Stream.concat(Manifests.files("deploy").stream(), Stream.of(Path.of("docs/operating/deploy.md")))
+    Stream.concat(
+            Manifests.files("deploy").stream(), Stream.of(Path.of("docs/operating/deploy.md")))
         .forEach(file -> named.addAll(Manifests.find("\\b(DIBS_(?!TEST_)[A-Z_]+)", file)));
     String source =
         Manifests.files("src/main/java").stream().map(Manifests::text).collect(joining());

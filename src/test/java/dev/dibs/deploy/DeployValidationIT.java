@@ -1,7 +1,7 @@
 package dev.dibs.deploy;
 
-
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Trees;
 import dev.dibs.testing.process.OutsideTool;

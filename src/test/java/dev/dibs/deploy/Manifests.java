@@ -1,6 +1,5 @@
 package dev.dibs.deploy;
 
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;

@@ -1,6 +1,5 @@
 package dev.dibs.deploy;
 
-
 import dev.dibs.testing.process.Instance;
 import dev.dibs.testing.process.LoopbackProxy;
 import dev.dibs.testing.process.Program;

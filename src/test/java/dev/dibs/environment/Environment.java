@@ -1,6 +1,5 @@
 package dev.dibs.environment;
 
-
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;

@@ -1,7 +1,7 @@
 package dev.dibs.environment;
 
-
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.net.URI;
 import java.net.URLEncoder;
 import java.sql.Connection;

@@ -1,9 +1,9 @@
 package dev.dibs.environment;
 
-
 import static dev.dibs.testing.Trees.text;
 import static dev.dibs.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.dibs.testing.database.TestDatabase;
 import dev.dibs.testing.process.Instance;
 import dev.dibs.testing.process.Program;

@@ -1,6 +1,5 @@
 package dev.dibs.environment;
 
-
 import static dev.dibs.testing.Trees.arr;
 import static dev.dibs.testing.Trees.arrayOf;
 import static dev.dibs.testing.Trees.obj;
@@ -8,6 +7,7 @@ import static dev.dibs.testing.Trees.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Background;
 import dev.dibs.testing.Metrics;

@@ -1,8 +1,8 @@
 package dev.dibs.environment;
 
-
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.abort;
+
 import dev.dibs.testing.process.Cleanup;
 import dev.dibs.testing.process.Ports;
 import java.io.File;

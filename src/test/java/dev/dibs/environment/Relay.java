@@ -1,6 +1,5 @@
 package dev.dibs.environment;
 
-
 import dev.dibs.testing.process.Ports;
 import java.io.IOException;
 import java.net.InetAddress;

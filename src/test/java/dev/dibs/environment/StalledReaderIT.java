@@ -1,10 +1,10 @@
 package dev.dibs.environment;
 
-
 import static dev.dibs.testing.Trees.obj;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Shared;
 import dev.dibs.testing.process.Instance;

@@ -1,7 +1,7 @@
 package dev.dibs.fault;
 
-
 import static dev.dibs.testing.Trees.obj;
+
 import dev.dibs.db.embedded.EmbeddedPostgres;
 import dev.dibs.testing.database.Sql;
 import dev.dibs.testing.database.TestDatabase;

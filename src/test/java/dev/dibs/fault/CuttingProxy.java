@@ -1,7 +1,7 @@
 package dev.dibs.fault;
 
-
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;

@@ -3,6 +3,7 @@ package dev.dibs.fault;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.dibs.fault.check.History;
 import dev.dibs.fault.check.HoldChecker;
 import dev.dibs.testing.database.Sql;
@@ -19,7 +20,9 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 
-/** The fault test, and proof that its checker can fail. docs/internals/fault-test.md has the method. */
+/**
+ * The fault test, and proof that its checker can fail. docs/internals/fault-test.md has the method.
+ */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class FaultIT {
   private final long seed = Long.getLong("fault.seed", new Random().nextInt(1_000_000));

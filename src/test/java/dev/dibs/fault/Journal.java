@@ -1,7 +1,7 @@
 package dev.dibs.fault;
 
-
 import static dev.dibs.testing.Trees.obj;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.HashMap;

@@ -1,6 +1,5 @@
 package dev.dibs.fault;
 
-
 import java.util.List;
 
 /** The queues, account and caps of one run. A prefix keeps runs on one cluster apart. */

@@ -1,6 +1,5 @@
 package dev.dibs.fault;
 
-
 import dev.dibs.testing.Background;
 import dev.dibs.testing.process.Instance;
 import dev.dibs.testing.process.Program;

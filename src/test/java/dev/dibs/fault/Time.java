@@ -1,6 +1,5 @@
 package dev.dibs.fault;
 
-
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
 

@@ -4,11 +4,12 @@ import static dev.dibs.testing.Trees.arr;
 import static dev.dibs.testing.Trees.arrayOf;
 import static dev.dibs.testing.Trees.list;
 import static dev.dibs.testing.Trees.obj;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.fault.check.History;
-import dev.dibs.fault.check.Hold.Ending;
 import dev.dibs.fault.check.Hold;
+import dev.dibs.fault.check.Hold.Ending;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

@@ -2,6 +2,7 @@ package dev.dibs.fault;
 
 import static dev.dibs.testing.Trees.arr;
 import static dev.dibs.testing.Trees.obj;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.fault.Worker.Held;

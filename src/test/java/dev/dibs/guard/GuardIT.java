@@ -1,12 +1,12 @@
 package dev.dibs.guard;
 
-
 import static dev.dibs.guard.Guarded.has;
 import static dev.dibs.guard.Guarded.patiently;
 import static dev.dibs.guard.Guarded.says;
 import static dev.dibs.testing.Trees.arr;
 import static dev.dibs.testing.Trees.obj;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.guard.Guarded.Session;
 import dev.dibs.testing.Background;

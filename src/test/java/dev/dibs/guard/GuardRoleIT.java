@@ -1,9 +1,9 @@
 package dev.dibs.guard;
 
-
 import static dev.dibs.guard.Guarded.has;
 import static dev.dibs.guard.Guarded.says;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.guard.Guarded.Session;
 import dev.dibs.testing.Background;

@@ -1,6 +1,5 @@
 package dev.dibs.guard;
 
-
 import static dev.dibs.guard.Guarded.has;
 import static dev.dibs.guard.Guarded.patiently;
 import static dev.dibs.guard.Guarded.says;
@@ -8,6 +7,7 @@ import static dev.dibs.testing.Trees.json;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardCopyOption.COPY_ATTRIBUTES;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.db.embedded.EmbeddedPostgres;
 import dev.dibs.guard.Guarded.Session;
@@ -152,7 +152,8 @@ class GuardServerIT {
 
   @Test
   void thePagesExampleRuns() {
-    assertThat(DocsPage.read("docs/operating/guard.md").run(guard.dibs(), Shared.database())).hasSize(1);
+    assertThat(DocsPage.read("docs/operating/guard.md").run(guard.dibs(), Shared.database()))
+        .hasSize(1);
   }
 
   private void write() {

@@ -1,9 +1,9 @@
 package dev.dibs.guard;
 
-
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.dibs.guard.GuardSettings.Reach;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;

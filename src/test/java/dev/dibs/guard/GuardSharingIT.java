@@ -1,8 +1,8 @@
 package dev.dibs.guard;
 
-
 import static dev.dibs.guard.Guarded.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.dibs.testing.Race;
 import dev.dibs.testing.Shared;
 import java.io.IOException;

@@ -1,8 +1,8 @@
 package dev.dibs.guard;
 
-
 import static dev.dibs.testing.Trees.list;
 import static org.awaitility.Awaitility.await;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Metrics;
 import dev.dibs.testing.database.Sql;

@@ -1,7 +1,7 @@
 package dev.dibs.job;
 
-
 import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 

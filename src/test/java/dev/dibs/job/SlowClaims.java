@@ -1,6 +1,5 @@
 package dev.dibs.job;
 
-
 import dev.dibs.testing.Shared;
 import dev.dibs.testing.TestQueue;
 

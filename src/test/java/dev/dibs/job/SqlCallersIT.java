@@ -1,12 +1,12 @@
 package dev.dibs.job;
 
-
 import static dev.dibs.testing.TestQueue.ids;
 import static dev.dibs.testing.Trees.json;
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Trees.text;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Race;
 import dev.dibs.testing.Shared;

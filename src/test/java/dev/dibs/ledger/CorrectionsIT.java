@@ -1,9 +1,9 @@
 package dev.dibs.ledger;
 
-
 import static dev.dibs.ledger.Account.assertFields;
 import static dev.dibs.testing.Trees.texts;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Shared;
 import java.util.List;

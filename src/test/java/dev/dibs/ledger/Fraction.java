@@ -1,6 +1,5 @@
 package dev.dibs.ledger;
 
-
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;

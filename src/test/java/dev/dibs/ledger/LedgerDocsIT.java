@@ -1,7 +1,7 @@
 package dev.dibs.ledger;
 
-
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.dibs.testing.DocsPage;
 import dev.dibs.testing.Shared;
 import org.junit.jupiter.api.Test;

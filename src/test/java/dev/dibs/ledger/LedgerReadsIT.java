@@ -1,10 +1,10 @@
 package dev.dibs.ledger;
 
-
 import static dev.dibs.ledger.Account.assertFields;
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Trees.text;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.testing.Shared;

@@ -1,8 +1,8 @@
 package dev.dibs.ledger;
 
-
 import static dev.dibs.ledger.Account.assertFields;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.dibs.testing.database.Sql;
 import dev.dibs.testing.database.TestDatabase;
 import dev.dibs.testing.process.Instance;

@@ -1,9 +1,9 @@
 package dev.dibs.ledger;
 
-
 import static dev.dibs.ledger.Account.assertFields;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.dibs.testing.Shared;
 import dev.dibs.testing.database.Sql;
 import dev.dibs.testing.database.TestDatabase;

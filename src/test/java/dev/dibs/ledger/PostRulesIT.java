@@ -1,6 +1,5 @@
 package dev.dibs.ledger;
 
-
 import static dev.dibs.ledger.Account.assertFields;
 import static dev.dibs.testing.Trees.arr;
 import static dev.dibs.testing.Trees.arrayOf;
@@ -9,6 +8,7 @@ import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Trees.raw;
 import static dev.dibs.testing.Trees.text;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.testing.Reply;

@@ -1,9 +1,9 @@
 package dev.dibs.ledger;
 
-
 import static dev.dibs.ledger.Account.assertFields;
 import static dev.dibs.testing.Trees.text;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Shared;
 import dev.dibs.testing.database.Sql;

@@ -1,6 +1,7 @@
 package dev.dibs.push;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.dibs.push.exchange.LargeReplies;
 import java.util.ArrayList;
 import java.util.List;
@@ -8,15 +9,15 @@ import org.junit.jupiter.api.Test;
 
 /** The bounds on what push keeps in memory. */
 class InFlightLimitTest {
-  private final InFlightLimit room = new InFlightLimit(32);
+  private final InFlightLimit inFlight = new InFlightLimit(32);
 
   @Test
   void greedyQueuesFillTheSharedHalfAndLaterOnesGetOnePlaceEachUntilAllAreGone() {
     List<Integer> granted = new ArrayList<>();
     for (int queue = 0; queue < 200; queue++) {
-      granted.add(room.freeFor("q" + queue));
-      room.take("q" + queue, granted.get(queue), 0);
-      assertThat(room.freeFor("q" + queue)).isZero();
+      granted.add(inFlight.freeFor("q" + queue));
+      inFlight.take("q" + queue, granted.get(queue), 0);
+      assertThat(inFlight.freeFor("q" + queue)).isZero();
     }
 
     assertThat(granted.subList(0, 4)).containsOnly(32);
@@ -26,21 +27,21 @@ class InFlightLimitTest {
 
   @Test
   void largeJobsUseUpTheRoomLongBeforeThePlacesAreGone() {
-    room.take("a", 4, 4 << 20);
-    assertThat(room.freeFor("a")).isZero();
-    assertThat(room.freeFor("b")).isEqualTo(32);
+    inFlight.take("a", 4, 4 << 20);
+    assertThat(inFlight.freeFor("a")).isZero();
+    assertThat(inFlight.freeFor("b")).isEqualTo(32);
 
-    room.take("b", 8, 8 << 20);
-    assertThat(room.freeFor("c")).isEqualTo(1);
+    inFlight.take("b", 8, 8 << 20);
+    assertThat(inFlight.freeFor("c")).isEqualTo(1);
 
-    room.take("c", 1, 12 << 20);
-    assertThat(room.freeFor("d")).isZero();
+    inFlight.take("c", 1, 12 << 20);
+    assertThat(inFlight.freeFor("d")).isZero();
 
-    room.give("a", 4, 4 << 20);
-    room.give("b", 8, 8 << 20);
-    room.give("c", 1, 12 << 20);
-    assertThat(room.isEmpty()).isTrue();
-    assertThat(room.freeFor("d")).isEqualTo(32);
+    inFlight.give("a", 4, 4 << 20);
+    inFlight.give("b", 8, 8 << 20);
+    inFlight.give("c", 1, 12 << 20);
+    assertThat(inFlight.isEmpty()).isTrue();
+    assertThat(inFlight.freeFor("d")).isEqualTo(32);
   }
 
   @Test

@@ -1,6 +1,5 @@
 package dev.dibs.push;
 
-
 import static dev.dibs.push.Pushing.A;
 import static dev.dibs.push.Pushing.B;
 import static dev.dibs.push.Pushing.DATABASE;
@@ -15,6 +14,7 @@ import static dev.dibs.testing.Trees.texts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.standardwebhooks.Webhook;

@@ -1,10 +1,10 @@
 package dev.dibs.push;
 
-
 import static dev.dibs.testing.Trees.text;
 import static dev.dibs.testing.Trees.texts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.push.Receiver.Delivery;
 import dev.dibs.testing.database.TestDatabase;

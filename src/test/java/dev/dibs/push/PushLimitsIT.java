@@ -1,6 +1,5 @@
 package dev.dibs.push;
 
-
 import static dev.dibs.push.Pushing.A;
 import static dev.dibs.push.Pushing.B;
 import static dev.dibs.push.Pushing.queue;
@@ -8,6 +7,7 @@ import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Trees.text;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
 import dev.dibs.push.Receiver.Delivery;
 import dev.dibs.testing.Race;
 import java.time.Duration;

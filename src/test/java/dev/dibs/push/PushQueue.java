@@ -1,12 +1,12 @@
 package dev.dibs.push;
 
-
 import static dev.dibs.testing.Trees.arrayOf;
 import static dev.dibs.testing.Trees.json;
 import static dev.dibs.testing.Trees.list;
 import static dev.dibs.testing.Trees.obj;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.testing.Client;

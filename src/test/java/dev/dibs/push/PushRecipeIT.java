@@ -1,7 +1,7 @@
 package dev.dibs.push;
 
-
 import static dev.dibs.testing.Waits.eventually;
+
 import com.standardwebhooks.Webhook;
 import dev.dibs.testing.DocsPage;
 import dev.dibs.testing.process.Program;

@@ -1,6 +1,5 @@
 package dev.dibs.push;
 
-
 import dev.dibs.testing.database.TestDatabase;
 import dev.dibs.testing.process.Cleanup;
 import dev.dibs.testing.process.Instance;

@@ -1,7 +1,7 @@
 package dev.dibs.schedule;
 
-
 import static org.assertj.core.api.Assertions.assertThat;
+
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;

@@ -1,6 +1,5 @@
 package dev.dibs.schedule;
 
-
 import static dev.dibs.schedule.ScheduleFixture.PERIOD;
 import static dev.dibs.schedule.ScheduleFixture.request;
 import static dev.dibs.testing.Trees.obj;
@@ -8,6 +7,7 @@ import static dev.dibs.testing.Trees.raw;
 import static dev.dibs.testing.Waits.eventually;
 import static dev.dibs.testing.database.DatabaseClock.instant;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Race;
 import dev.dibs.testing.Reply;

@@ -1,6 +1,5 @@
 package dev.dibs.schedule;
 
-
 import static dev.dibs.schedule.ScheduleFixture.request;
 import static dev.dibs.testing.Trees.json;
 import static dev.dibs.testing.Trees.list;
@@ -10,6 +9,7 @@ import static dev.dibs.testing.Trees.texts;
 import static dev.dibs.testing.database.DatabaseClock.instant;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.testing.Client;

@@ -1,11 +1,11 @@
 package dev.dibs.schedule;
 
-
 import static dev.dibs.schedule.ScheduleFixture.PERIOD;
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Waits.eventually;
 import static dev.dibs.testing.database.DatabaseClock.instant;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Reply;
 import dev.dibs.testing.database.TestDatabase;

@@ -1,6 +1,5 @@
 package dev.dibs.testing;
 
-
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 

@@ -3,6 +3,7 @@ package dev.dibs.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.database.TestDatabase;
 import dev.dibs.testing.process.Program;

@@ -1,7 +1,7 @@
 package dev.dibs.testing;
 
-
 import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.stream.Stream;
 
 /** One scrape of an instance's Prometheus metrics. */

@@ -1,6 +1,5 @@
 package dev.dibs.testing;
 
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionService;

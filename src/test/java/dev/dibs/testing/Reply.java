@@ -1,7 +1,7 @@
 package dev.dibs.testing;
 
-
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.net.http.HttpHeaders;
 

@@ -1,7 +1,7 @@
 package dev.dibs.testing;
 
-
 import static org.awaitility.Awaitility.await;
+
 import java.time.Duration;
 import java.util.concurrent.Future;
 import org.awaitility.core.ConditionFactory;

@@ -1,12 +1,12 @@
 package dev.dibs.tick;
 
-
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Trees.text;
 import static dev.dibs.testing.Waits.eventually;
 import static dev.dibs.testing.database.DatabaseClock.instant;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Metrics;
 import dev.dibs.testing.TestQueue;

@@ -1,7 +1,7 @@
 package dev.dibs.upgrade;
 
-
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.dibs.db.schema.Schema;
 import java.io.IOException;
 import java.nio.file.Files;

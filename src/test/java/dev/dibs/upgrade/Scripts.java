@@ -1,7 +1,7 @@
 package dev.dibs.upgrade;
 
-
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -29,13 +29,15 @@ final class Scripts {
     return Boolean.getBoolean("dibs.schema.write");
   }
 
-  /** Each script's SHA-256, by file name, which is all that Flyway knows a script by. */
+  /** Each script's SHA-256, by its path, or for a migration by its name. */
   static SortedMap<String, String> checksums() {
     try (Stream<Path> files = Files.walk(FOLDER)) {
       SortedMap<String, String> checksums = new TreeMap<>();
       for (Path script : files.filter(file -> file.toString().endsWith(".sql")).toList()) {
         byte[] digest = MessageDigest.getInstance("SHA-256").digest(read(script).getBytes(UTF_8));
-        checksums.put(script.getFileName().toString(), HexFormat.of().formatHex(digest));
+        checksums.put(
+            FOLDER.relativize(script).toString().replace('\\', '/').replace("migration/", ""),
+            HexFormat.of().formatHex(digest));
       }
       return checksums;
     } catch (IOException e) {

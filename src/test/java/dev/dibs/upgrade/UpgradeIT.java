@@ -2,6 +2,7 @@ package dev.dibs.upgrade;
 
 import static dev.dibs.testing.Trees.text;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.dibs.db.schema.Schema;
 import dev.dibs.environment.Environment;
 import dev.dibs.environment.Login;

@@ -1,9 +1,9 @@
 package dev.dibs.workflow;
 
-
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.testing.Client;
@@ -22,7 +22,9 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** The recipe of docs/guides/workflows.md, with the tables, functions and steps that the page shows. */
+/**
+ * The recipe of docs/guides/workflows.md, with the tables, functions and steps that the page shows.
+ */
 class OrderRecipeIT {
   private static final String PAGE = "docs/guides/workflows.md";
   private static final int ORDERS = 60;

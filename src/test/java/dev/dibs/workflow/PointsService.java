@@ -1,6 +1,5 @@
 package dev.dibs.workflow;
 
-
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.dibs.testing.Client;

@@ -1,9 +1,9 @@
 package dev.dibs.workflow;
 
-
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Trees.text;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Client;
 import dev.dibs.testing.Race;

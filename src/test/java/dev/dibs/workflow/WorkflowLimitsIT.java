@@ -1,6 +1,5 @@
 package dev.dibs.workflow;
 
-
 import static dev.dibs.testing.Trees.arr;
 import static dev.dibs.testing.Trees.arrayOf;
 import static dev.dibs.testing.Trees.json;
@@ -8,6 +7,7 @@ import static dev.dibs.testing.Trees.list;
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Trees.text;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Client;
 import dev.dibs.testing.Reply;

@@ -1,6 +1,5 @@
 package dev.dibs.workflow;
 
-
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,11 +1,11 @@
 package dev.dibs.workflow;
 
-
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Trees.text;
 import static java.util.Comparator.comparing;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Race;
 import dev.dibs.testing.Shared;

@@ -1,6 +1,5 @@
 package dev.dibs.workflow;
 
-
 import static dev.dibs.testing.Trees.arr;
 import static dev.dibs.testing.Trees.list;
 import static dev.dibs.testing.Trees.obj;
@@ -9,6 +8,7 @@ import static dev.dibs.testing.Trees.text;
 import static dev.dibs.testing.Trees.texts;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.testing.Client;

@@ -10,7 +10,8 @@ import java.util.concurrent.TimeUnit;
 
 /** A process under measurement. */
 public record Child(Process process, long startedNanos) implements AutoCloseable {
-  public static final String JAVA = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+  public static final String JAVA =
+      Path.of(System.getProperty("java.home"), "bin", "java").toString();
 
   /** Starts a process that speaks on its standard output; its errors go to the log. */
   static Child speaking(List<String> command, Map<String, String> settings, Path log)

@@ -1,6 +1,7 @@
 package dev.dibs.bench.contender;
 
 import static dev.dibs.bench.scenario.JobTables.QUEUE;
+
 import dev.dibs.bench.Db;
 import dev.dibs.bench.Load;
 import dev.dibs.bench.scenario.JobTables;
@@ -130,7 +131,8 @@ public final class DibsServer implements Contender.Service, AutoCloseable {
    * Waits here for jobs that are enqueued through {@code producer}. The pause before each lets the
    * claim begin its wait, and varies so as not to fall in step with a poll.
    */
-  public double[] wakeMillis(int samples, DibsServer producer, int pauseSpreadMillis) throws Exception {
+  public double[] wakeMillis(int samples, DibsServer producer, int pauseSpreadMillis)
+      throws Exception {
     double[] millis = new double[samples];
     var arrivals = new SynchronousQueue<Long>();
     var random = new Random(samples);

@@ -1,7 +1,7 @@
 package dev.dibs.bench.contender;
 
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,6 +1,7 @@
 package dev.dibs.bench.contender;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.dibs.bench.Db;
 import dev.dibs.bench.scenario.JobTables;
 import dev.dibs.bench.scenario.Tenths;

@@ -1,6 +1,5 @@
 package dev.dibs.bench.report;
 
-
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;

@@ -1,6 +1,5 @@
 package dev.dibs.bench.report;
 
-
 /** A bound that a figure or a ratio should keep. */
 public record Target(double bound, boolean isFloor) {
   public static Target atLeast(double bound) {

@@ -1,6 +1,7 @@
 package dev.dibs.bench.scenario;
 
 import static dev.dibs.bench.scenario.JobTables.QUEUE;
+
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.dibs.bench.BenchEnvironment;
 import dev.dibs.bench.Load;
@@ -20,37 +21,37 @@ import java.util.stream.IntStream;
 public final class FeatureScenarios {
   private FeatureScenarios() {}
 
-  public static void idleTick(BenchEnvironment arena) throws Exception {
+  public static void idleTick(BenchEnvironment bench) throws Exception {
     String few = "an idle tick with 10 schedules";
     String many = "an idle tick with 10,000 schedules";
-    int ticks = arena.size(200, 10);
-    try (DibsServer small = withSchedules(arena, 10);
-        DibsServer large = withSchedules(arena, arena.size(10_000, 10))) {
-      for (int run = 0; run < arena.options().runs(); run++) {
-        arena.results().add(few, "ms", small.name(), tickMillis(small, ticks));
-        arena.results().add(many, "ms", large.name(), tickMillis(large, ticks));
+    int ticks = bench.size(200, 10);
+    try (DibsServer small = withSchedules(bench, 10);
+        DibsServer large = withSchedules(bench, bench.size(10_000, 10))) {
+      for (int run = 0; run < bench.options().runs(); run++) {
+        bench.results().add(few, "ms", small.name(), tickMillis(small, ticks));
+        bench.results().add(many, "ms", large.name(), tickMillis(large, ticks));
       }
       Load.expect("jobs fired by idle ticks", 0, small.unfinished() + large.unfinished());
     }
-    arena.results().between(many, few, arena.subject(), Target.atMost(2));
+    bench.results().between(many, few, bench.subject(), Target.atMost(2));
   }
 
-  public static void fanIn(BenchEnvironment arena) throws Exception {
+  public static void fanIn(BenchEnvironment bench) throws Exception {
     String narrow = "a fan-in of 100 steps";
     String wide = "a fan-in of 1,000 steps";
-    int steps = Math.min(100, arena.size(100, 5));
-    try (DibsServer dibs = arena.freshDibs(Map.of())) {
+    int steps = Math.min(100, bench.size(100, 5));
+    try (DibsServer dibs = bench.freshDibs(Map.of())) {
       fanInMillis(dibs, 5 * steps);
-      for (int run = 0; run < arena.options().runs(); run++) {
-        arena.results().add(narrow, "ms", dibs.name(), fanInMillis(dibs, steps));
-        arena.results().add(wide, "ms", dibs.name(), fanInMillis(dibs, 10 * steps));
+      for (int run = 0; run < bench.options().runs(); run++) {
+        bench.results().add(narrow, "ms", dibs.name(), fanInMillis(dibs, steps));
+        bench.results().add(wide, "ms", dibs.name(), fanInMillis(dibs, 10 * steps));
       }
     }
-    arena.results().between(wide, narrow, arena.subject(), Target.atMost(15));
+    bench.results().between(wide, narrow, bench.subject(), Target.atMost(15));
   }
 
-  public static void push(BenchEnvironment arena) throws Exception {
-    int jobs = arena.size(5_000, 10);
+  public static void push(BenchEnvironment bench) throws Exception {
+    int jobs = bench.size(5_000, 10);
     var received = new Semaphore(0);
     HttpStub.Handler accept =
         (request, connection) -> {
@@ -59,11 +60,11 @@ public final class FeatureScenarios {
         };
     try (var receiver = new HttpStub(accept);
         DibsServer dibs =
-            arena.freshDibs(Map.of("DIBS_PUSH_ALLOW", "http://" + receiver.address()))) {
+            bench.freshDibs(Map.of("DIBS_PUSH_ALLOW", "http://" + receiver.address()))) {
       String push =
           "\"push\":{\"url\":\"http://%s/jobs\",\"secret\":\"whsec_%s\"}"
               .formatted(receiver.address(), Base64.getEncoder().encodeToString(new byte[32]));
-      for (int run = 0; run < arena.options().runs(); run++) {
+      for (int run = 0; run < bench.options().runs(); run++) {
         QueueScenarios.prepare(dibs, jobs);
         long began = System.nanoTime();
         dibs.setQueue(QUEUE, push);
@@ -74,13 +75,13 @@ public final class FeatureScenarios {
         double seconds = Load.secondsSince(began);
         Load.expect("unfinished pushed jobs", 0, dibs.unfinished());
         Load.expect("deliveries beyond one a job", 0, received.availablePermits());
-        arena.results().add("push deliveries", Results.RATE, dibs.name(), jobs / seconds);
+        bench.results().add("push deliveries", Results.RATE, dibs.name(), jobs / seconds);
       }
     }
   }
 
-  private static DibsServer withSchedules(BenchEnvironment arena, int count) throws Exception {
-    DibsServer dibs = arena.freshDibs(Map.of("DIBS_TICK", "off"));
+  private static DibsServer withSchedules(BenchEnvironment bench, int count) throws Exception {
+    DibsServer dibs = bench.freshDibs(Map.of("DIBS_TICK", "off"));
     int distantMonth = LocalDate.now(ZoneOffset.UTC).plusMonths(6).getMonthValue();
     String schedule = "{\"name\":\"s%d\",\"cron\":\"%d 0 1 %d *\",\"job\":{\"queue\":\"bench\"}}";
     dibs.callMany("set-schedule", count, 8, n -> schedule.formatted(n, n % 60, distantMonth));

@@ -3,6 +3,7 @@ package dev.dibs.bench.scenario;
 import static dev.dibs.bench.report.Results.RATE;
 import static dev.dibs.bench.scenario.JobTables.QUEUE;
 import static dev.dibs.bench.scenario.QueueScenarios.BATCH_WORKERS;
+
 import dev.dibs.bench.BenchEnvironment;
 import dev.dibs.bench.Db;
 import dev.dibs.bench.Load;
@@ -26,13 +27,13 @@ public final class GrowthScenarios {
 
   private GrowthScenarios() {}
 
-  public static void largeTables(BenchEnvironment arena) throws Exception {
-    int jobs = arena.size(10_000, 500);
+  public static void largeTables(BenchEnvironment bench) throws Exception {
+    int jobs = bench.size(10_000, 500);
     // Each of these drains is over in a moment, so the median takes more of them.
-    int rounds = 2 * arena.options().runs();
-    int million = Math.max(arena.size(1_000_000, 500), rounds * jobs);
-    try (DibsServer small = arena.freshDibs(Map.of());
-        DibsServer large = arena.freshDibs(Map.of())) {
+    int rounds = 2 * bench.options().runs();
+    int million = Math.max(bench.size(1_000_000, 500), rounds * jobs);
+    try (DibsServer small = bench.freshDibs(Map.of());
+        DibsServer large = bench.freshDibs(Map.of())) {
       var values = Map.<String, Object>of("million", million, "payload", Contender.PAYLOAD);
       List<String> scripts = List.of("large-jobs.sql", "large-states.sql");
       Load.inParallel(
@@ -45,26 +46,26 @@ public final class GrowthScenarios {
       large.db().execute("vacuum analyze");
       for (int round = 0; round < rounds; round++) {
         QueueScenarios.prepare(small, jobs);
-        drainBothWays(arena, small, jobs, "10,000");
-        drainBothWays(arena, large, jobs, "7,000,000");
+        drainBothWays(bench, small, jobs, "10,000");
+        drainBothWays(bench, large, jobs, "7,000,000");
         Load.expect("unfinished jobs", 0, small.unfinished());
       }
       Load.expect(
           "completed jobs", 5L * million + (long) rounds * jobs, large.tables().completed(QUEUE));
     }
     for (String way : List.of(BATCHES, SINGLY)) {
-      arena
+      bench
           .results()
-          .between(way + "7,000,000", way + "10,000", arena.subject(), Target.atMost(1.3));
+          .between(way + "7,000,000", way + "10,000", bench.subject(), Target.atMost(1.3));
     }
   }
 
   /** Enqueues and drains as fast as it can for ten minutes, while the tick prunes. */
-  public static void steadyLoad(BenchEnvironment arena) throws Exception {
-    int tenthSeconds = arena.size(60, 1);
+  public static void steadyLoad(BenchEnvironment bench) throws Exception {
+    int tenthSeconds = bench.size(60, 1);
     var running = new AtomicBoolean(true);
     var completed = new AtomicLong();
-    try (DibsServer dibs = arena.freshDibs(Map.of())) {
+    try (DibsServer dibs = bench.freshDibs(Map.of())) {
       dibs.setQueue(QUEUE, "\"retention\":\"" + Math.max(1, tenthSeconds / 6) + "s\"");
       Load.inParallel(
           3,
@@ -74,7 +75,7 @@ public final class GrowthScenarios {
               return;
             }
             for (int minute = 1; minute <= 10; minute++) {
-              sampleMinute(arena, dibs, minute, tenthSeconds, completed);
+              sampleMinute(bench, dibs, minute, tenthSeconds, completed);
             }
             running.set(false);
           });
@@ -83,17 +84,17 @@ public final class GrowthScenarios {
               + dibs.db().number("select count(*) from dibs.claim");
       Load.expect("jobs left over", 0, left);
     }
-    Results results = arena.results();
-    results.between(rate("8 to 10"), rate("3 to 5"), arena.subject(), Target.atLeast(0.9));
-    results.between(size("8 to 10"), size("3 to 5"), arena.subject(), Target.atMost(1.2));
+    Results results = bench.results();
+    results.between(rate("8 to 10"), rate("3 to 5"), bench.subject(), Target.atLeast(0.9));
+    results.between(size("8 to 10"), size("3 to 5"), bench.subject(), Target.atMost(1.2));
   }
 
-  private static void drainBothWays(BenchEnvironment arena, DibsServer dibs, int jobs, String among)
+  private static void drainBothWays(BenchEnvironment bench, DibsServer dibs, int jobs, String among)
       throws Exception {
     double batched = dibs.drain(jobs * 9 / 10, 100, BATCH_WORKERS).rate();
     double singly = dibs.drain(jobs / 10, 1, 8).rate();
-    arena.results().add(BATCHES + among, "µs", dibs.name(), 1e6 / batched);
-    arena.results().add(SINGLY + among, "µs", dibs.name(), 1e6 / singly);
+    bench.results().add(BATCHES + among, "µs", dibs.name(), 1e6 / batched);
+    bench.results().add(SINGLY + among, "µs", dibs.name(), 1e6 / singly);
   }
 
   private static void churn(
@@ -117,7 +118,7 @@ public final class GrowthScenarios {
 
   /** The first two minutes are not compared: until the first vacuums, the tables must grow. */
   private static void sampleMinute(
-      BenchEnvironment arena, DibsServer dibs, int minute, int seconds, AtomicLong completed)
+      BenchEnvironment bench, DibsServer dibs, int minute, int seconds, AtomicLong completed)
       throws Exception {
     long before = completed.get();
     long began = System.nanoTime();
@@ -131,8 +132,8 @@ public final class GrowthScenarios {
     double rate = (completed.get() - before) / Load.secondsSince(began);
     String period =
         minute <= 2 ? "1 to 2" : minute <= 5 ? "3 to 5" : minute <= 7 ? "6 to 7" : "8 to 10";
-    arena.results().add(rate(period), RATE, dibs.name(), rate);
-    arena.results().add(size(period), "MB", dibs.name(), mostBytes / 1e6);
+    bench.results().add(rate(period), RATE, dibs.name(), rate);
+    bench.results().add(size(period), "MB", dibs.name(), mostBytes / 1e6);
   }
 
   private static String rate(String minutes) {

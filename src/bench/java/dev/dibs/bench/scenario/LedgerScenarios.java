@@ -1,6 +1,7 @@
 package dev.dibs.bench.scenario;
 
 import static dev.dibs.bench.report.Results.RATE;
+
 import dev.dibs.bench.BenchEnvironment;
 import dev.dibs.bench.Db;
 import dev.dibs.bench.Load;
@@ -19,55 +20,55 @@ public final class LedgerScenarios {
 
   private LedgerScenarios() {}
 
-  public static void postRates(BenchEnvironment arena) throws Exception {
+  public static void postRates(BenchEnvironment bench) throws Exception {
     String spread = "ledger posts, 50 positions";
     String baseline = "a locked update and an insert, 50 rows";
-    for (int run = -1; run < arena.options().runs(); run++) {
-      int posts = arena.size(run < 0 ? 2_000 : 6_000, 2 * CLIENTS);
-      for (Contender contender : arena.withDibs("pgbench")) {
+    for (int run = -1; run < bench.options().runs(); run++) {
+      int posts = bench.size(run < 0 ? 2_000 : 6_000, 2 * CLIENTS);
+      for (Contender contender : bench.withDibs("pgbench")) {
         double onMany = postRate(contender, posts, 50);
         double onOne = postRate(contender, posts / 2, 1);
         if (run >= 0) {
-          arena.results().add(spread, RATE, contender.name(), onMany);
-          arena.results().add("ledger posts, one position", RATE, contender.name(), onOne);
+          bench.results().add(spread, RATE, contender.name(), onMany);
+          bench.results().add("ledger posts, one position", RATE, contender.name(), onOne);
           if (contender instanceof Pgbench pgbench) {
-            arena.results().add(baseline, RATE, "pgbench", baselineRate(pgbench, posts));
+            bench.results().add(baseline, RATE, "pgbench", baselineRate(pgbench, posts));
           }
         }
       }
     }
-    Results results = arena.results();
+    Results results = bench.results();
     results.ratio(
         spread + " ÷ " + baseline,
-        results.median(spread, arena.subject()),
+        results.median(spread, bench.subject()),
         results.median(baseline, "pgbench"),
         Target.atLeast(0.4));
   }
 
-  public static void longHistory(BenchEnvironment arena) throws Exception {
+  public static void longHistory(BenchEnvironment bench) throws Exception {
     String young = "a post to a new position";
     String old = "a post to a position with 1,000,000";
-    int history = arena.size(1_000_000, 1000);
-    int posts = arena.size(500, 10);
-    try (DibsServer dibs = arena.freshDibs(Map.of());
+    int history = bench.size(1_000_000, 1000);
+    int posts = bench.size(500, 10);
+    try (DibsServer dibs = bench.freshDibs(Map.of());
         var http = dibs.connect()) {
       http.call("post-transaction", post("old", 0));
       dibs.db().script("ledger-history.sql", Map.of("transactions", history));
       dibs.db().execute("vacuum analyze");
-      for (int run = 0; run < arena.options().runs(); run++) {
+      for (int run = 0; run < bench.options().runs(); run++) {
         double[][] millis = new double[2][posts];
         for (int n = 0; n < 2 * posts; n++) {
           long began = System.nanoTime();
           http.call("post-transaction", post(n % 2 == 0 ? "young-" + run : "old", 0));
           millis[n % 2][n / 2] = Load.secondsSince(began) * 1000;
         }
-        arena.results().add(young, "ms", dibs.name(), Load.percentile(millis[0], 50));
-        arena.results().add(old, "ms", dibs.name(), Load.percentile(millis[1], 50));
+        bench.results().add(young, "ms", dibs.name(), Load.percentile(millis[0], 50));
+        bench.results().add(old, "ms", dibs.name(), Load.percentile(millis[1], 50));
       }
       Load.expect(
-          "units held", history + (long) posts * arena.options().runs(), held(dibs.db(), "old"));
+          "units held", history + (long) posts * bench.options().runs(), held(dibs.db(), "old"));
     }
-    arena.results().between(old, young, arena.subject(), Target.atMost(1.1));
+    bench.results().between(old, young, bench.subject(), Target.atMost(1.1));
   }
 
   private static double postRate(Contender contender, int posts, int positions) throws Exception {

@@ -3,6 +3,7 @@ package dev.dibs.bench.scenario;
 import static dev.dibs.bench.report.Results.RATE;
 import static dev.dibs.bench.scenario.JobTables.QUEUE;
 import static dev.dibs.bench.scenario.QueueScenarios.BATCH_WORKERS;
+
 import dev.dibs.bench.BenchEnvironment;
 import dev.dibs.bench.Load;
 import dev.dibs.bench.contender.DibsServer;
@@ -21,51 +22,51 @@ public final class PolicyScenarios {
 
   private PolicyScenarios() {}
 
-  public static void manyGroups(BenchEnvironment arena) throws Exception {
+  public static void manyGroups(BenchEnvironment bench) throws Exception {
     String plain = "drain with no groups";
     String capped = "drain with 1,000 groups and a cap of 2";
-    DibsServer dibs = arena.dibs();
-    int jobs = arena.size(50_000, 2000);
-    for (int run = 0; run < arena.options().runs(); run++) {
+    DibsServer dibs = bench.dibs();
+    int jobs = bench.size(50_000, 2000);
+    for (int run = 0; run < bench.options().runs(); run++) {
       QueueScenarios.prepare(dibs, 0);
-      arena.results().add(plain, RATE, dibs.name(), drainRate(dibs, jobs, "null"));
+      bench.results().add(plain, RATE, dibs.name(), drainRate(dibs, jobs, "null"));
       QueueScenarios.prepare(dibs, 0);
       dibs.setQueue(QUEUE, "\"groupConcurrency\":2");
-      arena.results().add(capped, RATE, dibs.name(), drainRate(dibs, jobs, "n % 1000"));
+      bench.results().add(capped, RATE, dibs.name(), drainRate(dibs, jobs, "n % 1000"));
     }
     dibs.clear();
-    arena.results().between(capped, plain, dibs.name(), Target.atLeast(1 / 3.0));
+    bench.results().between(capped, plain, dibs.name(), Target.atLeast(1 / 3.0));
   }
 
-  public static void behindFullGroup(BenchEnvironment arena) throws Exception {
+  public static void behindFullGroup(BenchEnvironment bench) throws Exception {
     String clear = "a claim with no full group ahead";
     String behind = "a claim behind a full group of 100,000";
-    DibsServer dibs = arena.dibs();
-    int claims = arena.size(300, 10);
-    for (int run = 0; run < arena.options().runs(); run++) {
-      arena.results().add(clear, "ms", dibs.name(), claimMillis(dibs, 0, claims));
-      arena
+    DibsServer dibs = bench.dibs();
+    int claims = bench.size(300, 10);
+    for (int run = 0; run < bench.options().runs(); run++) {
+      bench.results().add(clear, "ms", dibs.name(), claimMillis(dibs, 0, claims));
+      bench
           .results()
-          .add(behind, "ms", dibs.name(), claimMillis(dibs, arena.size(100_000, 1), claims));
+          .add(behind, "ms", dibs.name(), claimMillis(dibs, bench.size(100_000, 1), claims));
     }
     dibs.clear();
-    arena.results().between(behind, clear, dibs.name(), Target.atMost(2));
+    bench.results().between(behind, clear, dibs.name(), Target.atMost(2));
   }
 
-  public static void bystanders(BenchEnvironment arena) throws Exception {
+  public static void bystanders(BenchEnvironment bench) throws Exception {
     List<String> works =
         List.of(
             "plain drain, alone",
             "plain drain, beside queues with policies",
             "plain drain, beside 1,000 workflows");
-    int jobs = arena.size(300_000, SLICE);
-    try (DibsServer alone = arena.freshDibs(Map.of());
-        DibsServer policies = arena.freshDibs(Map.of());
-        DibsServer workflows = arena.freshDibs(Map.of())) {
+    int jobs = bench.size(300_000, SLICE);
+    try (DibsServer alone = bench.freshDibs(Map.of());
+        DibsServer policies = bench.freshDibs(Map.of());
+        DibsServer workflows = bench.freshDibs(Map.of())) {
       List<DibsServer> servers = List.of(alone, policies, workflows);
-      addQueuesWithPolicies(policies, arena.size(1000, 10));
-      workflows.callMany("start-workflow", arena.size(1000, 1), 4, n -> NEIGHBOUR_WORKFLOW);
-      for (int run = 1; run <= arena.options().runs(); run++) {
+      addQueuesWithPolicies(policies, bench.size(1000, 10));
+      workflows.callMany("start-workflow", bench.size(1000, 1), 4, n -> NEIGHBOUR_WORKFLOW);
+      for (int run = 1; run <= bench.options().runs(); run++) {
         for (DibsServer dibs : servers) {
           dibs.fill(jobs);
           dibs.db().execute("vacuum analyze");
@@ -73,14 +74,14 @@ public final class PolicyScenarios {
         alone.db().execute("checkpoint");
         double[] seconds = drainInSlices(servers, jobs);
         for (int i = 0; i < servers.size(); i++) {
-          arena.results().add(works.get(i), RATE, arena.subject(), jobs / seconds[i]);
+          bench.results().add(works.get(i), RATE, bench.subject(), jobs / seconds[i]);
           Load.expect(
               "completed jobs", (long) run * jobs, servers.get(i).tables().completed(QUEUE));
         }
       }
     }
     for (String beside : works.subList(1, works.size())) {
-      arena.results().between(beside, works.get(0), arena.subject(), Target.atLeast(0.95));
+      bench.results().between(beside, works.get(0), bench.subject(), Target.atLeast(0.95));
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.dibs.bench.scenario;
 
 import static dev.dibs.bench.report.Results.RATE;
+
 import dev.dibs.bench.BenchEnvironment;
 import dev.dibs.bench.Db;
 import dev.dibs.bench.Load;
@@ -25,40 +26,40 @@ public final class QueueScenarios {
 
   private QueueScenarios() {}
 
-  public static void drainInBatches(BenchEnvironment arena) throws Exception {
+  public static void drainInBatches(BenchEnvironment bench) throws Exception {
     String work = "claim and complete, batches of 500";
     // db-scheduler cannot complete in batches.
-    var contenders = arena.withDibs("pgbench", "pg-boss", "graphile");
-    drains(arena, work, contenders, 100_000, 500, BATCH_WORKERS);
-    arena.results().beat(work, arena.subject(), Peer.NAMES, 1.5);
-    arena.results().versus(work, arena.subject(), "pgbench", Target.atLeast(1 / 3.0));
+    var contenders = bench.withDibs("pgbench", "pg-boss", "graphile");
+    drains(bench, work, contenders, 100_000, 500, BATCH_WORKERS);
+    bench.results().beat(work, bench.subject(), Peer.NAMES, 1.5);
+    bench.results().versus(work, bench.subject(), "pgbench", Target.atLeast(1 / 3.0));
   }
 
-  public static void drainSingly(BenchEnvironment arena) throws Exception {
+  public static void drainSingly(BenchEnvironment bench) throws Exception {
     String work = "claim and complete, one job a call";
-    drains(arena, work, everyone(arena), 6_000, 1, SINGLE_WORKERS);
-    arena.results().beat(work, arena.subject(), Peer.NAMES, 1.0);
+    drains(bench, work, everyone(bench), 6_000, 1, SINGLE_WORKERS);
+    bench.results().beat(work, bench.subject(), Peer.NAMES, 1.0);
   }
 
-  public static void enqueueSingly(BenchEnvironment arena) throws Exception {
-    enqueues(arena, "enqueue, one a call", 6_000, 1, SINGLE_WORKERS, 2.0);
+  public static void enqueueSingly(BenchEnvironment bench) throws Exception {
+    enqueues(bench, "enqueue, one a call", 6_000, 1, SINGLE_WORKERS, 2.0);
   }
 
-  public static void enqueueInBatches(BenchEnvironment arena) throws Exception {
-    enqueues(arena, "enqueue, batches of 1,000", 100_000, 1000, BATCH_WORKERS, 1.2);
+  public static void enqueueInBatches(BenchEnvironment bench) throws Exception {
+    enqueues(bench, "enqueue, batches of 1,000", 100_000, 1000, BATCH_WORKERS, 1.2);
   }
 
-  public static void drainUnderOldSnapshot(BenchEnvironment arena) throws Exception {
+  public static void drainUnderOldSnapshot(BenchEnvironment bench) throws Exception {
     String first = "old snapshot held, first tenth";
     String last = "old snapshot held, last tenth";
-    int jobs = arena.size(200_000, 4000);
-    var contenders = arena.withDibs("pg-boss", "graphile");
-    for (int run = 0; run < arena.options().runs(); run++) {
+    int jobs = bench.size(200_000, 4000);
+    var contenders = bench.withDibs("pg-boss", "graphile");
+    for (int run = 0; run < bench.options().runs(); run++) {
       for (Contender contender : contenders) {
         if (run == 0) {
           // A cold first tenth would flatter the last.
-          prepare(contender, arena.size(20_000, 4000));
-          contender.drain(arena.size(20_000, 4000), 100, BATCH_WORKERS);
+          prepare(contender, bench.size(20_000, 4000));
+          contender.drain(bench.size(20_000, 4000), 100, BATCH_WORKERS);
         }
         prepare(contender, jobs);
         try (var reader = new Db(contender.db().url())) {
@@ -67,38 +68,38 @@ public final class QueueScenarios {
           Tenths tenths = contender.drain(jobs, 100, BATCH_WORKERS);
           // This fails if anything ended the reader early.
           reader.execute("commit");
-          arena.results().add(first, RATE, contender.name(), tenths.firstTenthRate());
-          arena.results().add(last, RATE, contender.name(), tenths.lastTenthRate());
+          bench.results().add(first, RATE, contender.name(), tenths.firstTenthRate());
+          bench.results().add(last, RATE, contender.name(), tenths.lastTenthRate());
         }
         expectUnfinished(contender, 0);
         contender.clear();
       }
     }
-    arena.results().between(last, first, arena.subject(), Target.atLeast(0.7));
-    arena.results().beat(last, arena.subject(), Peer.NAMES, 5);
+    bench.results().between(last, first, bench.subject(), Target.atLeast(0.7));
+    bench.results().beat(last, bench.subject(), Peer.NAMES, 5);
   }
 
-  public static void latency(BenchEnvironment arena) throws Exception {
+  public static void latency(BenchEnvironment bench) throws Exception {
     String work = "enqueue to a waiting worker";
-    int samples = arena.size(200, 20);
-    for (int run = -1; run < arena.options().runs(); run++) {
-      for (Contender contender : arena.withDibs("pg-boss", "graphile", "db-scheduler")) {
+    int samples = bench.size(200, 20);
+    for (int run = -1; run < bench.options().runs(); run++) {
+      for (Contender contender : bench.withDibs("pg-boss", "graphile", "db-scheduler")) {
         contender.clear();
         double[] millis =
             ((Contender.Service) contender).wakeMillis(run < 0 ? samples / 2 : samples);
         expectUnfinished(contender, 0);
         if (run >= 0) {
-          percentiles(arena, work, contender.name(), millis);
+          percentiles(bench, work, contender.name(), millis);
         }
       }
     }
-    arena.results().beat(work + ", p50", arena.subject(), Peer.NAMES, 1.0);
-    arena.results().beat(work + ", p99", arena.subject(), Peer.NAMES, 1.0);
+    bench.results().beat(work + ", p50", bench.subject(), Peer.NAMES, 1.0);
+    bench.results().beat(work + ", p99", bench.subject(), Peer.NAMES, 1.0);
 
-    try (DibsServer other = arena.secondInstance(arena.dibs().db())) {
-      for (int run = 0; run < arena.options().runs(); run++) {
-        double[] millis = arena.dibs().wakeMillis(samples / 4, other, 50);
-        percentiles(arena, work + " across two instances", arena.subject(), millis);
+    try (DibsServer other = bench.secondInstance(bench.dibs().db())) {
+      for (int run = 0; run < bench.options().runs(); run++) {
+        double[] millis = bench.dibs().wakeMillis(samples / 4, other, 50);
+        percentiles(bench, work + " across two instances", bench.subject(), millis);
       }
     }
   }
@@ -114,39 +115,49 @@ public final class QueueScenarios {
   }
 
   private static void drains(
-      BenchEnvironment arena, String work, List<Contender> contenders, int fullSize, int batch, int workers)
+      BenchEnvironment bench,
+      String work,
+      List<Contender> contenders,
+      int fullSize,
+      int batch,
+      int workers)
       throws Exception {
-    int jobs = arena.size(fullSize, Math.max(40, batch * workers));
-    inTurn(arena, work, contenders, jobs, jobs, it -> it.drain(jobs, batch, workers).rate());
+    int jobs = bench.size(fullSize, Math.max(40, batch * workers));
+    inTurn(bench, work, contenders, jobs, jobs, it -> it.drain(jobs, batch, workers).rate());
   }
 
   private static void enqueues(
-      BenchEnvironment arena, String work, int fullSize, int batch, int producers, double factor)
+      BenchEnvironment bench, String work, int fullSize, int batch, int producers, double factor)
       throws Exception {
-    int jobs = arena.size(fullSize, batch * producers);
-    inTurn(arena, work, everyone(arena), jobs, 0, it -> jobs / it.enqueue(jobs, batch, producers));
-    arena.results().beat(work, arena.subject(), Peer.NAMES, factor);
-    arena.results().beat(work, arena.subject(), NODE_PEERS, factor);
+    int jobs = bench.size(fullSize, batch * producers);
+    inTurn(bench, work, everyone(bench), jobs, 0, it -> jobs / it.enqueue(jobs, batch, producers));
+    bench.results().beat(work, bench.subject(), Peer.NAMES, factor);
+    bench.results().beat(work, bench.subject(), NODE_PEERS, factor);
   }
 
   /** Warms each contender up, and then records their runs. */
   private static void inTurn(
-      BenchEnvironment arena, String work, List<Contender> contenders, int jobs, int waiting, Timed timed)
+      BenchEnvironment bench,
+      String work,
+      List<Contender> contenders,
+      int jobs,
+      int waiting,
+      Timed timed)
       throws Exception {
     for (Contender contender : contenders) {
       long began = System.nanoTime();
-      while (Load.secondsSince(began) < WARM_UP_SECONDS * arena.options().scale()) {
+      while (Load.secondsSince(began) < WARM_UP_SECONDS * bench.options().scale()) {
         prepare(contender, waiting);
         timed.rate(contender);
       }
       contender.clear();
     }
-    for (int run = 0; run < arena.options().runs(); run++) {
+    for (int run = 0; run < bench.options().runs(); run++) {
       for (Contender contender : contenders) {
         prepare(contender, waiting);
         long wal = contender.db().walBytes();
         double rate = timed.rate(contender);
-        record(arena, work, contender, rate, (contender.db().walBytes() - wal) / jobs);
+        record(bench, work, contender, rate, (contender.db().walBytes() - wal) / jobs);
         expectUnfinished(contender, jobs - waiting);
         // Left full, its tables would be vacuumed in the next contender's time.
         contender.clear();
@@ -155,18 +166,19 @@ public final class QueueScenarios {
   }
 
   private static void record(
-      BenchEnvironment arena, String work, Contender contender, double rate, long walBytesEach) {
-    arena.results().add(work, RATE, contender.name(), rate);
-    arena.results().add(work + ": WAL a job", "bytes", contender.name(), (double) walBytesEach);
+      BenchEnvironment bench, String work, Contender contender, double rate, long walBytesEach) {
+    bench.results().add(work, RATE, contender.name(), rate);
+    bench.results().add(work + ": WAL a job", "bytes", contender.name(), (double) walBytesEach);
   }
 
-  private static void percentiles(BenchEnvironment arena, String work, String name, double[] millis) {
-    arena.results().add(work + ", p50", "ms", name, Load.percentile(millis, 50));
-    arena.results().add(work + ", p99", "ms", name, Load.percentile(millis, 99));
+  private static void percentiles(
+      BenchEnvironment bench, String work, String name, double[] millis) {
+    bench.results().add(work + ", p50", "ms", name, Load.percentile(millis, 50));
+    bench.results().add(work + ", p99", "ms", name, Load.percentile(millis, 99));
   }
 
-  private static List<Contender> everyone(BenchEnvironment arena) throws Exception {
-    return arena.withDibs("pgbench", "pg-boss", "graphile", "db-scheduler");
+  private static List<Contender> everyone(BenchEnvironment bench) throws Exception {
+    return bench.withDibs("pgbench", "pg-boss", "graphile", "db-scheduler");
   }
 
   private static void expectUnfinished(Contender contender, int jobs) throws Exception {

@@ -27,21 +27,21 @@ public final class StartScenario {
 
   private StartScenario() {}
 
-  public static void run(BenchEnvironment arena) throws Exception {
-    Results results = arena.results();
-    List<Contender> contenders = arena.withDibs("pg-boss", "graphile", "db-scheduler");
-    Optional<Path> bootstrap = unpackBootstrap(arena);
-    for (int run = 0; run < arena.options().runs(); run++) {
+  public static void run(BenchEnvironment bench) throws Exception {
+    Results results = bench.results();
+    List<Contender> contenders = bench.withDibs("pg-boss", "graphile", "db-scheduler");
+    Optional<Path> bootstrap = unpackBootstrap(bench);
+    for (int run = 0; run < bench.options().runs(); run++) {
       for (Contender contender : contenders) {
         contender.clear();
         contender.fill(1);
         record(results, contender.name(), ((Contender.Service) contender).coldStart());
       }
       if (bootstrap.isPresent()) {
-        record(results, "lambda", invokeCold(arena, bootstrap.get()));
+        record(results, "lambda", invokeCold(bench, bootstrap.get()));
       }
     }
-    results.beat(START, arena.subject(), Peer.NAMES, 2.5);
+    results.beat(START, bench.subject(), Peer.NAMES, 2.5);
     results.versus(START, "jar", "native", Target.atLeast(30));
     results.limit(IDLE, "native", Target.atMost(100));
   }
@@ -52,10 +52,10 @@ public final class StartScenario {
   }
 
   /** Plays Lambda's Runtime API, with a claim as the one invocation. */
-  private static Contender.Service.ColdStart invokeCold(BenchEnvironment arena, Path bootstrap)
+  private static Contender.Service.ColdStart invokeCold(BenchEnvironment bench, Path bootstrap)
       throws Exception {
-    arena.dibs().clear();
-    arena.dibs().fill(1);
+    bench.dibs().clear();
+    bench.dibs().fill(1);
     var invoked = new AtomicBoolean();
     var reply = new CompletableFuture<String>();
     HttpStub.Handler runtimeApi =
@@ -75,8 +75,8 @@ public final class StartScenario {
                     "AWS_LAMBDA_RUNTIME_API",
                     stub.address(),
                     "DATABASE_URL",
-                    arena.dibs().db().url()),
-                arena.log("lambda"))) {
+                    bench.dibs().db().url()),
+                bench.log("lambda"))) {
       String claimed = reply.get(1, TimeUnit.MINUTES);
       double millis = child.millisSinceStart();
       if (!claimed.contains("\"receipt\"")) {
@@ -93,8 +93,8 @@ public final class StartScenario {
   }
 
   /** Empty unless the zip is a native one: only that has a {@code bootstrap}. */
-  private static Optional<Path> unpackBootstrap(BenchEnvironment arena) throws IOException {
-    Optional<Path> file = arena.options().build("lambda", "target/function.zip");
+  private static Optional<Path> unpackBootstrap(BenchEnvironment bench) throws IOException {
+    Optional<Path> file = bench.options().build("lambda", "target/function.zip");
     if (file.isEmpty()) {
       return file;
     }
@@ -103,7 +103,7 @@ public final class StartScenario {
       if (entry == null) {
         return Optional.empty();
       }
-      Path bootstrap = arena.options().out().resolve("bootstrap");
+      Path bootstrap = bench.options().out().resolve("bootstrap");
       Files.copy(zip.getInputStream(entry), bootstrap, StandardCopyOption.REPLACE_EXISTING);
       bootstrap.toFile().setExecutable(true);
       return Optional.of(bootstrap);

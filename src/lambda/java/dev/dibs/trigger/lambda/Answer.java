@@ -1,6 +1,5 @@
 package dev.dibs.trigger.lambda;
 
-
 /** An invocation's response, and whether due jobs are to be pushed before it is returned. */
 final class Answer {
   private final byte[] json;

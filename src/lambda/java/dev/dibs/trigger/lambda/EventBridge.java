@@ -1,6 +1,5 @@
 package dev.dibs.trigger.lambda;
 
-
 import com.fasterxml.jackson.core.JsonToken;
 import dev.dibs.api.auth.Caller;
 import dev.dibs.api.json.RawJson;

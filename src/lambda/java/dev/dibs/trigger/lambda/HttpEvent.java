@@ -1,7 +1,7 @@
 package dev.dibs.trigger.lambda;
 
-
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonToken;
 import dev.dibs.api.json.RawJson;
 import dev.dibs.api.json.Wire;

@@ -1,6 +1,5 @@
 package dev.dibs.trigger.lambda;
 
-
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;

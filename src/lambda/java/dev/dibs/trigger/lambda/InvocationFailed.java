@@ -1,6 +1,5 @@
 package dev.dibs.trigger.lambda;
 
-
 import dev.dibs.api.Problem;
 import dev.dibs.api.json.Wire;
 

@@ -1,12 +1,12 @@
 package dev.dibs.trigger.lambda;
 
-
 import com.amazonaws.services.lambda.runtime.Context;
 import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
 import dev.dibs.api.FreezeRecovery;
 import dev.dibs.api.Problem;
 import dev.dibs.api.function.Dispatcher;
 import dev.dibs.api.json.RawJson;
+import dev.dibs.api.json.Wire;
 import dev.dibs.push.Pusher;
 import io.vertx.core.Vertx;
 import jakarta.inject.Singleton;
@@ -75,7 +75,7 @@ public class LambdaHandler implements RequestStreamHandler {
       return DirectCall.answer(event, invocation);
     } catch (Problem problem) {
       if (direct && problem.status() < 500) {
-        return new Answer(problem.toJson(), false);
+        return new Answer(Wire.write(problem.body()), false);
       }
       throw new InvocationFailed(problem);
     }

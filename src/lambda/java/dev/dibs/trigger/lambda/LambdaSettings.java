@@ -1,6 +1,5 @@
 package dev.dibs.trigger.lambda;
 
-
 import io.quarkus.runtime.annotations.StaticInitSafe;
 import io.smallrye.config.common.MapBackedConfigSource;
 import java.util.Map;

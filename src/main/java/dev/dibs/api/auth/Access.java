@@ -3,24 +3,24 @@ package dev.dibs.api.auth;
 import dev.dibs.api.ErrorCode;
 import dev.dibs.api.Problem;
 import dev.dibs.api.Secrets;
+import dev.dibs.api.ServerSettings;
 import dev.dibs.api.Text;
 import dev.dibs.api.json.Values;
 import io.quarkus.runtime.configuration.ConfigurationException;
+import io.quarkus.vertx.http.runtime.VertxHttpConfig;
 import jakarta.inject.Singleton;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
-import org.eclipse.microprofile.config.inject.ConfigProperty;
 import org.jspecify.annotations.Nullable;
 
 /** API keys and, where there are none, the guard that keeps a server to its own machine. */
 @Singleton
-public class Access {
+public final class Access {
   private static final Pattern LOOPBACK =
       Pattern.compile("(?i)(localhost|127(\\.\\d{1,3}){3}|\\[::1])(:\\d{1,5})?");
   private static final List<String> FORWARDING_HEADERS =
@@ -39,17 +39,12 @@ public class Access {
 
   private final boolean guardedByGateway;
 
-  public Access(
-      @ConfigProperty(name = "dibs.auth") Optional<String> auth,
-      // The address that is bound, whichever setting gave it.
-      @ConfigProperty(name = "quarkus.http.host") String host,
-      @ConfigProperty(name = "dibs.serving") boolean serving) {
+  Access(AuthSettings settings, ServerSettings server, VertxHttpConfig http) {
     Secrets.read("dibs.api-keys").ifPresent(this::readKeys);
-    guardedByGateway = auth.isPresent();
-    if (auth.isPresent() && !auth.get().equalsIgnoreCase("none")) {
-      throw new ConfigurationException("DIBS_AUTH must be none, or be left unset");
-    }
-    if (serving && isLoopbackOnly() && !isLoopback(host)) {
+    guardedByGateway = settings.isGuardedByGateway();
+    // The address that is bound, whichever setting gave it.
+    String host = http.host();
+    if (server.serving() && isLoopbackOnly() && !isLoopback(host)) {
       throw new ConfigurationException(
           "With no API keys Dibs binds loopback only, but DIBS_HOST is " + host + ": " + REMEDY);
     }

@@ -1,6 +1,5 @@
 package dev.dibs.api.auth;
 
-
 /** What an API key may do. */
 public enum Scope {
   ENQUEUE,

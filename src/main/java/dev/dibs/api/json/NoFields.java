@@ -1,5 +1,4 @@
 package dev.dibs.api.json;
 
-
 /** The request of a function that takes nothing. */
 public record NoFields() {}

@@ -1,6 +1,5 @@
 package dev.dibs.api.json;
 
-
 import org.jspecify.annotations.Nullable;
 
 /** A field of a request that changes only what it names: absent, null or a value. */

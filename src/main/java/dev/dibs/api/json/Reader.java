@@ -1,6 +1,5 @@
 package dev.dibs.api.json;
 
-
 import com.fasterxml.jackson.core.JsonParser;
 import java.io.IOException;
 

@@ -1,8 +1,8 @@
 package dev.dibs.cli.command;
 
-
 import static dev.dibs.cli.output.JsonTrees.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.api.Problem;
 import dev.dibs.api.json.Durations;

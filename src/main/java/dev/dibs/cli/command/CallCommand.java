@@ -1,15 +1,12 @@
 package dev.dibs.cli.command;
 
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.cli.output.Failure;
 import dev.dibs.cli.output.Terminal;
-import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-@RegisterForReflection
 @Command(
     name = "call",
     description = "Call any function, and print its reply as JSON.",

@@ -1,14 +1,11 @@
 package dev.dibs.cli.command;
 
-
 import dev.dibs.cli.output.Failure;
-import io.quarkus.runtime.annotations.RegisterForReflection;
 import picocli.AutoComplete;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine;
 
-@RegisterForReflection
 @Command(
     name = "completion",
     description = "Print a script that completes commands and options in Bash and Zsh.",

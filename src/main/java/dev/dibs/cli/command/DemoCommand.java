@@ -1,6 +1,7 @@
 package dev.dibs.cli.command;
 
 import static dev.dibs.cli.output.JsonTrees.object;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -10,7 +11,6 @@ import dev.dibs.cli.output.Exit;
 import dev.dibs.cli.output.Failure;
 import dev.dibs.cli.output.JsonTrees;
 import dev.dibs.cli.output.Show;
-import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +22,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import picocli.CommandLine.Command;
 
-@RegisterForReflection
 @Command(
     name = "demo",
     description = {

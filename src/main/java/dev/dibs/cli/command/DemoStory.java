@@ -3,6 +3,7 @@ package dev.dibs.cli.command;
 import static dev.dibs.cli.output.JsonTrees.object;
 import static dev.dibs.cli.output.JsonTrees.text;
 import static dev.dibs.cli.output.Terminal.count;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.dibs.cli.call.Client;

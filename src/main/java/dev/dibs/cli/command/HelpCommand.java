@@ -1,14 +1,11 @@
 package dev.dibs.cli.command;
 
-
 import dev.dibs.cli.output.Failure;
-import io.quarkus.runtime.annotations.RegisterForReflection;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine;
 
-@RegisterForReflection
 @Command(name = "help", description = "Show a command's help.", footer = "  dibs help import")
 public final class HelpCommand implements Subcommand {
   @Parameters(arity = "0..1", paramLabel = "COMMAND", description = "Default: list them all.")

@@ -1,12 +1,9 @@
 package dev.dibs.cli.command;
 
-
-import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.util.concurrent.Callable;
 import java.util.function.IntSupplier;
 import picocli.CommandLine.Command;
 
-@RegisterForReflection
 @Command(
     name = "migrate",
     description = "Bring the schema at DATABASE_URL up to date. This needs no running server.",

@@ -1,8 +1,8 @@
 package dev.dibs.cli.command;
 
-
 import static dev.dibs.cli.output.JsonTrees.object;
 import static dev.dibs.cli.output.JsonTrees.text;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -11,7 +11,6 @@ import dev.dibs.cli.output.Failure;
 import dev.dibs.cli.output.JsonTrees;
 import dev.dibs.cli.output.Table;
 import dev.dibs.cli.output.Terminal;
-import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +19,6 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
 /** The {@code dibs} command itself: the options, streams and server that all commands share. */
-@RegisterForReflection
 @Command(
     name = "dibs",
     version = "dibs " + Session.VERSION,
@@ -124,7 +122,8 @@ public final class Session implements Subcommand {
   }
 
   /** Prints what {@link #list} gathered: a row for each item, or a line if there is none. */
-  public void showList(JsonNode list, String field, Table table, Function<JsonNode, String[]> cells) {
+  public void showList(
+      JsonNode list, String field, Table table, Function<JsonNode, String[]> cells) {
     list.path(field).forEach(item -> table.add(cells.apply(item)));
     show(list, list.path(field).isEmpty() ? "No " + field + "." : table.render());
     if (!json && list.path("more").asBoolean()) {

@@ -1,14 +1,11 @@
 package dev.dibs.cli.command;
 
-
 import dev.dibs.cli.output.Exit;
 import dev.dibs.cli.output.Failure;
-import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 
 /** A command that succeeds unless it throws a {@link Failure}. */
-@RegisterForReflection
 public interface Subcommand extends Callable<Integer> {
   void run() throws IOException;
 

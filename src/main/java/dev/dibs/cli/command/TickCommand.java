@@ -1,12 +1,11 @@
 package dev.dibs.cli.command;
 
 import static dev.dibs.cli.output.JsonTrees.object;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.cli.output.Show;
-import io.quarkus.runtime.annotations.RegisterForReflection;
 import picocli.CommandLine.Command;
 
-@RegisterForReflection
 @Command(
     name = "tick",
     description = "Reap expired claims, fire schedules and prune, until nothing more is due.",

@@ -1,14 +1,15 @@
 package dev.dibs.cli.csv;
 
 import static dev.dibs.cli.output.Terminal.quote;
+
 import dev.dibs.cli.csv.sheet.BadRow;
 import dev.dibs.cli.csv.sheet.Cells;
 import dev.dibs.cli.csv.sheet.Column;
 import dev.dibs.cli.csv.sheet.DateCell;
 import dev.dibs.cli.csv.sheet.Field;
+import dev.dibs.cli.csv.sheet.ImportOptions;
 import dev.dibs.cli.csv.sheet.ImportOptions.DateOrder;
 import dev.dibs.cli.csv.sheet.ImportOptions.DecimalMark;
-import dev.dibs.cli.csv.sheet.ImportOptions;
 import dev.dibs.cli.csv.sheet.NumberCell;
 import dev.dibs.cli.csv.sheet.Row;
 import dev.dibs.cli.csv.sheet.Sheet;

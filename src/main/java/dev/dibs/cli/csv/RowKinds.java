@@ -1,6 +1,7 @@
 package dev.dibs.cli.csv;
 
 import static dev.dibs.cli.output.Terminal.quote;
+
 import dev.dibs.cli.csv.sheet.BadRow;
 import dev.dibs.cli.csv.sheet.Cells;
 import dev.dibs.cli.csv.sheet.Field;

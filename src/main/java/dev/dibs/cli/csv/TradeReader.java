@@ -1,11 +1,12 @@
 package dev.dibs.cli.csv;
 
 import static dev.dibs.cli.output.Terminal.quote;
+
 import dev.dibs.cli.csv.RowKinds.Kind;
+import dev.dibs.cli.csv.plan.Trade;
 import dev.dibs.cli.csv.plan.Trade.Position;
 import dev.dibs.cli.csv.plan.Trade.Terms;
 import dev.dibs.cli.csv.plan.Trade.When;
-import dev.dibs.cli.csv.plan.Trade;
 import dev.dibs.cli.csv.sheet.BadRow;
 import dev.dibs.cli.csv.sheet.Cells;
 import dev.dibs.cli.csv.sheet.Column;

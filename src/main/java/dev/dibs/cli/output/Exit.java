@@ -1,6 +1,5 @@
 package dev.dibs.cli.output;
 
-
 /** The exit codes, which scripts rely on. */
 public enum Exit {
   OK(0, "Done."),

@@ -1,6 +1,5 @@
 package dev.dibs.cli.output;
 
-
 /** Ends a command with a message for the user and an exit code, and no stack trace. */
 public class Failure extends RuntimeException {
   private static final long serialVersionUID = 1;

@@ -1,6 +1,5 @@
 package dev.dibs.cli.output;
 
-
 import java.util.Locale;
 
 /** A progress bar on standard error, drawn only for a person. */

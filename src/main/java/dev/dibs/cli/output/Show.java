@@ -1,8 +1,8 @@
 package dev.dibs.cli.output;
 
-
 import static dev.dibs.cli.output.JsonTrees.object;
 import static dev.dibs.cli.output.JsonTrees.text;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.List;

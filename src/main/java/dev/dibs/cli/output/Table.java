@@ -1,6 +1,5 @@
 package dev.dibs.cli.output;
 
-
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,7 +1,7 @@
 package dev.dibs.cli.output;
 
-
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.io.InputStream;

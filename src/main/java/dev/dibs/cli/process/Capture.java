@@ -1,7 +1,7 @@
 package dev.dibs.cli.process;
 
-
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.dibs.cli.call.Pause;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

@@ -1,8 +1,8 @@
 package dev.dibs.cli.process;
 
-
 import static dev.dibs.cli.output.JsonTrees.object;
 import static dev.dibs.cli.output.JsonTrees.text;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.cli.call.CallFailure;
 import dev.dibs.cli.call.Pause;
@@ -23,16 +23,20 @@ final class Heartbeats implements Runnable {
 
   private final Collection<JobRun> running;
   private final @Nullable Duration chosenLease;
-  private final RetryingCalls link;
-  private final StopSignal shift;
+  private final RetryingCalls calls;
+  private final StopSignal stopSignal;
   private volatile long intervalMillis = LONGEST_INTERVAL_MILLIS;
   private volatile boolean stopped;
 
-  Heartbeats(Collection<JobRun> running, @Nullable Duration chosenLease, RetryingCalls link, StopSignal shift) {
+  Heartbeats(
+      Collection<JobRun> running,
+      @Nullable Duration chosenLease,
+      RetryingCalls calls,
+      StopSignal stopSignal) {
     this.running = running;
     this.chosenLease = chosenLease;
-    this.link = link;
-    this.shift = shift;
+    this.calls = calls;
+    this.stopSignal = stopSignal;
   }
 
   /**
@@ -73,7 +77,7 @@ final class Heartbeats implements Runnable {
   private void beat(List<JobRun> runs) {
     try {
       JsonNode request = object("receipts", runs.stream().map(JobRun::receipt).toList());
-      JsonNode claims = link.call("heartbeat", request, REPLY_TIMEOUT).path("claims");
+      JsonNode claims = calls.call("heartbeat", request, REPLY_TIMEOUT).path("claims");
       for (int i = 0; i < claims.size(); i++) {
         if (!claims.path(i).path("held").asBoolean()) {
           runs.get(i).stop(JobRun.Stop.CLAIM_LOST);
@@ -84,7 +88,7 @@ final class Heartbeats implements Runnable {
     } catch (CallFailure failure) {
       // After any other failure, the next beat is the retry.
       if (failure.exit() == Exit.DENIED) {
-        shift.fail(failure);
+        stopSignal.fail(failure);
       }
     }
   }

@@ -1,8 +1,8 @@
 package dev.dibs.cli.process;
 
-
 import static dev.dibs.cli.output.JsonTrees.object;
 import static dev.dibs.cli.output.JsonTrees.text;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.cli.call.CallFailure;
 import dev.dibs.cli.output.Exit;
@@ -32,15 +32,15 @@ final class JobRun {
 
   private final JsonNode job;
   private final WorkOptions options;
-  private final RetryingCalls link;
-  private final StopSignal shift;
+  private final RetryingCalls calls;
+  private final StopSignal stopSignal;
   private volatile @Nullable Stop requested;
 
-  JobRun(JsonNode job, WorkOptions options, RetryingCalls link, StopSignal shift) {
+  JobRun(JsonNode job, WorkOptions options, RetryingCalls calls, StopSignal stopSignal) {
     this.job = job;
     this.options = options;
-    this.link = link;
-    this.shift = shift;
+    this.calls = calls;
+    this.stopSignal = stopSignal;
   }
 
   JsonNode job() {
@@ -58,7 +58,7 @@ final class JobRun {
   /** Returns the outcome: completed, failed, cancelled, released or lost. */
   String run(OutputStream errorEcho, Executor threads) throws IOException {
     try {
-      return shift.isEnding() ? release() : runCommand(errorEcho, threads);
+      return stopSignal.isEnding() ? release() : runCommand(errorEcho, threads);
     } catch (CallFailure failure) {
       if (failure.code().equals("claim_lost")) {
         return "lost";
@@ -73,7 +73,7 @@ final class JobRun {
       child = Child.start(options.command(), job, errorEcho, threads);
     } catch (IOException e) {
       // The fault is this worker's, so it must not use up the attempts of every job in the queue.
-      shift.fail(new Failure(Exit.BAD_INPUT, String.valueOf(e.getMessage())));
+      stopSignal.fail(new Failure(Exit.BAD_INPUT, String.valueOf(e.getMessage())));
       return release();
     }
     try (child) {
@@ -99,7 +99,7 @@ final class JobRun {
     if (timeout != null && elapsed.compareTo(timeout) >= 0) {
       return Stop.TIMED_OUT;
     }
-    return shift.hasBeenEndingFor(options.grace()) ? Stop.WORKER_STOPPING : requested;
+    return stopSignal.hasBeenEndingFor(options.grace()) ? Stop.WORKER_STOPPING : requested;
   }
 
   /**
@@ -119,7 +119,7 @@ final class JobRun {
       return complete(child);
     }
     // Ctrl-C and service managers signal the whole group, and the command may go first.
-    if (SIGNALLED.contains(exitCode) && shift.awaitEnding(Duration.ofSeconds(1))) {
+    if (SIGNALLED.contains(exitCode) && stopSignal.awaitEnding(Duration.ofSeconds(1))) {
       return giveUp(child);
     }
     return fail(child, "exit code " + exitCode, !options.finalExitCodes().contains(exitCode));
@@ -156,6 +156,6 @@ final class JobRun {
 
   private JsonNode send(String function, JsonNode request) {
     Duration patience = options.grace().plus(LAST_CALLS);
-    return link.insist(function, request, () -> shift.hasBeenEndingFor(patience));
+    return calls.insist(function, request, () -> stopSignal.hasBeenEndingFor(patience));
   }
 }

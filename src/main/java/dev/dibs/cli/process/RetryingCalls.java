@@ -1,6 +1,5 @@
 package dev.dibs.cli.process;
 
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.cli.call.CallFailure;
 import dev.dibs.cli.call.Client;

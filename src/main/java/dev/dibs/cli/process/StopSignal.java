@@ -1,6 +1,5 @@
 package dev.dibs.cli.process;
 
-
 import dev.dibs.cli.call.Pause;
 import dev.dibs.cli.output.Failure;
 import java.time.Duration;

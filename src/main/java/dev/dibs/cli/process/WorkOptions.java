@@ -1,6 +1,5 @@
 package dev.dibs.cli.process;
 
-
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;

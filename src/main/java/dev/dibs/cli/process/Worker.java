@@ -1,8 +1,8 @@
 package dev.dibs.cli.process;
 
-
 import static dev.dibs.cli.output.JsonTrees.object;
 import static dev.dibs.cli.output.JsonTrees.text;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.cli.call.CallFailure;
@@ -35,8 +35,8 @@ public final class Worker {
   private final WorkOptions options;
   private final Terminal terminal;
   private final Consumer<Ending> endings;
-  private final RetryingCalls link;
-  private final StopSignal shift = new StopSignal();
+  private final RetryingCalls calls;
+  private final StopSignal stopSignal = new StopSignal();
   private final Set<JobRun> running = ConcurrentHashMap.newKeySet();
   private final Semaphore freeSlots;
   private final Heartbeats heartbeats;
@@ -46,9 +46,9 @@ public final class Worker {
     this.options = options;
     this.terminal = terminal;
     this.endings = endings;
-    this.link = new RetryingCalls(client, terminal);
+    this.calls = new RetryingCalls(client, terminal);
     this.freeSlots = new Semaphore(options.concurrency());
-    this.heartbeats = new Heartbeats(running, options.lease(), link, shift);
+    this.heartbeats = new Heartbeats(running, options.lease(), calls, stopSignal);
   }
 
   /** Works until it is stopped or has drained the queue, and returns once it holds nothing. */
@@ -57,16 +57,16 @@ public final class Worker {
     try {
       claimUntilEnd();
     } catch (CallFailure failure) {
-      if (!(failure.isPassing() && shift.isEnding())) {
-        shift.fail(failure);
+      if (!(failure.isPassing() && stopSignal.isEnding())) {
+        stopSignal.fail(failure);
       }
     } finally {
-      shift.end();
+      stopSignal.end();
       freeSlots.acquireUninterruptibly(options.concurrency());
       heartbeats.stop();
       threads.shutdown();
     }
-    Failure failure = shift.failure();
+    Failure failure = stopSignal.failure();
     if (failure != null) {
       throw failure;
     }
@@ -74,14 +74,14 @@ public final class Worker {
 
   /** Ends claiming. Running commands get the grace period, and then their jobs are released. */
   public void stop() {
-    shift.end();
+    stopSignal.end();
     if (!running.isEmpty()) {
       terminal.note("dibs: stopping; waiting for " + Terminal.count(running.size(), "job"));
     }
   }
 
   private void claimUntilEnd() {
-    while (!shift.isEnding()) {
+    while (!stopSignal.isEnding()) {
       int slots = takeFreeSlots();
       if (slots == 0) {
         continue;
@@ -93,7 +93,7 @@ public final class Worker {
         if (options.drain() && slots == options.concurrency() && !isHeldBack()) {
           return;
         }
-        shift.awaitEnding(options.drain() ? POLL_INTERVAL : Duration.ofMillis(10));
+        stopSignal.awaitEnding(options.drain() ? POLL_INTERVAL : Duration.ofMillis(10));
       }
     }
   }
@@ -110,10 +110,11 @@ public final class Worker {
   private int claimAndStart(int slots) {
     int started = 0;
     try {
-      if (!shift.isEnding()) {
-        for (JsonNode job : link.insist("claim", claimOf(slots), shift::isEnding).path("jobs")) {
+      if (!stopSignal.isEnding()) {
+        for (JsonNode job :
+            calls.insist("claim", claimOf(slots), stopSignal::isEnding).path("jobs")) {
           heartbeats.paceFor(job);
-          JobRun run = new JobRun(job, options, link, shift);
+          JobRun run = new JobRun(job, options, calls, stopSignal);
           running.add(run);
           threads.execute(() -> runToEnd(run));
           started++;
@@ -146,9 +147,9 @@ public final class Worker {
       endings.accept(new Ending(id, run.job().path("attempt").asLong(), outcome, millis));
     } catch (Failure failure) {
       String reason = "could not report on job " + id + ", so it will run again after its lease: ";
-      shift.fail(new Failure(failure.exit(), reason + failure.reason()));
+      stopSignal.fail(new Failure(failure.exit(), reason + failure.reason()));
     } catch (IOException | RuntimeException e) {
-      shift.fail(new Failure(Exit.REFUSED, "job " + id + ": " + e));
+      stopSignal.fail(new Failure(Exit.REFUSED, "job " + id + ": " + e));
     } finally {
       running.remove(run);
       freeSlots.release();
@@ -159,7 +160,7 @@ public final class Worker {
   private boolean isHeldBack() {
     JsonNode queue;
     try {
-      queue = link.insist("get-queue", object("queue", options.queue()), shift::isEnding);
+      queue = calls.insist("get-queue", object("queue", options.queue()), stopSignal::isEnding);
     } catch (CallFailure failure) {
       // A key with only the work scope cannot ask.
       if (failure.exit() == Exit.DENIED || failure.code().equals("not_found")) {

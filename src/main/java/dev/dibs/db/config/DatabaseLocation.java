@@ -4,11 +4,11 @@ import dev.dibs.api.Secrets;
 import dev.dibs.api.auth.Access;
 import dev.dibs.db.embedded.EmbeddedPostgres;
 import io.quarkus.runtime.configuration.ConfigurationException;
+import io.quarkus.vertx.http.runtime.VertxHttpConfig;
 import jakarta.annotation.PreDestroy;
 import jakarta.inject.Singleton;
 import java.nio.file.Path;
 import java.util.Optional;
-import org.eclipse.microprofile.config.inject.ConfigProperty;
 import org.jspecify.annotations.Nullable;
 
 /** The database that DATABASE_URL names or, without it, the embedded one. */
@@ -17,11 +17,9 @@ public class DatabaseLocation {
   private final DatabaseUrl url;
   private @Nullable EmbeddedPostgres embedded;
 
-  public DatabaseLocation(
-      @ConfigProperty(name = "dibs.data") String dataFolder,
-      @ConfigProperty(name = "quarkus.http.host") String host) {
+  public DatabaseLocation(DatabaseSettings settings, VertxHttpConfig http) {
     Optional<String> named = Secrets.read("database.url");
-    if (named.isEmpty() && !(Access.isLoopback(host) && EmbeddedPostgres.available())) {
+    if (named.isEmpty() && !(Access.isLoopback(http.host()) && EmbeddedPostgres.available())) {
       throw new ConfigurationException(
           "Set DATABASE_URL, as in postgres://user:password@host:5432/database."
               + " Only the jar, on loopback, can run an embedded PostgreSQL.");
@@ -30,7 +28,7 @@ public class DatabaseLocation {
       if (named.isPresent()) {
         url = DatabaseUrl.parse(named.get());
       } else {
-        embedded = EmbeddedPostgres.start(Path.of(dataFolder));
+        embedded = EmbeddedPostgres.start(Path.of(settings.data()));
         url = DatabaseUrl.parse(embedded.url());
       }
     } catch (IllegalArgumentException | IllegalStateException e) {

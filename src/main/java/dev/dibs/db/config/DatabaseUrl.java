@@ -1,7 +1,7 @@
 package dev.dibs.db.config;
 
-
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import io.vertx.core.net.PemTrustOptions;
 import io.vertx.core.net.TrustOptions;

@@ -1,7 +1,7 @@
 package dev.dibs.db.config;
 
-
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.vertx.pgclient.SslMode;
 import java.net.URLDecoder;
 import java.util.HashMap;

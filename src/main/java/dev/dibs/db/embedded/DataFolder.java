@@ -1,6 +1,5 @@
 package dev.dibs.db.embedded;
 
-
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;

@@ -1,7 +1,7 @@
 package dev.dibs.db.embedded;
 
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

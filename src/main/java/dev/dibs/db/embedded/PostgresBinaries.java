@@ -1,6 +1,5 @@
 package dev.dibs.db.embedded;
 
-
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.net.URL;

@@ -1,7 +1,7 @@
 package dev.dibs.db.embedded;
 
-
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Files;

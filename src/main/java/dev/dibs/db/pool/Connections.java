@@ -1,6 +1,5 @@
 package dev.dibs.db.pool;
 
-
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.vertx.core.Future;

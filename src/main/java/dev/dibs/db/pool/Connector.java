@@ -1,9 +1,9 @@
 package dev.dibs.db.pool;
 
 import dev.dibs.db.config.DatabaseLocation;
+import dev.dibs.db.config.DatabaseSettings;
 import io.netty.channel.ChannelPipeline;
 import io.quarkus.reactive.pg.client.PgPoolCreator;
-import io.quarkus.runtime.configuration.ConfigurationException;
 import io.vertx.core.Future;
 import io.vertx.pgclient.PgBuilder;
 import io.vertx.pgclient.PgConnectOptions;
@@ -13,7 +13,6 @@ import io.vertx.sqlclient.PoolOptions;
 import io.vertx.sqlclient.SqlConnectOptions;
 import io.vertx.sqlclient.SqlConnection;
 import jakarta.inject.Singleton;
-import org.eclipse.microprofile.config.inject.ConfigProperty;
 
 /**
  * Makes the one pool that writes and reads share. Its connections carry their timeouts from
@@ -30,16 +29,10 @@ public class Connector implements PgPoolCreator {
   private volatile boolean behindPooler;
   private volatile boolean serverLacksTls;
 
-  public Connector(
-      DatabaseLocation location,
-      Timeouts timeouts,
-      @ConfigProperty(name = "dibs.pool-size") String poolSize) {
+  public Connector(DatabaseLocation location, Timeouts timeouts, DatabaseSettings settings) {
     this.location = location;
     this.timeouts = timeouts;
-    if (!poolSize.matches("[1-9]\\d{0,3}")) {
-      throw new ConfigurationException("DIBS_POOL_SIZE must be a whole number from 1 to 9999");
-    }
-    this.poolSize = Integer.parseInt(poolSize);
+    this.poolSize = settings.connections();
   }
 
   @Override

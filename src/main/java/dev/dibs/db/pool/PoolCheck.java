@@ -1,6 +1,5 @@
 package dev.dibs.db.pool;
 
-
 import dev.dibs.api.FreezeRecovery;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.Future;

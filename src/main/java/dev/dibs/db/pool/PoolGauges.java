@@ -1,6 +1,5 @@
 package dev.dibs.db.pool;
 
-
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
@@ -9,21 +8,21 @@ import jakarta.inject.Singleton;
 /** The pool's use, as metrics. */
 @Singleton
 class PoolGauges implements MeterBinder {
-  private final PoolAdmission turnstile;
+  private final PoolAdmission admission;
 
-  PoolGauges(PoolAdmission turnstile) {
-    this.turnstile = turnstile;
+  PoolGauges(PoolAdmission admission) {
+    this.admission = admission;
   }
 
   @Override
   public void bindTo(MeterRegistry meters) {
-    Gauge.builder("dibs.pool.in.use", () -> turnstile.use().inUse())
+    Gauge.builder("dibs.pool.in.use", () -> admission.use().inUse())
         .description("Connections that calls hold")
         .register(meters);
-    Gauge.builder("dibs.pool.size", () -> turnstile.use().size())
+    Gauge.builder("dibs.pool.size", () -> admission.use().size())
         .description("DIBS_POOL_SIZE")
         .register(meters);
-    Gauge.builder("dibs.pool.waiting", () -> turnstile.use().waiting())
+    Gauge.builder("dibs.pool.waiting", () -> admission.use().waiting())
         .description("Calls that wait for a connection")
         .register(meters);
   }

@@ -1,6 +1,5 @@
 package dev.dibs.db.pool;
 
-
 import io.vertx.core.Future;
 import io.vertx.pgclient.PgConnection;
 import jakarta.inject.Singleton;

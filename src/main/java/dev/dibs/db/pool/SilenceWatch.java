@@ -1,6 +1,5 @@
 package dev.dibs.db.pool;
 
-
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelHandlerContext;

@@ -1,12 +1,11 @@
 package dev.dibs.db.pool;
 
-
 import dev.dibs.api.json.Durations;
+import dev.dibs.db.config.DatabaseSettings;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Map;
 import java.util.stream.Collectors;
-import org.eclipse.microprofile.config.inject.ConfigProperty;
 
 /** How long a call may take in the database, and the server settings that enforce it. */
 @Singleton
@@ -23,11 +22,12 @@ public class Timeouts {
   private final long statementMs;
   private final long lockMs;
 
-  public Timeouts(
-      @ConfigProperty(name = "dibs.statement-timeout") String statement,
-      @ConfigProperty(name = "dibs.lock-timeout") String lock) {
-    statementMs = Durations.setting("DIBS_STATEMENT_TIMEOUT", statement).toMillis();
-    lockMs = Math.min(statementMs, Durations.setting("DIBS_LOCK_TIMEOUT", lock).toMillis());
+  public Timeouts(DatabaseSettings settings) {
+    statementMs =
+        Durations.setting("DIBS_STATEMENT_TIMEOUT", settings.statementTimeout()).toMillis();
+    lockMs =
+        Math.min(
+            statementMs, Durations.setting("DIBS_LOCK_TIMEOUT", settings.lockTimeout()).toMillis());
   }
 
   long statementMs() {

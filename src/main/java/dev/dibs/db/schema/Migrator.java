@@ -10,10 +10,13 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import javax.sql.DataSource;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
 import org.flywaydb.core.api.configuration.FluentConfiguration;
+import org.flywaydb.core.api.resource.LoadableResource;
 import org.jboss.logging.Logger;
 
 /** Brings the schema up to this build's revision, with Flyway, in one transaction. It blocks. */
@@ -39,7 +42,7 @@ public class Migrator {
       if (!inspect(transaction).needsMigration()) {
         return false;
       }
-      runFlyway(transaction.asDataSource());
+      runScripts(transaction.asDataSource(), statement);
       statement.execute(
           ("insert into dibs.revision (revision, oldest_build) values (%d, %d) on conflict (single)"
                   + " do update set revision = excluded.revision, oldest_build = excluded.oldest_build")
@@ -76,25 +79,34 @@ public class Migrator {
     }
   }
 
-  private static void runFlyway(DataSource source) {
+  private static void runScripts(DataSource source, Statement statement) throws SQLException {
     FluentConfiguration configuration =
         Flyway.configure()
             .dataSource(source)
             .schemas("dibs")
             .locations("db")
             .placeholderReplacement(false)
+            // Revision 1 had Flyway run the features' scripts, and its history still names them.
+            .ignoreMigrationPatterns("*:future", "repeatable:missing")
             .group(true);
     // Quarkus lists the scripts when it builds, since a native image has no class path to scan.
     var scanner =
         new QuarkusPathLocationScanner(configuration, List.of(configuration.getLocations()));
+    Map<Boolean, List<LoadableResource>> isMigration =
+        scanner.scanForResources().stream()
+            .collect(
+                Collectors.partitioningBy(
+                    script -> script.getAbsolutePath().startsWith("db/migration/")));
     try {
       configuration
-          .resourceProvider(new QuarkusFlywayResourceProvider(scanner.scanForResources()))
+          .resourceProvider(
+              new QuarkusFlywayResourceProvider(isMigration.getOrDefault(true, List.of())))
           .javaMigrationClassProvider(new QuarkusFlywayClassProvider<>(scanner.scanForClasses()))
           .load()
           .migrate();
-    } catch (FlywayException e) {
-      if (e.getCause() instanceof SQLException cause
+      FeatureScripts.run(isMigration.getOrDefault(false, List.of()), statement);
+    } catch (FlywayException | SQLException e) {
+      if ((e instanceof SQLException ? e : e.getCause()) instanceof SQLException cause
           && String.valueOf(cause.getSQLState()).matches("(08|40|53|55|57).*")) {
         throw e;
       }

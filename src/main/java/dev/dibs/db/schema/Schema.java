@@ -1,18 +1,18 @@
 package dev.dibs.db.schema;
 
 import dev.dibs.api.Problem;
+import dev.dibs.api.ServerSettings;
+import dev.dibs.db.config.DatabaseSettings;
 import dev.dibs.db.pool.Connections;
 import dev.dibs.db.pool.Failures;
 import dev.dibs.db.pool.PoolerProbe;
 import dev.dibs.db.pool.Timeouts;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.StartupEvent;
-import io.quarkus.runtime.configuration.ConfigurationException;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
-import org.eclipse.microprofile.config.inject.ConfigProperty;
 import org.jboss.logging.Logger;
 
 /**
@@ -23,7 +23,7 @@ import org.jboss.logging.Logger;
 @Singleton
 public class Schema {
   /** Raised by every release that changes a script under db/. */
-  public static final int REVISION = 1;
+  public static final int REVISION = 2;
 
   /** The lowest revision of a build that can serve this build's schema. */
   public static final int OLDEST_BUILD = 1;
@@ -46,21 +46,17 @@ public class Schema {
       PoolerProbe poolerProbe,
       Migrator migrator,
       Timeouts timeouts,
-      @ConfigProperty(name = "dibs.migrate") String migrate) {
+      DatabaseSettings settings) {
     this.vertx = vertx;
     this.connections = connections;
     this.poolerProbe = poolerProbe;
     this.migrator = migrator;
     this.timeouts = timeouts;
-    if (!migrate.matches("(?i)auto|off")) {
-      throw new ConfigurationException("DIBS_MIGRATE must be auto or off");
-    }
-    this.mayMigrate = migrate.equalsIgnoreCase("auto");
+    this.mayMigrate = settings.mayMigrate();
   }
 
-  void checkAtStart(
-      @Observes StartupEvent started, @ConfigProperty(name = "dibs.serving") boolean serving) {
-    if (serving) {
+  void checkAtStart(@Observes StartupEvent started, ServerSettings server) {
+    if (server.serving()) {
       ready();
     }
   }

@@ -1,6 +1,5 @@
 package dev.dibs.db.schema;
 
-
 import io.vertx.sqlclient.Row;
 
 /** The revision of the schema that a database has. */

@@ -1,6 +1,5 @@
 package dev.dibs.job.admin;
 
-
 import dev.dibs.api.auth.Requires;
 import dev.dibs.api.auth.Scope;
 import dev.dibs.api.json.Check;

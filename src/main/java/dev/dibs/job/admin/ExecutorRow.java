@@ -1,6 +1,5 @@
 package dev.dibs.job.admin;
 
-
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
 import jakarta.persistence.Table;

@@ -1,6 +1,5 @@
 package dev.dibs.job.admin;
 
-
 import dev.dibs.api.json.Page;
 import io.quarkus.hibernate.reactive.panache.PanacheRepositoryBase;
 import io.smallrye.mutiny.Uni;

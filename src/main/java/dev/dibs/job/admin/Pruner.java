@@ -1,6 +1,5 @@
 package dev.dibs.job.admin;
 
-
 import dev.dibs.db.Database;
 import dev.dibs.db.Sql;
 import dev.dibs.tick.Duty;
@@ -28,11 +27,9 @@ class Pruner implements Duty {
                     .callOne("select * from dibs.prune()", Tuple.tuple())
                     .map(
                         row ->
-                            new Report(
-                                0,
-                                0,
-                                row.getInteger("pruned"),
-                                row.getBoolean("more") || lanes.getBoolean(0),
-                                Sql.instant(row.getOffsetDateTime("next_due_at")))));
+                            Report.of(
+                                    row.getBoolean("more") || lanes.getBoolean(0),
+                                    Sql.instant(row.getOffsetDateTime("next_due_at")))
+                                .withPruned(row.getInteger("pruned"))));
   }
 }

@@ -1,6 +1,5 @@
 package dev.dibs.job.claim;
 
-
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.dibs.api.json.Check;
 import java.time.Duration;

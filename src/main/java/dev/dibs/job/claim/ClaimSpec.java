@@ -1,6 +1,5 @@
 package dev.dibs.job.claim;
 
-
 import dev.dibs.api.Limits;
 import dev.dibs.api.auth.Caller;
 import dev.dibs.api.json.Check;

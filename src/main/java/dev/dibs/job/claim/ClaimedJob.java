@@ -1,6 +1,5 @@
 package dev.dibs.job.claim;
 
-
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.dibs.api.json.Json;
 import java.time.Instant;

@@ -9,10 +9,6 @@ import io.vertx.sqlclient.Tuple;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Claims jobs, alone or in the transaction of another call. */
@@ -23,13 +19,13 @@ public class Claims {
    */
   private static final Duration CATCH_UP = Duration.ofSeconds(4);
 
-  private static final String CLAIM = "select * from " + claimCall("$1", 1);
+  private static final String CLAIM =
+      "select * from dibs.claim_jobs($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)";
 
   private final Database database;
   private final ClaimedJobs claimedJobs;
   private final Hints hints;
   private final Reaper reaper;
-  private final Map<String, String> withClaim = new ConcurrentHashMap<>();
 
   Claims(Database database, ClaimedJobs claimedJobs, Hints hints, Reaper reaper) {
     this.database = database;
@@ -45,23 +41,9 @@ public class Claims {
     return attempt(request, caller, System.nanoTime() + CATCH_UP.toNanos(), true);
   }
 
-  /**
-   * Runs a call and then, in the same transaction, the claim.
-   *
-   * @param function a call of a SQL function that returns one row, with the name of its result
-   */
+  /** Runs a statement that ends in a claim, whose arguments follow the given ones. */
   public Uni<WithNext> callThenClaim(
-      String function,
-      Tuple arguments,
-      @Nullable String contention,
-      @Nullable ClaimSpec next,
-      Caller caller) {
-    if (next == null) {
-      return database
-          .callOne("select * from " + function, arguments, contention)
-          .map(row -> new WithNext(row, null));
-    }
-    String sql = withClaim.computeIfAbsent(function, call -> thenClaim(call, arguments.size() + 1));
+      String sql, Tuple arguments, @Nullable String contention, ClaimSpec next, Caller caller) {
     Hints.Scan scan = hints.begin(next.queue());
     return database
         .callOne(sql, addClaim(arguments, next, caller, true, scan), contention)
@@ -111,21 +93,6 @@ public class Claims {
           .chain(reaped -> attempt(request, caller, untilNanos, reaped.more()));
     }
     return Uni.createFrom().item(List.of());
-  }
-
-  private static String thenClaim(String function, int firstParameter) {
-    // The queue's name is made to depend on the first call's result, which fixes their order.
-    String queue = "case when num_nulls(done) = 0 then $" + firstParameter + " end";
-    return "select * from (select * from "
-        + function
-        + " offset 0) done, "
-        + claimCall(queue, firstParameter);
-  }
-
-  private static String claimCall(String queue, int firstParameter) {
-    return IntStream.range(firstParameter + 1, firstParameter + 10)
-        .mapToObj(number -> ", $" + number)
-        .collect(Collectors.joining("", "dibs.claim_jobs(" + queue, ")"));
   }
 
   private static Tuple addClaim(

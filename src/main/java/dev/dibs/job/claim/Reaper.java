@@ -53,12 +53,9 @@ public class Reaper implements Duty {
               if (reaped > 0) {
                 wakeups.somethingChanged();
               }
-              return new Report(
-                  reaped,
-                  0,
-                  0,
-                  row.getBoolean("more"),
-                  Sql.instant(row.getOffsetDateTime("next_due_at")));
+              return Report.of(
+                      row.getBoolean("more"), Sql.instant(row.getOffsetDateTime("next_due_at")))
+                  .withReaped(reaped);
             });
   }
 }

@@ -1,6 +1,5 @@
 package dev.dibs.job.enqueue;
 
-
 import dev.dibs.api.Limits;
 import dev.dibs.api.Problem;
 import dev.dibs.api.auth.Caller;

@@ -1,6 +1,5 @@
 package dev.dibs.job.queue;
 
-
 import dev.dibs.api.Problem;
 import dev.dibs.api.json.Check;
 import java.time.Duration;

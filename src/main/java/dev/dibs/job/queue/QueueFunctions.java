@@ -6,15 +6,14 @@ import dev.dibs.api.auth.Requires;
 import dev.dibs.api.auth.Scope;
 import dev.dibs.api.json.Check;
 import dev.dibs.api.json.Page;
-import dev.dibs.api.json.Wire;
 import dev.dibs.db.Database;
 import dev.dibs.db.Reads;
+import dev.dibs.db.Sql;
 import dev.dibs.job.Wakeups;
 import io.quarkus.funqy.Funq;
 import io.smallrye.mutiny.Uni;
 import io.vertx.sqlclient.Tuple;
 import jakarta.inject.Singleton;
-import java.nio.charset.StandardCharsets;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -56,7 +55,7 @@ public class QueueFunctions {
     if (push != null) {
       pushTargets.check(push.url());
     }
-    String changes = new String(Wire.write(request.changes()), StandardCharsets.UTF_8);
+    String changes = Sql.json(request.changes());
     return database
         .call(
             "select 1 from dibs.set_queue($1, $2::text::jsonb)", Tuple.of(request.queue(), changes))

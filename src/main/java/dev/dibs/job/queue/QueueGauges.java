@@ -1,6 +1,5 @@
 package dev.dibs.job.queue;
 
-
 import dev.dibs.api.Gauges;
 import dev.dibs.db.Reads;
 import io.micrometer.core.instrument.MeterRegistry;

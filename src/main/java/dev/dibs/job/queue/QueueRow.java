@@ -1,6 +1,5 @@
 package dev.dibs.job.queue;
 
-
 import dev.dibs.api.json.Values;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;

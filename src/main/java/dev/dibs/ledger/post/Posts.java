@@ -4,29 +4,31 @@ import dev.dibs.api.auth.Caller;
 import dev.dibs.api.json.Wire;
 import dev.dibs.db.Sql;
 import dev.dibs.ledger.Decimals;
-import io.vertx.sqlclient.Tuple;
-import java.time.LocalDate;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Posts as the ten parallel arrays that dibs.post_transactions takes. */
+/** Posts as the parallel arrays that dibs.post_transactions takes. */
 public record Posts(List<Post> items, Caller caller) {
-  /** Adds the arrays to a call's arguments. The five of decimals are arrays of text. */
-  public Tuple addTo(Tuple arguments) {
+  /** The arrays by name. */
+  public Map<String, @Nullable Object> columns() {
     List<Integer> indexes = IntStream.range(0, items.size()).boxed().toList();
-    return arguments
-        .addValue(texts(Post::account))
-        .addValue(texts(Post::token))
-        .addValue(texts(post -> Wire.nameOf(post.side())))
-        .addValue(texts(post -> Decimals.text(post.quantity())))
-        .addValue(texts(post -> Decimals.text(post.unitPrice())))
-        .addValue(texts(post -> Decimals.text(post.localUnitPrice())))
-        .addValue(texts(post -> Decimals.text(post.fee())))
-        .addValue(texts(post -> Decimals.text(post.localFee())))
-        .addValue(Sql.column(items, LocalDate[]::new, Post::date))
-        .addValue(Sql.column(indexes, String[]::new, i -> items.get(i).storedKey(caller, i)));
+    Map<String, @Nullable Object> columns = new HashMap<>();
+    columns.put("accounts", texts(Post::account));
+    columns.put("tokens", texts(Post::token));
+    columns.put("sides", texts(post -> Wire.nameOf(post.side())));
+    columns.put("quantities", texts(post -> Decimals.text(post.quantity())));
+    columns.put("unit_prices", texts(post -> Decimals.text(post.unitPrice())));
+    columns.put("local_unit_prices", texts(post -> Decimals.text(post.localUnitPrice())));
+    columns.put("fees", texts(post -> Decimals.text(post.fee())));
+    columns.put("local_fees", texts(post -> Decimals.text(post.localFee())));
+    columns.put("dates", texts(post -> Objects.toString(post.date(), null)));
+    columns.put("keys", Sql.column(indexes, String[]::new, i -> items.get(i).storedKey(caller, i)));
+    return columns;
   }
 
   /** Names the lock that these posts may have to wait for, if they are all to one position. */

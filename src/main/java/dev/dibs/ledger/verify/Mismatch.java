@@ -1,6 +1,5 @@
 package dev.dibs.ledger.verify;
 
-
 import java.time.LocalDate;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,5 @@
 package dev.dibs.push.exchange;
 
-
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.Arrays;

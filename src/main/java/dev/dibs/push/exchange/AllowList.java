@@ -1,14 +1,13 @@
 package dev.dibs.push.exchange;
 
-
 import dev.dibs.api.Problem;
 import dev.dibs.job.queue.PushTargets;
 import io.quarkus.runtime.configuration.ConfigurationException;
+import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.eclipse.microprofile.config.inject.ConfigProperty;
 
 /** The base URLs of DIBS_PUSH_ALLOW. Without it, an admin key could reach all that Dibs can. */
 @Singleton
@@ -17,7 +16,12 @@ public class AllowList implements PushTargets {
 
   private final List<Address> bases = new ArrayList<>();
 
-  AllowList(@ConfigProperty(name = "dibs.push-allow") Optional<String> setting) {
+  @Inject
+  AllowList(PusherSettings settings) {
+    this(settings.pushAllow());
+  }
+
+  AllowList(Optional<String> setting) {
     String[] entries = setting.orElse("").split(",", -1);
     for (int i = 0; i < entries.length; i++) {
       if (!entries[i].isBlank()) {

@@ -1,7 +1,7 @@
 package dev.dibs.push.exchange;
 
-
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;

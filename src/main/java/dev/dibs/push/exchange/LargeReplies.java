@@ -1,6 +1,5 @@
 package dev.dibs.push.exchange;
 
-
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;

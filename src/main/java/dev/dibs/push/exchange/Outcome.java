@@ -1,6 +1,5 @@
 package dev.dibs.push.exchange;
 
-
 import dev.dibs.api.json.Json;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;

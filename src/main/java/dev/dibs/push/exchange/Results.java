@@ -1,7 +1,7 @@
 package dev.dibs.push.exchange;
 
-
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.dibs.api.Limits;
 import dev.dibs.api.Problem;
 import dev.dibs.api.json.Json;

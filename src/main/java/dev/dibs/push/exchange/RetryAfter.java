@@ -1,6 +1,5 @@
 package dev.dibs.push.exchange;
 
-
 import java.math.BigInteger;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,7 +1,7 @@
 package dev.dibs.push.exchange;
 
-
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.dibs.api.Problem;
 import java.security.GeneralSecurityException;
 import java.util.Base64;

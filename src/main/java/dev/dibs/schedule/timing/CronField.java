@@ -1,6 +1,5 @@
 package dev.dibs.schedule.timing;
 
-
 import dev.dibs.api.Problem;
 import java.util.Arrays;
 import java.util.List;

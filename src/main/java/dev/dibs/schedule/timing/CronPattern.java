@@ -1,7 +1,7 @@
 package dev.dibs.schedule.timing;
 
-
 import static java.util.Objects.requireNonNull;
+
 import com.cronutils.model.definition.CronDefinition;
 import com.cronutils.model.definition.CronDefinitionBuilder;
 import com.cronutils.model.time.ExecutionTime;

@@ -1,6 +1,5 @@
 package dev.dibs.schedule.timing;
 
-
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;

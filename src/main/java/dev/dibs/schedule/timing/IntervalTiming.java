@@ -1,6 +1,5 @@
 package dev.dibs.schedule.timing;
 
-
 import dev.dibs.api.json.Check;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,6 +1,5 @@
 package dev.dibs.schedule.timing;
 
-
 import dev.dibs.api.Problem;
 import dev.dibs.api.Text;
 import java.time.DateTimeException;

@@ -1,6 +1,5 @@
 package dev.dibs.trigger.cloudevents;
 
-
 import dev.dibs.api.Problem;
 import dev.dibs.api.Text;
 import io.cloudevents.CloudEvent;

@@ -1,6 +1,5 @@
 package dev.dibs.trigger.cloudevents;
 
-
 import dev.dibs.api.ErrorCode;
 import dev.dibs.api.Problem;
 import dev.dibs.api.auth.Access;
@@ -116,7 +115,7 @@ class EventRoutes {
   private static void refuse(RoutingContext context, Problem problem) {
     if (problem.status() == 404 || problem.status() == 409) {
       context.response().setStatusCode(400).headers().addAll(problem.headers());
-      Replies.send(context, problem.toJson(ErrorCode.INVALID_REQUEST));
+      Replies.send(context, Wire.write(problem.body(ErrorCode.INVALID_REQUEST)));
     } else {
       Replies.problem(context, problem);
     }

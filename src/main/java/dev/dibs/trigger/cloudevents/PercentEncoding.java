@@ -1,8 +1,8 @@
 package dev.dibs.trigger.cloudevents;
 
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.dibs.api.Problem;
 import dev.dibs.api.json.Wire;
 import java.util.HexFormat;

@@ -1,6 +1,5 @@
 package dev.dibs.trigger.cloudevents;
 
-
 import dev.dibs.api.Problem;
 import dev.dibs.api.json.Json;
 import io.cloudevents.CloudEvent;

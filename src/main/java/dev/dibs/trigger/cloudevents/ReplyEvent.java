@@ -1,6 +1,5 @@
 package dev.dibs.trigger.cloudevents;
 
-
 import dev.dibs.trigger.EventTypes;
 import dev.dibs.trigger.http.Replies;
 import io.cloudevents.CloudEvent;

@@ -1,6 +1,5 @@
 package dev.dibs.trigger.http;
 
-
 import dev.dibs.api.ErrorCode;
 import dev.dibs.api.Limits;
 import dev.dibs.api.Problem;

@@ -1,7 +1,7 @@
 package dev.dibs.trigger.http;
 
-
 import dev.dibs.api.Problem;
+import dev.dibs.api.json.Wire;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.buffer.Buffer;
@@ -29,7 +29,7 @@ public final class Replies {
       return;
     }
     context.response().setStatusCode(problem.status()).headers().addAll(problem.headers());
-    send(context, problem.toJson());
+    send(context, Wire.write(problem.body()));
     discardRest(context);
   }
 

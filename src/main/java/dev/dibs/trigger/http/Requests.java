@@ -1,6 +1,5 @@
 package dev.dibs.trigger.http;
 
-
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.RoutingContext;
 import java.util.function.Function;

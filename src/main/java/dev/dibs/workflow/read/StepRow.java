@@ -1,6 +1,5 @@
 package dev.dibs.workflow.read;
 
-
 import dev.dibs.api.json.Json;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;

@@ -1,6 +1,5 @@
 package dev.dibs.workflow.read;
 
-
 import dev.dibs.api.json.Values;
 
 /**

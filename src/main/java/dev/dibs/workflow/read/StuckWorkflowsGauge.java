@@ -1,6 +1,5 @@
 package dev.dibs.workflow.read;
 
-
 import dev.dibs.api.Gauges;
 import dev.dibs.db.Reads;
 import io.micrometer.core.instrument.Gauge;

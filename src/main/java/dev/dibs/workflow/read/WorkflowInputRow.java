@@ -1,6 +1,5 @@
 package dev.dibs.workflow.read;
 
-
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
 import jakarta.persistence.Table;

@@ -1,6 +1,7 @@
 package dev.dibs.workflow.read;
 
 import static java.util.Objects.requireNonNull;
+
 import dev.dibs.api.Ids;
 import dev.dibs.api.Problem;
 import dev.dibs.api.auth.Requires;

@@ -1,8 +1,8 @@
 package dev.dibs.workflow.read;
 
-
 import static java.util.Comparator.comparingInt;
 import static java.util.stream.Collectors.toMap;
+
 import dev.dibs.api.json.Json;
 import dev.dibs.api.json.Page;
 import dev.dibs.api.json.Wire;

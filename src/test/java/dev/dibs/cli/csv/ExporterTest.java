@@ -1,8 +1,8 @@
 package dev.dibs.cli.csv;
 
-
 import static dev.dibs.testing.Trees.obj;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.io.StringWriter;
 import java.util.List;

@@ -1,12 +1,12 @@
 package dev.dibs.cli.csv;
 
-
 import static dev.dibs.testing.Trees.text;
 import static java.nio.charset.StandardCharsets.UTF_16BE;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Named.named;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.cli.input.TextFile;
 import java.util.ArrayList;

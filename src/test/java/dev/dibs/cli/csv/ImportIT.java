@@ -7,6 +7,7 @@ import static dev.dibs.testing.Trees.text;
 import static dev.dibs.testing.Waits.eventually;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.cli.Dibs;

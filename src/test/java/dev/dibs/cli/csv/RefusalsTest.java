@@ -1,7 +1,7 @@
 package dev.dibs.cli.csv;
 
-
 import static org.assertj.core.api.Assertions.assertThat;
+
 import org.junit.jupiter.api.Test;
 
 /** What could be read two ways is refused, with the row and the flag that settles it. */

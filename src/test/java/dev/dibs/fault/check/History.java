@@ -1,6 +1,5 @@
 package dev.dibs.fault.check;
 
-
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;

@@ -1,6 +1,7 @@
 package dev.dibs.fault.check;
 
 import static java.util.stream.Collectors.groupingBy;
+
 import dev.dibs.fault.Names;
 import dev.dibs.fault.check.Hold.Ending;
 import java.util.ArrayList;

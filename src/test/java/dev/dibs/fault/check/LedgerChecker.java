@@ -3,6 +3,7 @@ package dev.dibs.fault.check;
 import static dev.dibs.testing.Trees.obj;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.fault.Journal;
 import dev.dibs.fault.Names;
@@ -15,7 +16,8 @@ import java.util.Map;
 public final class LedgerChecker {
   private LedgerChecker() {}
 
-  public static List<String> check(History history, Names names, Journal journal, RetryingClient client) {
+  public static List<String> check(
+      History history, Names names, Journal journal, RetryingClient client) {
     List<String> found = new ArrayList<>();
     Map<Long, Long> followUps =
         history.jobs().values().stream()

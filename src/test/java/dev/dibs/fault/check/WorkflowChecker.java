@@ -3,6 +3,7 @@ package dev.dibs.fault.check;
 import static dev.dibs.testing.Trees.obj;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
+
 import dev.dibs.fault.Journal;
 import dev.dibs.fault.Names;
 import dev.dibs.fault.RetryingClient;
@@ -35,7 +36,8 @@ public final class WorkflowChecker {
     this.found = found;
   }
 
-  public static List<String> check(History history, Names names, Journal journal, RetryingClient client) {
+  public static List<String> check(
+      History history, Names names, Journal journal, RetryingClient client) {
     Map<String, String> states = new HashMap<>();
     Journal.eachPage(
         client,

@@ -1,11 +1,11 @@
 package dev.dibs.job.admin;
 
-
 import static dev.dibs.testing.TestQueue.ids;
 import static dev.dibs.testing.Trees.arrayOf;
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Client;
 import dev.dibs.testing.Race;

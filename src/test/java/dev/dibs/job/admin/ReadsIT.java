@@ -1,6 +1,5 @@
 package dev.dibs.job.admin;
 
-
 import static dev.dibs.testing.TestQueue.ids;
 import static dev.dibs.testing.Trees.arr;
 import static dev.dibs.testing.Trees.json;
@@ -11,6 +10,7 @@ import static dev.dibs.testing.Trees.texts;
 import static dev.dibs.testing.database.DatabaseClock.instant;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Client;
 import dev.dibs.testing.Reply;

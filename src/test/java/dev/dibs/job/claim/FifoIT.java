@@ -5,6 +5,7 @@ import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Trees.text;
 import static dev.dibs.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.job.Slots;
 import dev.dibs.job.SlowClaims;

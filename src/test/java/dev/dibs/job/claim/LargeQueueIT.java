@@ -1,6 +1,5 @@
 package dev.dibs.job.claim;
 
-
 import static dev.dibs.testing.TestQueue.ids;
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Trees.text;
@@ -8,6 +7,7 @@ import static dev.dibs.testing.Waits.eventually;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Race;
 import dev.dibs.testing.TestQueue;

@@ -1,10 +1,10 @@
 package dev.dibs.job.claim;
 
-
 import static dev.dibs.testing.Trees.list;
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.database.DatabaseClock.instant;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Race;
 import dev.dibs.testing.TestQueue;

@@ -1,12 +1,12 @@
 package dev.dibs.job.claim;
 
-
 import static dev.dibs.testing.TestQueue.ids;
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Waits.assertStillWaiting;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Shared;
 import dev.dibs.testing.TestQueue;

@@ -8,6 +8,7 @@ import static dev.dibs.testing.Trees.text;
 import static dev.dibs.testing.Waits.assertStillWaiting;
 import static dev.dibs.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.job.SlowClaims;

@@ -1,6 +1,5 @@
 package dev.dibs.job.ending;
 
-
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Trees.raw;
 import static dev.dibs.testing.Trees.text;
@@ -8,6 +7,7 @@ import static dev.dibs.testing.Trees.texts;
 import static dev.dibs.testing.database.DatabaseClock.instant;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.testing.Shared;

@@ -1,6 +1,5 @@
 package dev.dibs.job.enqueue;
 
-
 import static dev.dibs.testing.TestQueue.ids;
 import static dev.dibs.testing.Trees.arrayOf;
 import static dev.dibs.testing.Trees.list;
@@ -10,6 +9,7 @@ import static dev.dibs.testing.Trees.text;
 import static dev.dibs.testing.Trees.texts;
 import static dev.dibs.testing.database.DatabaseClock.instant;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Client;
 import dev.dibs.testing.Race;

@@ -1,8 +1,8 @@
 package dev.dibs.job.queue;
 
-
 import static dev.dibs.testing.Trees.json;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.testing.Race;

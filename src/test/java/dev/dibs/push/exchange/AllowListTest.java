@@ -1,8 +1,8 @@
 package dev.dibs.push.exchange;
 
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.dibs.api.Problem;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;

@@ -1,6 +1,5 @@
 package dev.dibs.schedule.timing;
 
-
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.ArrayList;

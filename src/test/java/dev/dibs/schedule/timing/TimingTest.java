@@ -1,8 +1,8 @@
 package dev.dibs.schedule.timing;
 
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.dibs.api.Problem;
 import java.time.Duration;
 import java.time.Instant;

@@ -3,6 +3,7 @@ package dev.dibs.testing.database;
 import static dev.dibs.testing.Trees.text;
 import static dev.dibs.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Shared;
 import java.time.Duration;

@@ -1,6 +1,5 @@
 package dev.dibs.testing.database;
 
-
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

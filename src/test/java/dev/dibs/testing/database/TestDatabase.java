@@ -1,6 +1,7 @@
 package dev.dibs.testing.database;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.dibs.environment.Environment;
 import dev.dibs.testing.process.Cleanup;
 import java.net.URI;

@@ -10,11 +10,12 @@ import java.util.Comparator;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.testcontainers.DockerClientFactory;
 import org.testcontainers.postgresql.PostgreSQLContainer;
 
 /**
- * The PostgreSQL server of this run: the one that DIBS_TEST_DATABASE_URL names, a container with
- * -Dcontainers, or else an embedded one.
+ * The PostgreSQL server of this run: the one that DIBS_TEST_DATABASE_URL names, a container where
+ * Docker runs, or else an embedded one. -Dcontainers=true or false overrides the look for Docker.
  */
 final class TestServer {
   private static @Nullable String url;
@@ -28,15 +29,23 @@ final class TestServer {
       if (named != null && !named.isBlank()) {
         url = named;
       } else {
-        url = System.getProperty("containers") == null ? startEmbedded() : startContainer();
+        url = wantsContainer() ? startContainer() : startEmbedded();
       }
     }
     return url;
   }
 
+  private static boolean wantsContainer() {
+    String asked = System.getProperty("containers");
+    return asked == null
+        ? DockerClientFactory.instance().isDockerAvailable()
+        : Boolean.parseBoolean(asked);
+  }
+
   private static String startContainer() {
+    String major = System.getProperty("postgres.version", "17").split("\\.", 2)[0];
     PostgreSQLContainer container =
-        Cleanup.atExit(new PostgreSQLContainer("postgres:17-alpine"))
+        Cleanup.atExit(new PostgreSQLContainer("postgres:" + major + "-alpine"))
             .withCommand("postgres", "-c", "max_connections=300");
     container.start();
     return "postgres://%s:%s@%s:%d/%s"

@@ -1,6 +1,5 @@
 package dev.dibs.testing.process;
 
-
 import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
 

@@ -1,6 +1,7 @@
 package dev.dibs.testing.process;
 
 import static org.awaitility.Awaitility.await;
+
 import dev.dibs.testing.Client;
 import dev.dibs.testing.database.TestDatabase;
 import java.io.UncheckedIOException;

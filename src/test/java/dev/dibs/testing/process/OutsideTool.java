@@ -1,7 +1,7 @@
 package dev.dibs.testing.process;
 
-
 import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

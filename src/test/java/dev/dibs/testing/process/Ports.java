@@ -1,6 +1,5 @@
 package dev.dibs.testing.process;
 
-
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

@@ -1,6 +1,7 @@
 package dev.dibs.testing.process;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.dibs.testing.database.TestDatabase;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -11,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** How to start the packaged program: the jar or native binary that {@code dibs.program} names. */
@@ -152,6 +154,22 @@ public final class Program {
     }
   }
 
+  /** Under `mvnw test` nothing is packaged: the last jar runs, with the SQL and console of now. */
+  private static String currentResources() {
+    try (Stream<Path> sources = Files.walk(Path.of("src/main/java"))) {
+      long built = path().toFile().lastModified();
+      if (sources.anyMatch(source -> source.toFile().lastModified() > built)) {
+        throw new AssertionError(
+            "Java has changed since "
+                + path()
+                + " was built: run ./mvnw package -Dquick -DskipTests");
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return "-Xbootclasspath/a:" + Path.of("src/main/resources").toAbsolutePath();
+  }
+
   private ProcessBuilder builder(Path folder, List<String> arguments) {
     List<String> command = new ArrayList<>();
     if (isNative()) {
@@ -160,6 +178,9 @@ public final class Program {
     } else {
       command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
       command.addAll(QUICK_START);
+      if (System.getProperty("dibs.program") == null) {
+        command.add(currentResources());
+      }
       command.addAll(flags);
       command.addAll(List.of("-jar", path().toString()));
     }

@@ -1,7 +1,7 @@
 package dev.dibs.testing.process;
 
-
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;

@@ -1,11 +1,11 @@
 package dev.dibs.trigger.cloudevents;
 
-
 import static dev.dibs.testing.Trees.arr;
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.trigger.cloudevents.Event.Mode.BINARY;
 import static dev.dibs.trigger.cloudevents.Event.jobsIn;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.testing.Client;

@@ -1,9 +1,9 @@
 package dev.dibs.trigger.cloudevents;
 
-
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.trigger.cloudevents.Event.jobsIn;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.databind.JsonNode;

@@ -1,6 +1,5 @@
 package dev.dibs.trigger.cloudevents;
 
-
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.trigger.cloudevents.Event.Mode.BINARY;
 import static dev.dibs.trigger.cloudevents.Event.Mode.STRUCTURED;
@@ -8,6 +7,7 @@ import static dev.dibs.trigger.cloudevents.Event.bytes;
 import static dev.dibs.trigger.cloudevents.Event.jobsIn;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Client;
 import dev.dibs.testing.Race;

@@ -1,11 +1,11 @@
 package dev.dibs.trigger.http;
 
-
 import static dev.dibs.testing.TestQueue.ids;
 import static dev.dibs.testing.Trees.text;
 import static dev.dibs.testing.Waits.assertStillWaiting;
 import static dev.dibs.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Metrics;
 import dev.dibs.testing.Reply;

@@ -1,10 +1,10 @@
 package dev.dibs.trigger.http;
 
-
 import static dev.dibs.testing.Trees.arr;
 import static dev.dibs.testing.Trees.obj;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Metrics;
 import dev.dibs.testing.Reply;

@@ -1,7 +1,7 @@
 package dev.dibs.trigger.http;
 
-
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.dibs.testing.Client;
 import dev.dibs.testing.Reply;
 import dev.dibs.testing.Shared;

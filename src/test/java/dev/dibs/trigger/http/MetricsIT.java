@@ -1,9 +1,9 @@
 package dev.dibs.trigger.http;
 
-
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Trees.text;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.dibs.testing.Client;
 import dev.dibs.testing.Metrics;
 import dev.dibs.testing.Shared;

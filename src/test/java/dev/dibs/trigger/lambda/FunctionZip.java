@@ -1,6 +1,5 @@
 package dev.dibs.trigger.lambda;
 
-
 import dev.dibs.testing.process.Program;
 import java.io.File;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package dev.dibs.trigger.lambda;
 
-
 import static dev.dibs.testing.Trees.obj;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.testing.Trees;

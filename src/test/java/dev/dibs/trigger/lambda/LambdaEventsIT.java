@@ -1,6 +1,5 @@
 package dev.dibs.trigger.lambda;
 
-
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Trees.texts;
 import static dev.dibs.testing.Waits.eventually;
@@ -9,6 +8,7 @@ import static dev.dibs.trigger.lambda.LambdaEvents.eventBridge;
 import static dev.dibs.trigger.lambda.LambdaEvents.scheduled;
 import static dev.dibs.trigger.lambda.LambdaEvents.sqs;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Shared;
 import dev.dibs.testing.Trees;

@@ -1,9 +1,9 @@
 package dev.dibs.trigger.lambda;
 
-
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.trigger.lambda.LambdaEvents.direct;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.database.TestDatabase;
 import dev.dibs.testing.process.LoopbackProxy;

@@ -1,8 +1,8 @@
 package dev.dibs.trigger.lambda;
 
-
 import static dev.dibs.testing.Trees.obj;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Trees;
 import dev.dibs.testing.process.Cleanup;

@@ -1,12 +1,12 @@
 package dev.dibs.trigger.lambda;
 
-
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.trigger.lambda.LambdaEvents.http;
 import static dev.dibs.trigger.lambda.SharedFunction.ADMIN_KEY;
 import static dev.dibs.trigger.lambda.SharedFunction.READ_KEY;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.testing.Reply;

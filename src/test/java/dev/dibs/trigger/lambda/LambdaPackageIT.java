@@ -1,8 +1,8 @@
 package dev.dibs.trigger.lambda;
 
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.deploy.Manifests;
 import dev.dibs.testing.Client;
@@ -29,7 +29,8 @@ class LambdaPackageIT {
     Path code = Manifests.SAM_TEMPLATE.resolveSibling(template.findValue("CodeUri").asText());
 
     assertThat(code.toRealPath()).isEqualTo(FunctionZip.built().toRealPath());
-    assertThat(Files.readString(Path.of("docs/operating/deploy.md"))).contains(FunctionZip.JVM_HANDLER);
+    assertThat(Files.readString(Path.of("docs/operating/deploy.md")))
+        .contains(FunctionZip.JVM_HANDLER);
   }
 
   @Test

@@ -1,11 +1,11 @@
 package dev.dibs.trigger.lambda;
 
-
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Waits.eventually;
 import static dev.dibs.trigger.lambda.LambdaEvents.direct;
 import static dev.dibs.trigger.lambda.LambdaEvents.http;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Shared;
 import java.time.Duration;

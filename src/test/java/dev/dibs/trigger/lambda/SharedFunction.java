@@ -1,6 +1,5 @@
 package dev.dibs.trigger.lambda;
 
-
 import com.sun.net.httpserver.HttpServer;
 import dev.dibs.testing.database.TestDatabase;
 import dev.dibs.testing.process.Cleanup;

@@ -2,15 +2,14 @@ package dev.dibs.cli.command.job;
 
 import static dev.dibs.cli.output.JsonTrees.object;
 import static dev.dibs.cli.output.JsonTrees.text;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.cli.command.Session;
 import dev.dibs.cli.command.Subcommand;
-import io.quarkus.runtime.annotations.RegisterForReflection;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@RegisterForReflection
 @Command(
     name = "cancel",
     description = "Cancel a job or a workflow. A running job is asked to stop.",

@@ -4,6 +4,7 @@ import static dev.dibs.cli.output.JsonTrees.object;
 import static dev.dibs.cli.output.JsonTrees.text;
 import static dev.dibs.cli.output.Terminal.count;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.cli.command.Session;
 import dev.dibs.cli.command.Subcommand;
@@ -12,7 +13,6 @@ import dev.dibs.cli.output.Failure;
 import dev.dibs.cli.output.JsonTrees;
 import dev.dibs.cli.output.Progress;
 import dev.dibs.cli.output.Terminal;
-import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.time.Duration;
@@ -22,7 +22,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@RegisterForReflection
 @Command(
     name = "enqueue",
     description = "Add a job, or one for each line of a JSON Lines file.",

@@ -1,8 +1,8 @@
 package dev.dibs.cli.command.job;
 
-
 import static dev.dibs.cli.output.JsonTrees.object;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.dibs.cli.call.CallFailure;

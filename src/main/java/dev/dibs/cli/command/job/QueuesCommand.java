@@ -2,17 +2,16 @@ package dev.dibs.cli.command.job;
 
 import static dev.dibs.cli.output.JsonTrees.object;
 import static dev.dibs.cli.output.JsonTrees.text;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.cli.command.Session;
 import dev.dibs.cli.command.Subcommand;
 import dev.dibs.cli.output.Show;
 import dev.dibs.cli.output.Table;
-import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
 
-@RegisterForReflection
 @Command(
     name = "queues",
     description = "List queues, with their counts and policies.",

@@ -3,17 +3,16 @@ package dev.dibs.cli.command.job;
 import static dev.dibs.cli.output.JsonTrees.object;
 import static dev.dibs.cli.output.JsonTrees.text;
 import static dev.dibs.cli.output.Terminal.count;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.cli.command.Session;
 import dev.dibs.cli.command.Subcommand;
 import dev.dibs.cli.output.Failure;
-import io.quarkus.runtime.annotations.RegisterForReflection;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@RegisterForReflection
 @Command(
     name = "retry",
     description = "Run a failed or cancelled job again, or all failed jobs of a queue.",

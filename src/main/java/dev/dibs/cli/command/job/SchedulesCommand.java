@@ -2,14 +2,13 @@ package dev.dibs.cli.command.job;
 
 import static dev.dibs.cli.output.JsonTrees.object;
 import static dev.dibs.cli.output.JsonTrees.text;
+
 import dev.dibs.cli.command.Session;
 import dev.dibs.cli.command.Subcommand;
 import dev.dibs.cli.output.Show;
 import dev.dibs.cli.output.Table;
-import io.quarkus.runtime.annotations.RegisterForReflection;
 import picocli.CommandLine.Command;
 
-@RegisterForReflection
 @Command(
     name = "schedules",
     description = "List schedules, with their next runs.",

@@ -1,6 +1,7 @@
 package dev.dibs.cli.command.job;
 
 import static dev.dibs.cli.output.JsonTrees.object;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.cli.call.Client;
 import dev.dibs.cli.command.Session;
@@ -10,7 +11,6 @@ import dev.dibs.cli.output.JsonTrees;
 import dev.dibs.cli.output.Terminal;
 import dev.dibs.cli.process.WorkOptions;
 import dev.dibs.cli.process.Worker;
-import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.time.Duration;
@@ -25,7 +25,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@RegisterForReflection
 @Command(
     name = "work",
     customSynopsis = "dibs work [OPTIONS] QUEUE -- COMMAND...",

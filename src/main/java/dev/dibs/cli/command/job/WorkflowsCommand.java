@@ -2,18 +2,17 @@ package dev.dibs.cli.command.job;
 
 import static dev.dibs.cli.output.JsonTrees.object;
 import static dev.dibs.cli.output.JsonTrees.text;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.cli.command.Session;
 import dev.dibs.cli.command.Subcommand;
 import dev.dibs.cli.output.Show;
 import dev.dibs.cli.output.Table;
-import io.quarkus.runtime.annotations.RegisterForReflection;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@RegisterForReflection
 @Command(
     name = "workflows",
     description = "List workflows, or show one with its steps.",

@@ -2,17 +2,16 @@ package dev.dibs.cli.command.ledger;
 
 import static dev.dibs.cli.output.JsonTrees.object;
 import static dev.dibs.cli.output.JsonTrees.text;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.cli.command.Session;
 import dev.dibs.cli.command.Subcommand;
 import dev.dibs.cli.output.Table;
-import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@RegisterForReflection
 @Command(
     name = "balances",
     description = "Show what an account holds, at what cost, and what it has gained.",

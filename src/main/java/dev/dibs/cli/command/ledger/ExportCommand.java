@@ -4,6 +4,7 @@ import static dev.dibs.cli.output.JsonTrees.object;
 import static dev.dibs.cli.output.JsonTrees.text;
 import static dev.dibs.cli.output.Terminal.count;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.cli.call.Client;
 import dev.dibs.cli.command.Session;
@@ -12,7 +13,6 @@ import dev.dibs.cli.csv.Exporter;
 import dev.dibs.cli.csv.plan.Ledger;
 import dev.dibs.cli.input.ScratchFile;
 import dev.dibs.cli.output.Failure;
-import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -26,7 +26,6 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@RegisterForReflection
 @Command(
     name = "export",
     description = "Write the ledger's trades as CSV that a spreadsheet opens and import reads.",

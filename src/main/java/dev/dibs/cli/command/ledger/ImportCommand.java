@@ -3,6 +3,7 @@ package dev.dibs.cli.command.ledger;
 import static dev.dibs.cli.output.JsonTrees.object;
 import static dev.dibs.cli.output.JsonTrees.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.dibs.cli.call.CallFailure;
 import dev.dibs.cli.command.Session;
 import dev.dibs.cli.command.Subcommand;
@@ -10,7 +11,6 @@ import dev.dibs.cli.csv.ImportPlan;
 import dev.dibs.cli.csv.plan.Ledger;
 import dev.dibs.cli.csv.sheet.ImportOptions;
 import dev.dibs.cli.input.TextFile;
-import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.util.List;
@@ -20,7 +20,6 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@RegisterForReflection
 @Command(
     name = "import",
     description = {

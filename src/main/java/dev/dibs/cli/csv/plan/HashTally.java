@@ -1,6 +1,5 @@
 package dev.dibs.cli.csv.plan;
 
-
 /**
  * A map from well-mixed 64-bit hashes to non-zero ints. A million entries take 24 MB, a quarter of
  * what a HashMap of boxed values takes.

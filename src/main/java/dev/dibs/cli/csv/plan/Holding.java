@@ -1,6 +1,7 @@
 package dev.dibs.cli.csv.plan;
 
 import static dev.dibs.cli.output.JsonTrees.object;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.cli.csv.plan.Trade.Position;
 import dev.dibs.cli.csv.plan.Trade.Terms;

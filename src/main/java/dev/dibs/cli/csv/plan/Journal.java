@@ -1,6 +1,5 @@
 package dev.dibs.cli.csv.plan;
 
-
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.function.Consumer;

@@ -1,8 +1,8 @@
 package dev.dibs.cli.csv.plan;
 
-
 import static dev.dibs.cli.output.JsonTrees.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;

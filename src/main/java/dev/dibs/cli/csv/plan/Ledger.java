@@ -1,8 +1,8 @@
 package dev.dibs.cli.csv.plan;
 
-
 import static dev.dibs.cli.output.JsonTrees.object;
 import static dev.dibs.cli.output.JsonTrees.text;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.cli.call.Client;

@@ -2,6 +2,7 @@ package dev.dibs.cli.csv.plan;
 
 import static dev.dibs.cli.output.JsonTrees.text;
 import static dev.dibs.cli.output.Terminal.quote;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.cli.csv.plan.FileOrder.Direction;
 import dev.dibs.cli.csv.plan.Trade.Position;

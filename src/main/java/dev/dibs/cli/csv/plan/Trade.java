@@ -1,8 +1,8 @@
 package dev.dibs.cli.csv.plan;
 
-
 import static dev.dibs.cli.output.JsonTrees.object;
 import static dev.dibs.cli.output.JsonTrees.text;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.DataInput;
@@ -19,6 +19,8 @@ public record Trade(long row, Position position, When when, Terms terms, String 
   public record Position(String account, String token) {}
 
   /**
+   * When a trade was made.
+   *
    * @param micros the instant, which orders the trades
    * @param minute the time that goes into the key. It does not depend on --time-zone, and has no
    *     seconds because a spreadsheet drops them when it saves the file.

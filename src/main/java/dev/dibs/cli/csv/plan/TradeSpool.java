@@ -1,6 +1,5 @@
 package dev.dibs.cli.csv.plan;
 
-
 import dev.dibs.cli.input.ScratchFile;
 import java.io.Closeable;
 import java.io.DataInputStream;

@@ -1,6 +1,5 @@
 package dev.dibs.cli.csv.sheet;
 
-
 /** Why a row cannot be imported. Whoever catches it knows the row's number. */
 public final class BadRow extends RuntimeException {
   private static final long serialVersionUID = 1;

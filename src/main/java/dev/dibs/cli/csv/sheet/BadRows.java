@@ -1,6 +1,5 @@
 package dev.dibs.cli.csv.sheet;
 
-
 import dev.dibs.cli.output.Failure;
 import dev.dibs.cli.output.Terminal;
 import java.util.ArrayList;

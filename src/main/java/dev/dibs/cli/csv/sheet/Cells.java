@@ -1,6 +1,5 @@
 package dev.dibs.cli.csv.sheet;
 
-
 import java.text.Normalizer;
 import java.util.Arrays;
 import java.util.List;

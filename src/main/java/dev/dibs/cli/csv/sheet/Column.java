@@ -1,6 +1,5 @@
 package dev.dibs.cli.csv.sheet;
 
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

@@ -1,6 +1,5 @@
 package dev.dibs.cli.csv.sheet;
 
-
 import java.util.Currency;
 import java.util.Locale;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.dibs.cli.csv.sheet;
 
-
 import static dev.dibs.cli.output.Terminal.quote;
+
 import dev.dibs.cli.output.Failure;
 import java.util.ArrayList;
 import java.util.EnumMap;

@@ -1,7 +1,5 @@
 package dev.dibs.cli.csv.sheet;
 
-
-import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.time.ZoneId;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -9,15 +7,12 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The flags that settle what a file of trades leaves open. A null leaves it to the file. */
-@RegisterForReflection
 public final class ImportOptions {
-  @RegisterForReflection
   public enum DecimalMark {
     POINT,
     COMMA
   }
 
-  @RegisterForReflection
   public enum DateOrder {
     DMY,
     MDY,

@@ -1,6 +1,5 @@
 package dev.dibs.cli.csv.sheet;
 
-
 import dev.dibs.cli.csv.sheet.ImportOptions.DecimalMark;
 import java.math.BigDecimal;
 import java.util.regex.Matcher;

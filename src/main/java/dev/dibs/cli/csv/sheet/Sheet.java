@@ -1,6 +1,5 @@
 package dev.dibs.cli.csv.sheet;
 
-
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;

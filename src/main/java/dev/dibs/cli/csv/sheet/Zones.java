@@ -1,7 +1,7 @@
 package dev.dibs.cli.csv.sheet;
 
-
 import static java.util.Map.entry;
+
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.time.ZoneOffset;

@@ -3,6 +3,7 @@ package dev.dibs.cli.command.job;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.dibs.cli.InProcess;
 import dev.dibs.cli.input.TextFile;
 import dev.dibs.testing.process.Program.Run;

@@ -1,0 +1,6 @@
+/**
+ * API keys, scopes and callers.
+ *
+ * <p>May use: api.
+ */
+package dev.dibs.api.auth;

@@ -1,0 +1,6 @@
+/**
+ * The commands that belong to no feature, and what all commands share.
+ *
+ * <p>May use: api, cli.
+ */
+package dev.dibs.cli.command;

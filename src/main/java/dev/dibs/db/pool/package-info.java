@@ -1,0 +1,6 @@
+/**
+ * Connections: making them, taking turns at them, and what their failures mean.
+ *
+ * <p>May use: api, db.
+ */
+package dev.dibs.db.pool;

@@ -1,0 +1,6 @@
+/**
+ * Checks the schema's revision, and migrates it.
+ *
+ * <p>May use: api, db.
+ */
+package dev.dibs.db.schema;

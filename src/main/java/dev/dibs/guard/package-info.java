@@ -1,0 +1,6 @@
+/**
+ * Findings about the database, and the actions on them.
+ *
+ * <p>May use: api, db, tick.
+ */
+package dev.dibs.guard;

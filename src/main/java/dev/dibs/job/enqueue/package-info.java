@@ -1,0 +1,6 @@
+/**
+ * Adding jobs, and their keys.
+ *
+ * <p>May use: api, db, job.
+ */
+package dev.dibs.job.enqueue;

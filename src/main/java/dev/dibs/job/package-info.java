@@ -1,0 +1,6 @@
+/**
+ * What the parts of the queue share: states, receipts, wake-ups and group commits.
+ *
+ * <p>May use: api, db.
+ */
+package dev.dibs.job;

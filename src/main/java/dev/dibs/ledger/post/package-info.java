@@ -1,0 +1,6 @@
+/**
+ * Posts and corrections.
+ *
+ * <p>May use: api, db, ledger.
+ */
+package dev.dibs.ledger.post;

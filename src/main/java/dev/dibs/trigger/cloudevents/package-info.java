@@ -1,0 +1,6 @@
+/**
+ * Functions and queues as CloudEvents receivers.
+ *
+ * <p>May use: api, trigger.
+ */
+package dev.dibs.trigger.cloudevents;

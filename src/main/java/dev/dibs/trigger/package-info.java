@@ -1,0 +1,6 @@
+/**
+ * What the ways in share.
+ *
+ * <p>May use: api.
+ */
+package dev.dibs.trigger;

@@ -1,0 +1,6 @@
+/**
+ * Starting, cancelling and pruning workflows.
+ *
+ * <p>May use: api, db, job, tick.
+ */
+package dev.dibs.workflow;
