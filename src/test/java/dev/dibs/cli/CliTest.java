@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.dibs.cli.command.Session;
 import dev.dibs.cli.output.Terminal;
 import dev.dibs.testing.process.Program.Run;
-import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -58,7 +57,7 @@ class CliTest {
 
   /** The native binary would lose the options of a class that is not. */
   @Test
-  void allThatPicocliReflectsOnIsRegistered() {
+  void allThatPicocliReflectsOnIsRegistered() throws IOException {
     List<Class<?>> reflected = new ArrayList<>(List.of(Session.class));
     for (CommandLine command : root.getSubcommands().values()) {
       reflected.add(command.getCommand().getClass());
@@ -68,7 +67,11 @@ class CliTest {
           .filter(Class::isEnum)
           .forEach(reflected::add);
     }
-    assertThat(reflected).allMatch(type -> type.isAnnotationPresent(RegisterForReflection.class));
+    String generated =
+        Files.readString(
+            Path.of("target/classes/META-INF/native-image/picocli-generated/reflect-config.json"));
+    assertThat(reflected)
+        .allSatisfy(type -> assertThat(generated).contains('"' + type.getName() + '"'));
   }
 
   @ParameterizedTest
