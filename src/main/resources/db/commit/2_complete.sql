@@ -21,6 +21,10 @@ create or replace function dibs.complete_with_effects(
   out outcomes text[], out enqueued text[], out posted text[])
 language plpgsql as $$
 begin
+  -- First, so that the step's ending finds them in its workflow.
+  if p_effects ? 'spawn' then
+    perform dibs.spawn_steps(p_ids[1], p_tokens[1], p_effects -> 'spawn');
+  end if;
   outcomes := dibs.complete_jobs(p_ids, p_tokens, p_results);
   if not p_may_lose and 'lost' = any (outcomes) then
     perform dibs.refuse_lost_claim();

@@ -14,14 +14,26 @@ import org.jspecify.annotations.Nullable;
  * @param keyId tells API keys apart without being one
  * @param event identifies the event that carried the call, if it may be delivered again
  * @param gone whether the caller has hung up, so that a waiting claim takes no job for it
+ * @param traceparent the valid W3C header or event attribute that came with the call
+ * @param replyBytes how much of its jobs' text a claim may take, to fit this way in
+ * @param undelivered what a way in runs when the reply to a successful call cannot be delivered
  */
 public record Caller(
-    String keyId, Set<Scope> scopes, @Nullable String event, BooleanSupplier gone) {
+    String keyId,
+    Set<Scope> scopes,
+    @Nullable String event,
+    BooleanSupplier gone,
+    @Nullable String traceparent,
+    int replyBytes,
+    Undelivered undelivered) {
+  /** 5 MiB, less room for the rest of a complete-batch reply. */
+  private static final int REPLY_BYTES = (5 << 20) - (256 << 10);
+
   /** For Dibs itself, and for ways in that something else guards. */
   public static final Caller TRUSTED = new Caller("", Set.of(Scope.ADMIN));
 
   public Caller(String keyId, Set<Scope> scopes) {
-    this(keyId, scopes, null, () -> false);
+    this(keyId, scopes, null, () -> false, null, REPLY_BYTES, Undelivered.IGNORED);
   }
 
   public void require(Scope scope) {
@@ -32,11 +44,31 @@ public record Caller(
 
   public Caller forEvent(String source, String id) {
     // The length keeps ("ab", "c") apart from ("a", "bc").
-    return new Caller(keyId, scopes, Text.sha256(source.length() + ":" + source + id), gone);
+    return new Caller(
+        keyId,
+        scopes,
+        Text.sha256(source.length() + ":" + source + id),
+        gone,
+        traceparent,
+        replyBytes,
+        undelivered);
   }
 
   public Caller whoLeavesWhen(BooleanSupplier hungUp) {
-    return new Caller(keyId, scopes, event, hungUp);
+    return new Caller(keyId, scopes, event, hungUp, traceparent, replyBytes, undelivered);
+  }
+
+  public Caller withTraceparent(@Nullable String header) {
+    return new Caller(keyId, scopes, event, gone, header, replyBytes, undelivered);
+  }
+
+  public Caller withReplyBytes(int bytes) {
+    return new Caller(keyId, scopes, event, gone, traceparent, bytes, undelivered);
+  }
+
+  /** For one call, whose way in will say if the reply is lost. */
+  public Caller watchingDelivery() {
+    return new Caller(keyId, scopes, event, gone, traceparent, replyBytes, new Undelivered());
   }
 
   /** Stands in for an item's missing key, so that a redelivered event has one effect. */

@@ -6,5 +6,6 @@ public enum Scope {
   WORK,
   LEDGER,
   READ,
+  MANAGE,
   ADMIN
 }
