@@ -97,6 +97,11 @@
       <artifactId>fastcsv</artifactId>
       <version>4.4.0</version>
     </dependency>
+    <dependency>
+      <groupId>com.ibm.icu</groupId>
+      <artifactId>icu4j</artifactId>
+      <version>77.1</version>
+    </dependency>
     <!-- The compiler warns unless it can see the JDBC driver's annotations. -->
     <dependency>
       <groupId>org.checkerframework</groupId>
