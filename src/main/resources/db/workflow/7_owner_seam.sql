@@ -48,6 +48,23 @@ begin
   where w.id = any (array(select s.workflow_id from dibs.workflow_step s where s.undo_job_id = any (p_job_ids)));
 end $$;
 
+create or replace function dibs.owner_has_ended(p_owner bigint) returns boolean
+language plpgsql stable as $$
+begin
+  return not exists (select from dibs.workflow w where w.id = p_owner and w.ended_at is null);
+end $$;
+
+-- Whether an unfinished workflow has a step or an undo for the queue. It reads the steps of them
+-- all, since an index for this rare question would cost every step's every change.
+create or replace function dibs.owner_names_queue(p_queue text) returns boolean
+language plpgsql stable as $$
+begin
+  return exists (
+    select from unnest(array['running', 'held', 'undoing', 'stuck']) unfinished (state),
+    lateral (select w.id from dibs.workflow w where w.state = unfinished.state and w.id > 0 offset 0) w,
+    lateral (select from dibs.workflow_step s where s.workflow_id = w.id and p_queue in (s.queue, s.undo_queue) limit 1) s);
+end $$;
+
 create or replace function dibs.owner_context(p_job_id bigint) returns text
 language plpgsql stable as $$
 declare
@@ -71,4 +88,4 @@ begin
     coalesce((select e.result from dibs.ended e where e.job_id = v_step.job_id), 'null'));
 end $$;
 
-call dibs.pin_plans('owner_context');
+call dibs.pin_plans('owner_context', 'owner_has_ended', 'owner_names_queue');
