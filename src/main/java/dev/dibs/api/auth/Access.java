@@ -127,7 +127,7 @@ public final class Access {
         }
       }
       String hash = Text.sha256(entry.substring(0, colon).strip());
-      if (callers.put(hash, new Caller(hash.substring(0, 16), scopes)) != null) {
+      if (callers.put(hash, new Caller(hash.substring(0, 16), scopes, "")) != null) {
         throw new ConfigurationException(where + " repeats an earlier key");
       }
     }

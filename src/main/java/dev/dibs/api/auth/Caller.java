@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Who makes a call.
  *
  * @param keyId tells API keys apart without being one
+ * @param prefix starts every name that a team's key reaches; empty for any other caller
  * @param event identifies the event that carried the call, if it may be delivered again
  * @param gone whether the caller has hung up, so that a waiting claim takes no job for it
  * @param traceparent the valid W3C header or event attribute that came with the call
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 public record Caller(
     String keyId,
     Set<Scope> scopes,
+    String prefix,
     @Nullable String event,
     BooleanSupplier gone,
     @Nullable String traceparent,
@@ -30,10 +32,10 @@ public record Caller(
   private static final int REPLY_BYTES = (5 << 20) - (256 << 10);
 
   /** For Dibs itself, and for ways in that something else guards. */
-  public static final Caller TRUSTED = new Caller("", Set.of(Scope.ADMIN));
+  public static final Caller TRUSTED = new Caller("", Set.of(Scope.ADMIN), "");
 
-  public Caller(String keyId, Set<Scope> scopes) {
-    this(keyId, scopes, null, () -> false, null, REPLY_BYTES, Undelivered.IGNORED);
+  public Caller(String keyId, Set<Scope> scopes, String prefix) {
+    this(keyId, scopes, prefix, null, () -> false, null, REPLY_BYTES, Undelivered.IGNORED);
   }
 
   public void require(Scope scope) {
@@ -42,11 +44,22 @@ public record Caller(
     }
   }
 
+  /** Whether this is a team's key. */
+  public boolean isLimited() {
+    return !prefix.isEmpty();
+  }
+
+  /** Whether the queue, schedule, workflow or account of this name is open to the caller. */
+  public boolean reaches(String name) {
+    return name.startsWith(prefix);
+  }
+
   public Caller forEvent(String source, String id) {
     // The length keeps ("ab", "c") apart from ("a", "bc").
     return new Caller(
         keyId,
         scopes,
+        prefix,
         Text.sha256(source.length() + ":" + source + id),
         gone,
         traceparent,
@@ -55,20 +68,21 @@ public record Caller(
   }
 
   public Caller whoLeavesWhen(BooleanSupplier hungUp) {
-    return new Caller(keyId, scopes, event, hungUp, traceparent, replyBytes, undelivered);
+    return new Caller(keyId, scopes, prefix, event, hungUp, traceparent, replyBytes, undelivered);
   }
 
   public Caller withTraceparent(@Nullable String header) {
-    return new Caller(keyId, scopes, event, gone, header, replyBytes, undelivered);
+    return new Caller(keyId, scopes, prefix, event, gone, header, replyBytes, undelivered);
   }
 
   public Caller withReplyBytes(int bytes) {
-    return new Caller(keyId, scopes, event, gone, traceparent, bytes, undelivered);
+    return new Caller(keyId, scopes, prefix, event, gone, traceparent, bytes, undelivered);
   }
 
   /** For one call, whose way in will say if the reply is lost. */
   public Caller watchingDelivery() {
-    return new Caller(keyId, scopes, event, gone, traceparent, replyBytes, new Undelivered());
+    return new Caller(
+        keyId, scopes, prefix, event, gone, traceparent, replyBytes, new Undelivered());
   }
 
   /** Stands in for an item's missing key, so that a redelivered event has one effect. */
