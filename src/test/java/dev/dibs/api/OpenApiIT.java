@@ -4,6 +4,7 @@ import static dev.dibs.testing.Trees.arr;
 import static dev.dibs.testing.Trees.json;
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Trees.parse;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -13,6 +14,7 @@ import dev.dibs.testing.Client;
 import dev.dibs.testing.Reply;
 import dev.dibs.testing.Shared;
 import dev.dibs.testing.TestQueue;
+import dev.dibs.testing.openapi.OpenApi;
 import dev.dibs.testing.openapi.ReplyChecker;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -40,6 +42,9 @@ class OpenApiIT {
     assertThat(served.path("paths").size()).isGreaterThan(15);
     for (Map.Entry<String, JsonNode> path : served.path("paths").properties()) {
       String function = path.getKey().substring(1);
+      if (function.contains("/")) {
+        continue; // a route, and no function
+      }
       String reference =
           path.getValue().at("/post/requestBody/content/application~1json/schema/$ref").asText();
       JsonNode required = served.at(reference.substring(1)).path("required");
@@ -51,6 +56,22 @@ class OpenApiIT {
         reply.assertInvalid(required.get(0).asText());
       }
     }
+  }
+
+  @Test
+  void theExampleEventIsAccepted() {
+    JsonNode route = OpenApi.generate().at("/paths/~1events~1{queue}/post");
+    JsonNode event = route.at("/requestBody/content/application~1cloudevents+json/example");
+    String name = Shared.name("example-events");
+
+    Reply reply =
+        server
+            .withHeader("Content-Type", "application/cloudevents+json")
+            .request("POST", "/events/" + name, event.toString().getBytes(UTF_8));
+
+    assertThat(reply.status()).isEqualTo(202);
+    assertThat(route.path("responses").has("202")).isTrue();
+    assertThat(checked("list-jobs", obj("queue", name)).at("/jobs/0/payload")).isEqualTo(event);
   }
 
   @Test

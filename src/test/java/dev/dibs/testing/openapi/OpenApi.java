@@ -22,76 +22,110 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** Makes the OpenAPI document from the compiled {@code @Funq} functions and their records. */
+/** Makes the OpenAPI document from the compiled {@code @Funq} functions, their records and their {@link Descriptions}. */
 public final class OpenApi {
   private static final String DESCRIPTION =
       "Each function is a POST with a JSON object. A server that has no API keys needs none."
           + " Enums are accepted in any letter case.";
 
-  private OpenApi() {}
+  private final OpenApiSchemas schemas = new OpenApiSchemas();
+  private final Descriptions descriptions;
+  private final FieldDescriber fields;
+  private final ErrorResponses errors;
 
+  private OpenApi(Descriptions descriptions) {
+    this.descriptions = descriptions;
+    this.fields = new FieldDescriber(schemas.named(), descriptions);
+    this.errors = new ErrorResponses(descriptions);
+  }
+
+  /** The whole document. What lacks a description goes without one. */
   public static JsonNode generate() {
-    OpenApiSchemas schemas = new OpenApiSchemas();
+    return generate(Descriptions.read(Descriptions.FOLDER));
+  }
+
+  public static JsonNode generate(Descriptions descriptions) {
+    return new OpenApi(descriptions).document();
+  }
+
+  /** Only what the code says, so that a slip in a description file fails no other test. */
+  static JsonNode undescribed() {
+    return generate(Descriptions.none());
+  }
+
+  private JsonNode document() {
     ObjectNode paths = obj();
-    functions()
-        .forEach(
-            (name, method) -> paths.set("/" + name, obj("post", operation(name, method, schemas))));
+    functions().forEach((name, method) -> paths.set("/" + name, obj("post", function(name, method))));
+    for (Map.Entry<String, JsonNode> route : descriptions.routes().properties()) {
+      JsonNode entry = route.getValue();
+      JsonNode operation =
+          operation(
+              "route " + route.getKey(),
+              entry,
+              entry.path("scope").asText(),
+              entry.path("operation").deepCopy());
+      paths.set(route.getKey(), obj("post", operation));
+    }
     schemas.named().put("Problem", problem());
+    schemas.named().keySet().forEach(fields::describe);
     return obj(
-        "openapi",
-        "3.1.0",
-        "info",
-        obj("title", "Dibs", "version", "1", "description", DESCRIPTION),
-        "paths",
-        paths,
+        "openapi", "3.1.0",
+        "info", obj("title", "Dibs", "version", "1", "description", DESCRIPTION),
+        "paths", paths,
         "components",
         obj(
             "securitySchemes", json("{apiKey: {type: 'http', scheme: 'bearer'}}"),
-            "responses",
-                obj(
-                    "Problem",
-                    body(
-                        "An error.",
-                        "application/problem+json",
-                        obj("$ref", "#/components/schemas/Problem"))),
+            "responses", errors.shared(),
             "schemas", schemas.named()));
   }
 
-  private static JsonNode operation(String name, Method method, OpenApiSchemas schemas) {
+  private JsonNode function(String name, Method method) {
     Requires requires = method.getAnnotation(Requires.class);
     String scope = Wire.nameOf(requires == null ? Scope.ADMIN : requires.value());
     JsonNode request = schemas.of(method.getAnnotatedParameterTypes()[0], Direction.REQUEST);
     JsonNode reply =
         schemas.of(OpenApiSchemas.argument(method.getAnnotatedReturnType(), 0), Direction.REPLY);
-    return obj(
-        "operationId", name,
-        "tags", arr(scope),
-        "security", arr(obj("apiKey", arr(scope)), obj()),
-        "requestBody", body("The request.", "application/json", request).put("required", true),
-        "responses",
-            obj(
-                "200",
-                body("The reply.", "application/json", reply),
-                "default",
-                obj("$ref", "#/components/responses/Problem")));
+    JsonNode entry = descriptions.function(name);
+    ObjectNode operation =
+        obj(
+            "operationId", name,
+            "requestBody", body("The request.", request, entry.path("request")).put("required", true),
+            "responses", obj("200", body("The reply.", reply, entry.path("reply"))));
+    return operation("function " + name, entry, scope, operation);
   }
 
-  private static ObjectNode body(String description, String mediaType, JsonNode schema) {
-    return obj("description", description, "content", obj(mediaType, obj("schema", schema)));
+  /** Adds what functions and other routes have alike: the description, the scope and the errors. */
+  private JsonNode operation(String subject, JsonNode entry, String scope, ObjectNode operation) {
+    String description = descriptions.text(entry.path("description"), subject);
+    operation.withObjectProperty("responses").setAll(errors.of(subject, entry.path("errors")));
+    return obj(
+            "operationId", operation.path("operationId"),
+            "description", (description + " Needs the scope `" + scope + "`.").strip(),
+            "tags", arr(scope),
+            "security", arr(obj("apiKey", arr(scope)), obj()))
+        .setAll(operation);
+  }
+
+  private ObjectNode body(String description, JsonNode schema, JsonNode given) {
+    JsonNode example = given.isMissingNode() ? fields.example(schema) : given;
+    return obj(
+        "description", description,
+        "content", obj("application/json", obj("schema", schema, "example", example)));
   }
 
   private static JsonNode problem() {
-    JsonNode text = obj("type", "string");
+    
     JsonNode code =
         obj("type", "string", "enum", Stream.of(ErrorCode.values()).map(Wire::nameOf).toList());
     return obj(
         "type", "object",
         "properties",
-            obj("status", obj("type", "integer"), "title", text, "code", code, "detail", text),
+            obj("status", obj("type", "integer"), "title", obj("type", "string"), "code", code, "detail", obj("type", "string")),
         "required", arr("status", "title", "code", "detail"));
   }
 
-  private static Map<String, Method> functions() {
+  /** Every function, by name. */
+  public static Map<String, Method> functions() {
     Map<String, Method> functions = new TreeMap<>();
     try {
       Path root = Path.of(Wire.class.getProtectionDomain().getCodeSource().getLocation().toURI());

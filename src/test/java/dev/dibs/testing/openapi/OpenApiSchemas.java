@@ -14,6 +14,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.api.json.Json;
 import dev.dibs.api.json.Patch;
 import dev.dibs.api.json.Wire;
+import dev.dibs.job.claim.ClaimSpec;
 import java.lang.reflect.AnnotatedParameterizedType;
 import java.lang.reflect.AnnotatedType;
 import java.lang.reflect.Method;
@@ -51,6 +52,9 @@ final class OpenApiSchemas {
           Map.entry(Instant.class, "{type: 'string', format: 'date-time'}"),
           Map.entry(LocalDate.class, "{type: 'string', format: 'date'}"),
           Map.entry(Json.class, "{description: 'Any JSON.'}"));
+
+  /** Generated clients name their types after the schemas, so a released name outlives its record's. */
+  private static final Map<Class<?>, String> RELEASED_NAMES = Map.of(ClaimSpec.class, "NextRequest");
 
   private final Map<String, JsonNode> named = new TreeMap<>();
   private final Map<String, Class<?>> owners = new HashMap<>();
@@ -99,7 +103,7 @@ final class OpenApiSchemas {
 
   private ObjectNode reference(Class<?> record, Direction direction) {
     boolean needsSuffix = direction == Direction.REQUEST && !record.getName().endsWith("Request");
-    String name = record.getSimpleName() + (needsSuffix ? "Input" : "");
+    String name = RELEASED_NAMES.getOrDefault(record, record.getSimpleName() + (needsSuffix ? "Input" : ""));
     if (owners.getOrDefault(name, record) != record) {
       name = record.getNestHost().getSimpleName() + name;
     }

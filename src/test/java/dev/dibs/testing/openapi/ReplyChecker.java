@@ -24,7 +24,7 @@ public final class ReplyChecker {
 
   /** The one that {@link Client} uses. It is made on first use. */
   public static final class OfThisBuild {
-    public static final ReplyChecker CHECKER = new ReplyChecker(OpenApi.generate());
+    public static final ReplyChecker CHECKER = new ReplyChecker(OpenApi.undescribed());
 
     private OfThisBuild() {}
   }

@@ -1,0 +1,27 @@
+functions:
+  enqueue:
+    description: Adds a job to a queue, which exists from its first use. With a key, a repeat adds nothing.
+    request: {queue: emails, payload: {to: a@example.com}, key: order-17}
+  enqueue-batch:
+    description: Adds up to 1,000 jobs, all or none.
+
+schemas:
+  EnqueueRequest:
+    queue: ["The queue's name.", emails]
+    payload: ["What the worker gets, as it was written. Up to 1 MiB.", {to: a@example.com}]
+    priority: ["Higher goes first. By default 0.", 10]
+    delay: ["How long until the job falls due. Not with `runAt`. By default it is due at once.", 5m]
+    runAt: ["When the job falls due. Not with `delay`.", "2027-01-04T09:30:00Z"]
+    maxAttempts: ["From 1 to 10,000. By default, the queue's.", 5]
+    group: ["A name, for the queue's `groupConcurrency` and `fifo`.", customer-1]
+    key: ["If the queue has a job with this key, the reply is that job's and nothing is added.", order-17]
+    unique: ["Takes the key from the payload, so it cannot go with `key`.", true]
+    oncePer: ["The key is unique within each such period, counted from the Unix epoch. Without a `key` it implies `unique`.", 1m]
+  Enqueued:
+    id: ["The job's id.", "17"]
+    created: ["False if a job already had the key.", true]
+    state: ["The job's state.", waiting]
+  EnqueueBatchRequest:
+    jobs: ["The jobs to add.", [{queue: emails, payload: {to: a@example.com}}]]
+  EnqueuedBatch:
+    jobs: ["A reply for each job, in request order."]
