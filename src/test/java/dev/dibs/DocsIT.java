@@ -10,9 +10,15 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class DocsIT {
   @ParameterizedTest
-  @ValueSource(strings = {"README.md", "docs/guides/recipes.md", "docs/reference/functions.md"})
+  @ValueSource(strings = {"README.md", "docs/guides/recipes.md", "docs/reference/managing-jobs.md"})
   void aPagesCommandsGiveTheOutputShown(String page) {
     assertThat(DocsPage.read(page).run()).hasSizeGreaterThanOrEqualTo(3);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"docs/reference/calls.md", "docs/reference/jobs.md"})
+  void aReferencePagesExamplesGiveTheOutputShown(String page) {
+    assertThat(DocsPage.read(page).run()).isNotEmpty();
   }
 
   @Test

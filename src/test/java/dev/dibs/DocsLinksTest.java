@@ -33,7 +33,8 @@ class DocsLinksTest {
 
   @Test
   void aMissingPageOrHeadingIsNoticed(@TempDir Path folder) throws IOException {
-    Files.writeString(folder.resolve("b.md"), "# B\n## The `push` field, again\n```sh\n# code\n```\n");
+    Files.writeString(
+        folder.resolve("b.md"), "# B\n## The `push` field, again\n```sh\n# code\n```\n");
     Files.writeString(
         folder.resolve("a.md"),
         """
@@ -66,7 +67,12 @@ class DocsLinksTest {
   /** As GitHub makes them. */
   private static List<String> anchors(Path page) throws IOException {
     return found(HEADING, prose(page)).stream()
-        .map(heading -> heading.toLowerCase(Locale.ROOT).replaceAll("[^\\p{L}\\p{N} _-]", "").replace(' ', '-'))
+        .map(
+            heading ->
+                heading
+                    .toLowerCase(Locale.ROOT)
+                    .replaceAll("[^\\p{L}\\p{N} _-]", "")
+                    .replace(' ', '-'))
         .toList();
   }
 

@@ -45,7 +45,8 @@ class OpenApiDescriptionsTest {
         .allSatisfy(
             (name, method) -> {
               JsonNode example =
-                  DOCUMENT.at("/paths/~1" + name + "/post/requestBody/content/application~1json/example");
+                  DOCUMENT.at(
+                      "/paths/~1" + name + "/post/requestBody/content/application~1json/example");
               Class<?> type = method.getParameterTypes()[0];
               assertThat(read(example, type)).as(name).isInstanceOf(type);
             });
@@ -64,7 +65,10 @@ class OpenApiDescriptionsTest {
 
   @Test
   void aRenamedRecordKeepsTheNameOfItsSchema() {
-    assertThat(DOCUMENT.at("/components/schemas/CompleteRequest/properties/next/anyOf/0/$ref").asText())
+    assertThat(
+            DOCUMENT
+                .at("/components/schemas/CompleteRequest/properties/next/anyOf/0/$ref")
+                .asText())
         .isEqualTo("#/components/schemas/NextRequest");
   }
 
@@ -93,7 +97,8 @@ class OpenApiDescriptionsTest {
             "field Enqueued.id lacks an example",
             "field Enqueued.state lacks a description",
             "field Enqueued.colour is described but gone")
-        .doesNotContain("function enqueue lacks a description", "field Enqueued.id lacks a description");
+        .doesNotContain(
+            "function enqueue lacks a description", "field Enqueued.id lacks a description");
     assertThat(misfits(document))
         .anyMatch(misfit -> misfit.startsWith("$['Enqueued.created']"))
         .anyMatch(misfit -> misfit.contains("dealy"));
@@ -125,7 +130,9 @@ class OpenApiDescriptionsTest {
       }
     }
     String all =
-        obj("properties", schemas, "$defs", named).toString().replace("#/components/schemas/", "#/$defs/");
+        obj("properties", schemas, "$defs", named)
+            .toString()
+            .replace("#/components/schemas/", "#/$defs/");
     List<String> misfits = new ArrayList<>();
     JsonSchemaFactory.getInstance(SpecVersion.VersionFlag.V202012)
         .getSchema(

@@ -21,7 +21,8 @@ import java.util.stream.Stream;
 
 /**
  * The words and examples of the OpenAPI document, from a folder of YAML files. It notes what was
- * asked for and is absent, and what is there and was never asked for. CONTRIBUTING.md has the format.
+ * asked for and is absent, and what is there and was never asked for. CONTRIBUTING.md has the
+ * format.
  */
 public final class Descriptions {
   public static final Path FOLDER = Path.of("src/main/openapi");

@@ -52,7 +52,9 @@ final class ErrorResponses {
             (status, same) ->
                 responses.set(
                     status.toString(),
-                    OF_ANY_CALL.containsAll(same) ? reference("Problem" + status) : response(same)));
+                    OF_ANY_CALL.containsAll(same)
+                        ? reference("Problem" + status)
+                        : response(same)));
     responses.set("default", reference("Problem"));
     return responses;
   }
@@ -72,8 +74,10 @@ final class ErrorResponses {
   private static JsonNode response(String description) {
     JsonNode schema = obj("$ref", "#/components/schemas/Problem");
     return obj(
-        "description", description,
-        "content", obj("application/problem+json", obj("schema", schema)));
+        "description",
+        description,
+        "content",
+        obj("application/problem+json", obj("schema", schema)));
   }
 
   private static JsonNode reference(String name) {

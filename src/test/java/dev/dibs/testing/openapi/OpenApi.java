@@ -22,7 +22,10 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** Makes the OpenAPI document from the compiled {@code @Funq} functions, their records and their {@link Descriptions}. */
+/**
+ * Makes the OpenAPI document from the compiled {@code @Funq} functions, their records and their
+ * {@link Descriptions}.
+ */
 public final class OpenApi {
   private static final String DESCRIPTION =
       "Each function is a POST with a JSON object. A server that has no API keys needs none."
@@ -55,7 +58,8 @@ public final class OpenApi {
 
   private JsonNode document() {
     ObjectNode paths = obj();
-    functions().forEach((name, method) -> paths.set("/" + name, obj("post", function(name, method))));
+    functions()
+        .forEach((name, method) -> paths.set("/" + name, obj("post", function(name, method))));
     for (Map.Entry<String, JsonNode> route : descriptions.routes().properties()) {
       JsonNode entry = route.getValue();
       JsonNode operation =
@@ -69,9 +73,12 @@ public final class OpenApi {
     schemas.named().put("Problem", problem());
     schemas.named().keySet().forEach(fields::describe);
     return obj(
-        "openapi", "3.1.0",
-        "info", obj("title", "Dibs", "version", "1", "description", DESCRIPTION),
-        "paths", paths,
+        "openapi",
+        "3.1.0",
+        "info",
+        obj("title", "Dibs", "version", "1", "description", DESCRIPTION),
+        "paths",
+        paths,
         "components",
         obj(
             "securitySchemes", json("{apiKey: {type: 'http', scheme: 'bearer'}}"),
@@ -89,7 +96,8 @@ public final class OpenApi {
     ObjectNode operation =
         obj(
             "operationId", name,
-            "requestBody", body("The request.", request, entry.path("request")).put("required", true),
+            "requestBody",
+                body("The request.", request, entry.path("request")).put("required", true),
             "responses", obj("200", body("The reply.", reply, entry.path("reply"))));
     return operation("function " + name, entry, scope, operation);
   }
@@ -109,18 +117,28 @@ public final class OpenApi {
   private ObjectNode body(String description, JsonNode schema, JsonNode given) {
     JsonNode example = given.isMissingNode() ? fields.example(schema) : given;
     return obj(
-        "description", description,
-        "content", obj("application/json", obj("schema", schema, "example", example)));
+        "description",
+        description,
+        "content",
+        obj("application/json", obj("schema", schema, "example", example)));
   }
 
   private static JsonNode problem() {
-    
+
     JsonNode code =
         obj("type", "string", "enum", Stream.of(ErrorCode.values()).map(Wire::nameOf).toList());
     return obj(
         "type", "object",
         "properties",
-            obj("status", obj("type", "integer"), "title", obj("type", "string"), "code", code, "detail", obj("type", "string")),
+            obj(
+                "status",
+                obj("type", "integer"),
+                "title",
+                obj("type", "string"),
+                "code",
+                code,
+                "detail",
+                obj("type", "string")),
         "required", arr("status", "title", "code", "detail"));
   }
 

@@ -53,8 +53,11 @@ final class OpenApiSchemas {
           Map.entry(LocalDate.class, "{type: 'string', format: 'date'}"),
           Map.entry(Json.class, "{description: 'Any JSON.'}"));
 
-  /** Generated clients name their types after the schemas, so a released name outlives its record's. */
-  private static final Map<Class<?>, String> RELEASED_NAMES = Map.of(ClaimSpec.class, "NextRequest");
+  /**
+   * Generated clients name their types after the schemas, so a released name outlives its record's.
+   */
+  private static final Map<Class<?>, String> RELEASED_NAMES =
+      Map.of(ClaimSpec.class, "NextRequest");
 
   private final Map<String, JsonNode> named = new TreeMap<>();
   private final Map<String, Class<?>> owners = new HashMap<>();
@@ -103,7 +106,8 @@ final class OpenApiSchemas {
 
   private ObjectNode reference(Class<?> record, Direction direction) {
     boolean needsSuffix = direction == Direction.REQUEST && !record.getName().endsWith("Request");
-    String name = RELEASED_NAMES.getOrDefault(record, record.getSimpleName() + (needsSuffix ? "Input" : ""));
+    String name =
+        RELEASED_NAMES.getOrDefault(record, record.getSimpleName() + (needsSuffix ? "Input" : ""));
     if (owners.getOrDefault(name, record) != record) {
       name = record.getNestHost().getSimpleName() + name;
     }
