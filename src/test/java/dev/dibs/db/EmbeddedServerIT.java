@@ -61,13 +61,18 @@ class EmbeddedServerIT {
   }
 
   @Test
-  void aStalePidFileNeitherBlocksTheStartNorEndsTheProcessThatNowHasTheId() throws IOException {
+  void aStalePidFileAndLogsInUseNeitherBlockTheStartNorEndTheProcessThatNowHasTheId() throws IOException {
     Path data = Program.newFolder("stale-pid-");
     try (var server = EmbeddedPostgres.start(data)) {
       try (var sql = new Sql(TestDatabase.connect(server.url()))) {
         sql.execute("create table kept as select 17 as n");
       }
       server.stopImmediately();
+    }
+    // Windows neither deletes nor replaces a file that is open. Here, a full folder stands for one.
+    for (String heldOpen : List.of("command.log", "postgres.log.old")) {
+      Files.deleteIfExists(data.resolve(heldOpen));
+      Files.createDirectories(data.resolve(heldOpen).resolve("in-use"));
     }
     Process bystander = Program.spawn(new ProcessBuilder("sleep", "600"));
     Files.writeString(data.resolve("data/postmaster.pid"), bystander.pid() + "\n");

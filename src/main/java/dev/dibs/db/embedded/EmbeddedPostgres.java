@@ -172,8 +172,10 @@ public final class EmbeddedPostgres implements AutoCloseable {
 
   private void launch() throws IOException {
     Path log = folder.root().resolve(LOG_FILE);
-    if (Files.exists(log)) {
+    try {
       Files.move(log, log.resolveSibling(LOG_FILE + ".old"), StandardCopyOption.REPLACE_EXISTING);
+    } catch (IOException missingOrHeldOpen) {
+      // Windows moves no file that a reader or the last server still has open. The log then grows.
     }
     try {
       programs.run("pg_ctl", "start", "--pgdata=data", "--log=" + LOG_FILE, "--wait", PATIENCE);

@@ -53,9 +53,9 @@ final class PostgresPrograms {
   }
 
   private void execute(List<String> command) throws IOException {
-    // A file, not a pipe: on Windows the server inherits a pipe and holds it open.
-    Path output = folder.root().resolve("command.log");
-    Files.deleteIfExists(output);
+    // On Windows the server inherits pg_ctl's output and holds it open for as long as it runs. A
+    // pipe would never end, and a file can be neither deleted nor used again, so each gets its own.
+    Path output = Files.createTempFile(folder.root(), "command-", ".log");
     var builder =
         new ProcessBuilder(command)
             .directory(folder.root().toFile())
@@ -70,6 +70,15 @@ final class PostgresPrograms {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new InterruptedIOException("interrupted while running " + command);
+    } finally {
+      deleteOutputs();
+    }
+  }
+
+  /** One that is still held open stays until a later command. */
+  private void deleteOutputs() throws IOException {
+    try (var outputs = Files.newDirectoryStream(folder.root(), "command*.log")) {
+      outputs.forEach(output -> output.toFile().delete());
     }
   }
 }
