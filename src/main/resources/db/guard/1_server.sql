@@ -85,3 +85,16 @@ begin
       order by behind_seconds desc
       limit p_limit) t);
 end $$;
+
+-- Whether this session's commits wait for a standby. Any role can see all of this.
+create or replace function dibs.guard_durability() returns jsonb
+language plpgsql as $$
+begin
+  return jsonb_build_object(
+    'synchronous_commit', current_setting('synchronous_commit'),
+    'names_standby', current_setting('synchronous_standby_names') <> '',
+    -- A logical reader is connected to a database, and a standby is not.
+    'standbys', (
+      select count(*) from pg_stat_replication r join pg_stat_activity a using (pid)
+      where a.datid is null and r.state is distinct from 'backup'));
+end $$;

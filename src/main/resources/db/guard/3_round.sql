@@ -38,7 +38,8 @@ begin
     'lock_waits', dibs.guard_lock_waits(c_limit),
     'tables', dibs.guard_tables(p_min_dead, p_min_dead_percent, c_limit),
     'connections', dibs.guard_connections(),
-    'replicas', dibs.guard_replicas(c_limit));
+    'replicas', dibs.guard_replicas(c_limit),
+    'durability', dibs.guard_durability());
   perform dibs.guard_leave_mark();
   return v_observation;
 end $$;

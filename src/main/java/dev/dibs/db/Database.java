@@ -10,8 +10,6 @@ import dev.dibs.db.pool.PoolUse;
 import dev.dibs.db.pool.Timeouts;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.Future;
-import io.vertx.core.Vertx;
-import io.vertx.pgclient.PgConnection;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.RowSet;
 import io.vertx.sqlclient.SqlConnection;
@@ -25,7 +23,6 @@ import org.jspecify.annotations.Nullable;
  */
 @Singleton
 public class Database {
-  private final Vertx vertx;
   private final LockRetries lockRetries;
   private final Connections connections;
   private final Connector connector;
@@ -34,13 +31,11 @@ public class Database {
   private final String begin;
 
   Database(
-      Vertx vertx,
       LockRetries lockRetries,
       Connections connections,
       Connector connector,
       PoolAdmission admission,
       Timeouts timeouts) {
-    this.vertx = vertx;
     this.lockRetries = lockRetries;
     this.connections = connections;
     this.connector = connector;
@@ -68,7 +63,7 @@ public class Database {
 
   /** Goes ahead of every call that waits for a connection. */
   public Uni<RowSet<Row>> callUrgently(String sql, Tuple arguments) {
-    return run(sql, arguments, new Ticket(null, true, false));
+    return run(sql, arguments, Ticket.URGENT);
   }
 
   /**
@@ -78,13 +73,19 @@ public class Database {
     return Uni.createFrom()
         .emitter(
             emitter ->
-                PgConnection.connect(vertx, connector.plainOptions())
+                connector
+                    .connectOutsidePool()
                     .compose(
                         connection ->
                             connection.query(sql).execute().eventually(() -> connection.close()))
                     .<Void>mapEmpty()
                     .onComplete(
                         emitter::complete, failure -> emitter.fail(Failures.toProblem(failure))));
+  }
+
+  /** Whether DATABASE_URL lists several hosts. */
+  public boolean canFailOver() {
+    return connector.canFailOver();
   }
 
   public PoolUse poolUse() {

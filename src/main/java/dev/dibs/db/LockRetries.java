@@ -1,5 +1,6 @@
 package dev.dibs.db;
 
+import dev.dibs.api.Problem;
 import dev.dibs.db.pool.Failures;
 import dev.dibs.db.pool.PoolAdmission;
 import dev.dibs.db.pool.PoolAdmission.Ticket;
@@ -9,12 +10,25 @@ import io.smallrye.mutiny.Uni;
 import io.vertx.core.Future;
 import jakarta.inject.Singleton;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 
-/** Runs a transaction when its turn comes, and again while it only loses waits for a lock. */
+/**
+ * Runs a transaction when its turn comes, and again while it only loses waits for a lock, or finds
+ * the database at its limit of connections.
+ */
 @Singleton
 class LockRetries {
+  /**
+   * How often one call may be refused a new connection, before it stops waiting for an open one.
+   */
+  private static final int REFUSALS = 4;
+
+  /** One call's tries, which follow one another. */
+  private static final class Tries {
+    long firstTurnNanos;
+    int refusals;
+  }
+
   private final Schema schema;
   private final PoolAdmission admission;
   private final Timeouts timeouts;
@@ -31,29 +45,39 @@ class LockRetries {
             emitter ->
                 schema
                     .ready()
-                    .compose(ready -> attempt(ticket, transaction, new AtomicLong()))
-                    .onComplete(
-                        emitter::complete, failure -> emitter.fail(Failures.toProblem(failure))));
+                    .compose(ready -> attempt(ticket, transaction, new Tries()))
+                    .onComplete(emitter::complete, failure -> emitter.fail(explain(failure))));
   }
 
-  private <T> Future<T> attempt(
-      Ticket ticket, Supplier<Future<T>> transaction, AtomicLong firstTurnNanos) {
+  private Problem explain(Throwable failure) {
+    if (Failures.missesSchema(failure)) {
+      schema.checkAgain();
+    }
+    return Failures.toProblem(failure);
+  }
+
+  private <T> Future<T> attempt(Ticket ticket, Supplier<Future<T>> transaction, Tries tries) {
     return admission
         .pass(
             ticket,
             () -> {
               if (!ticket.blocked()) {
-                firstTurnNanos.set(System.nanoTime());
+                tries.firstTurnNanos = System.nanoTime();
               }
               return transaction.get();
             })
         .recover(
             failure -> {
               long waitedMs =
-                  TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - firstTurnNanos.get());
-              return Failures.isLockConflict(failure) && timeouts.mayWaitAgain(waitedMs)
-                  ? attempt(ticket.afterLockConflict(), transaction, firstTurnNanos)
-                  : Future.failedFuture(failure);
+                  TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - tries.firstTurnNanos);
+              if (Failures.isLockConflict(failure) && timeouts.mayWaitAgain(waitedMs)) {
+                return attempt(ticket.afterLockConflict(), transaction, tries);
+              } else if (Failures.metConnectionLimit(failure)
+                  && ++tries.refusals < REFUSALS
+                  && admission.makeDo()) {
+                return attempt(ticket, transaction, tries);
+              }
+              return Future.failedFuture(failure);
             });
   }
 }

@@ -1,29 +1,32 @@
 package dev.dibs.db;
 
 import dev.dibs.api.Problem;
+import dev.dibs.db.pool.PoolAdmission.Ticket;
+import dev.dibs.db.schema.Schema;
 import io.smallrye.health.api.AsyncHealthCheck;
 import io.smallrye.mutiny.Uni;
-import io.vertx.sqlclient.Tuple;
 import jakarta.inject.Singleton;
 import org.eclipse.microprofile.health.HealthCheckResponse;
 
-/** Ready means that a call would reach a database with the right schema. */
+/** Ready means that a call would reach a database that has the right schema and accepts writes. */
 @org.eclipse.microprofile.health.Readiness
 @Singleton
 class Readiness implements AsyncHealthCheck {
   private static final String NAME = "database";
 
-  private final Database database;
+  private final LockRetries lockRetries;
+  private final Schema schema;
 
-  Readiness(Database database) {
-    this.database = database;
+  Readiness(LockRetries lockRetries, Schema schema) {
+    this.lockRetries = lockRetries;
+    this.schema = schema;
   }
 
   @Override
   public Uni<HealthCheckResponse> call() {
-    return database
-        .callUrgently("select 1", Tuple.tuple())
-        .map(rows -> HealthCheckResponse.up(NAME))
+    return lockRetries
+        .run(Ticket.URGENT, schema::confirm)
+        .map(confirmed -> HealthCheckResponse.up(NAME))
         .onFailure()
         .recoverWithItem(
             failure ->

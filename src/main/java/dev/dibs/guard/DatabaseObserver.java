@@ -69,7 +69,10 @@ class DatabaseObserver {
 
   private Diagnosis diagnose(Row row) {
     var diagnosis =
-        new Diagnosis(Observation.of((JsonObject) row.getValue("observation")), settings);
+        new Diagnosis(
+            Observation.of((JsonObject) row.getValue("observation")),
+            settings,
+            database.canFailOver());
     metrics.show(diagnosis);
     return diagnosis;
   }

@@ -16,7 +16,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Holds an observation against the thresholds, and puts what is wrong into words. */
-record Diagnosis(Observation seen, GuardSettings limits) {
+record Diagnosis(Observation seen, GuardSettings limits, boolean canFailOver) {
   List<Finding> findings() {
     return Stream.of(
             longTransactions().map(this::describe),
@@ -28,13 +28,23 @@ record Diagnosis(Observation seen, GuardSettings limits) {
             describe(seen.connections()).stream(),
             seen.replicas().stream()
                 .filter(replica -> replica.lost() || isBehind(replica) || holdsVacuum(replica))
-                .map(this::describe))
+                .map(this::describe),
+            seen.durability().filter(it -> canFailOver).flatMap(Durability::finding).stream())
         .flatMap(Function.identity())
         .toList();
   }
 
-  /** What this role cannot see. */
+  /** What this role cannot see, and a risk that counts only if a standby is ever promoted. */
   List<String> notes() {
+    Optional<String> risk =
+        seen.durability()
+            .filter(it -> !canFailOver && it.standbys() > 0)
+            .flatMap(Durability::finding)
+            .map(Finding::detail);
+    return Stream.concat(blindSpots().stream(), risk.stream()).toList();
+  }
+
+  private List<String> blindSpots() {
     if (seen.seesAll()) {
       return List.of();
     }

@@ -22,7 +22,8 @@ public record Finding(
     LOCK_WAIT,
     DEAD_TUPLES,
     POOL_USAGE,
-    REPLICATION_LAG
+    REPLICATION_LAG,
+    FAILOVER_RISK
   }
 
   static Finding of(Kind kind, Severity severity, String detail, String advice) {

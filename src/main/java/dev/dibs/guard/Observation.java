@@ -5,6 +5,7 @@ import io.vertx.core.json.JsonObject;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +20,8 @@ record Observation(
     List<LockWait> lockWaits,
     List<Table> tables,
     Connections connections,
-    List<Replica> replicas) {
+    List<Replica> replicas,
+    Optional<Durability> durability) {
 
   /**
    * @param identity null if the session is hidden from this role; {@code open} is then a least
@@ -85,7 +87,9 @@ record Observation(
             connections.getString("limit_of"),
             connections.getInteger("used"),
             connections.getInteger("allowed")),
-        list(json, "replicas", Observation::replica));
+        list(json, "replicas", Observation::replica),
+        // A round that an earlier revision stored has none.
+        Optional.ofNullable(json.getJsonObject("durability")).map(Durability::of));
   }
 
   private static Transaction transaction(JsonObject json) {

@@ -1,16 +1,19 @@
 package dev.dibs.db;
 
+import static dev.dibs.testing.Waits.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import dev.dibs.db.config.DatabaseUrl;
+import dev.dibs.db.connect.Dialer;
 import dev.dibs.testing.database.Sql;
 import dev.dibs.testing.process.Instance;
 import dev.dibs.testing.process.Program;
+import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import io.vertx.pgclient.PgConnection;
+import io.vertx.sqlclient.SqlConnection;
 import java.net.URLEncoder;
 import java.sql.DriverManager;
 import java.time.Duration;
@@ -116,20 +119,65 @@ class DatabaseUrlIT {
             .replace("=OTHER", "=" + encode(server.otherCertificate()));
     var url = DatabaseUrl.parse(url(host, "postgres", withFiles));
 
-    Throwable jdbc =
-        catchThrowable(
-            () -> DriverManager.getConnection(url.jdbcUrl(), url.user(), url.password()).close());
-    Throwable reactive =
-        catchThrowable(
-            () ->
-                PgConnection.connect(vertx, url.connectOptions())
-                    .compose(PgConnection::close)
-                    .toCompletionStage()
-                    .toCompletableFuture()
-                    .get(1, TimeUnit.MINUTES));
+    assertThat(jdbcFailure(url) == null).as("JDBC").isEqualTo(accepted);
+    assertThat(poolFailure(url) == null).as("Vert.x").isEqualTo(accepted);
+  }
 
-    assertThat(jdbc == null).as("JDBC: %s", jdbc).isEqualTo(accepted);
-    assertThat(reactive == null).as("Vert.x: %s", reactive).isEqualTo(accepted);
+  /** The password is wrong, so a server that had been sent it would have said so. */
+  @ParameterizedTest
+  @CsvSource({"in_the_clear, password authentication failed", "unchecked, ''"})
+  void channelBindingRefusesEveryOtherLogin(String role, String otherwise) {
+    try (Sql sql = server.superuser()) {
+      sql.execute("create role " + role + " login password 'right'");
+    }
+    String url =
+        "postgres://%s:wrong@127.0.0.1:%d/postgres".formatted(role, server.postgres().port());
+    var bound = DatabaseUrl.parse(url + "?channel_binding=require");
+
+    assertThat(poolFailure(bound)).hasMessageContaining("channel_binding=require");
+    assertThat(jdbcFailure(bound)).hasMessageMatching("(?is).*channel binding.*");
+    Throwable unbound = poolFailure(DatabaseUrl.parse(url));
+    assertThat(unbound == null ? "" : unbound.getMessage())
+        .matches(otherwise.isEmpty() ? "" : ".*" + otherwise + ".*");
+  }
+
+  @Test
+  void aFullServerIsNotTakenForOneThatRefusesPlainConnections() {
+    try (Sql sql = server.superuser()) {
+      String database = newDatabase();
+      sql.execute("alter database " + database + " connection limit 0");
+      String url = url("127.0.0.1", database, "");
+      assertThat(poolFailure(DatabaseUrl.parse(url + "sslmode=allow")))
+          .hasMessageContaining("too many connections");
+
+      try (Instance instance = Program.withoutDatabase().env("DATABASE_URL", url).launch()) {
+        instance.awaitLive();
+        eventually()
+            .until(() -> instance.send("enqueue", "queue", "q").code().equals("overloaded"));
+        assertThat(instance.log()).contains("too many connections").doesNotContain("pg_hba");
+
+        sql.execute("alter database " + database + " connection limit -1");
+        instance.awaitReady().call("enqueue", "queue", "q");
+      }
+    }
+  }
+
+  private static Throwable jdbcFailure(DatabaseUrl url) {
+    return catchThrowable(
+        () -> DriverManager.getConnection(url.jdbcUrl(), url.user(), url.password()).close());
+  }
+
+  private static Throwable poolFailure(DatabaseUrl url) {
+    var dialer =
+        new Dialer(vertx, url.requiresChannelBinding(), pool -> Future.failedFuture("no pool"));
+    return catchThrowable(
+        () ->
+            dialer
+                .open(vertx.getOrCreateContext(), url.connectOptions(url.hosts().get(0)))
+                .compose(SqlConnection::close)
+                .toCompletionStage()
+                .toCompletableFuture()
+                .get(1, TimeUnit.MINUTES));
   }
 
   private static void assertMigratesWritesAndReads(Program program) {

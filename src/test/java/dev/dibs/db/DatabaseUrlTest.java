@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import dev.dibs.db.config.DatabaseUrl;
+import dev.dibs.db.config.DatabaseUrl.Host;
 import io.vertx.core.net.PemTrustOptions;
 import io.vertx.pgclient.SslMode;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -29,10 +31,54 @@ class DatabaseUrlTest {
           """)
   void readsUrlsAsProvidersPrintThem(
       String text, String host, int port, String database, String user, String password) {
+    boolean binds = text.contains("channel_binding=require");
     assertThat(DatabaseUrl.parse(" " + text + "\r\n"))
-        .usingRecursiveComparison()
         .isEqualTo(
-            new DatabaseUrl(host, port, database, user, password, SslMode.PREFER, null, null));
+            new DatabaseUrl(
+                List.of(new Host(host, port)),
+                database,
+                user,
+                password,
+                SslMode.PREFER,
+                null,
+                binds,
+                null,
+                List.of()));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          postgres://u:p@a:1,b:2/d                                | a:1,b:2
+          postgres://u:p,q@a,b:2,[::1]/d                          | a:5432,b:2,[::1]:5432
+          postgres://u@a,b/d?port=7&target_session_attrs=primary  | a:7,b:7
+          postgres://u@/d?host=a,b&port=1,2                       | a:1,b:2
+          jdbc:postgresql://a:1,b:2/d?targetServerType=primary    | a:1,b:2
+          """)
+  void readsSeveralHostsAsLibpqDoes(String text, String hosts) {
+    var url = DatabaseUrl.parse(text);
+
+    assertThat(url.hosts()).map(Host::toString).containsExactly(hosts.split(",", -1));
+    assertThat(url.jdbcUrl()).contains("//" + hosts + "/d?", "targetServerType=primary");
+    assertThat(url.warnings()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "sslmode=require&chanel_binding=require, parameter 2",
+    "password=a&hunter2, parameter 2",
+    "service=secure, parameter 1",
+    "sslrootcert=ca.pem, sslmode=verify-full",
+    "sslsni=0, sslsni"
+  })
+  void whatHasNoEffectIsWarnedOfWithoutQuotingIt(String query, String words) {
+    assertThat(DatabaseUrl.parse("postgres://u@h/d?" + query).warnings())
+        .singleElement()
+        .asString()
+        .contains(words)
+        .doesNotContain("hunter2");
   }
 
   @ParameterizedTest
@@ -40,6 +86,10 @@ class DatabaseUrlTest {
     "postgres://u@h/d?sslmode=disable, DISABLE",
     "postgres://u@h/d?sslMode=REQUIRE, REQUIRE",
     "postgres://u@h/d?ssl=true, REQUIRE",
+    "postgres://u@h/d?ssl=require, REQUIRE",
+    "postgres://u@h/d?ssl=verify-full, VERIFY_FULL",
+    "postgres://u@h/d?requiressl=1, REQUIRE",
+    "postgres://u@h/d?sslnegotiation=direct, REQUIRE",
     "jdbc:postgresql://h/d?ssl=true, VERIFY_FULL",
     "postgres://u@h/d?sslmode=require&sslrootcert=ca.pem, VERIFY_CA",
     "postgres://u@h/d?sslmode=require&sslrootcert=system, VERIFY_FULL",
@@ -62,7 +112,13 @@ class DatabaseUrlTest {
           postgres://u:hunter2%00@h/d               | NUL
           postgres://u:hunter2                      | port
           postgres://u:hunter2@h:65536/d            | port
-          postgres://u:hunter2@a,b/d                | several hosts
+          postgres://u:hunter2@a,,b/d               | host
+          postgres://u:hunter2@a,b,c/d?port=1,2     | one for each host
+          postgres://u:hunter2@h/d?ssl=hunter2      | use sslmode
+          postgres://u:hunter2@h/d?gssencmode=require | GSSAPI
+          postgres://u:hunter2@h/d?require_auth=md5 | require_auth
+          postgres://u:hunter2@h/d?channel_binding=yes | channel_binding other than
+          postgres://u:hunter2@h/d?channelBinding=require&sslmode=disable | needs TLS
           postgres://u:hunter2@a b/d                | host
           postgres://u:hunter2@/d?host=/run/pg      | Unix socket
           postgres://u:hunter2@h/d?sslmode=hunter2  | sslmode other than
@@ -84,13 +140,14 @@ class DatabaseUrlTest {
     assertThat(url).hasToString("postgres://u@[::1]:5432/a%3Fb");
     assertThat(url.jdbcUrl())
         .isEqualTo("jdbc:postgresql://[::1]:5432/a%3Fb?sslmode=prefer&options=endpoint%3De-1");
-    assertThat(url.connectOptions().getProperties()).containsEntry("options", "endpoint=e-1");
+    assertThat(url.connectOptions(url.hosts().get(0)).getProperties())
+        .containsEntry("options", "endpoint=e-1");
   }
 
   @Test
   void verifyFullChecksTheNameAndTrustsOnlyTheGivenCertificates() {
     var url = DatabaseUrl.parse("postgres://u@h/d?sslmode=verify-full&sslrootcert=/my%20ca.pem");
-    var options = url.connectOptions();
+    var options = url.connectOptions(url.hosts().get(0));
 
     assertThat(url.jdbcUrl()).endsWith("?sslmode=verify-full&sslrootcert=%2Fmy%20ca.pem");
     assertThat(options.isTrustAll()).isFalse();
@@ -104,7 +161,7 @@ class DatabaseUrlTest {
     var url = DatabaseUrl.parse("postgres://u@h/d?sslmode=verify-full");
 
     assertThat(url.jdbcUrl()).endsWith("sslfactory=org.postgresql.ssl.DefaultJavaSSLFactory");
-    assertThat(url.connectOptions().isTrustAll()).isFalse();
-    assertThat(url.connectOptions().getTrustOptions()).isNotNull();
+    assertThat(url.connectOptions(url.hosts().get(0)).isTrustAll()).isFalse();
+    assertThat(url.connectOptions(url.hosts().get(0)).getTrustOptions()).isNotNull();
   }
 }

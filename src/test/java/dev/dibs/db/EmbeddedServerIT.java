@@ -61,7 +61,8 @@ class EmbeddedServerIT {
   }
 
   @Test
-  void aStalePidFileAndLogsInUseNeitherBlockTheStartNorEndTheProcessThatNowHasTheId() throws IOException {
+  void aStalePidFileAndLogsInUseNeitherBlockTheStartNorEndTheProcessThatNowHasTheId()
+      throws IOException {
     Path data = Program.newFolder("stale-pid-");
     try (var server = EmbeddedPostgres.start(data)) {
       try (var sql = new Sql(TestDatabase.connect(server.url()))) {

@@ -16,15 +16,21 @@ import java.util.List;
 import java.util.Map;
 
 /** A PostgreSQL that admits only TLS, with a self-signed certificate for the name localhost. */
-record TlsServer(EmbeddedPostgres postgres, Path folder) implements AutoCloseable {
+public record TlsServer(EmbeddedPostgres postgres, Path folder) implements AutoCloseable {
   private static final String STORE_PASSWORD = "changeit";
 
-  static TlsServer start() throws Exception {
+  public static TlsServer start() throws Exception {
     Path folder = Program.newFolder("tls-");
     createIdentity(folder, "server");
     createIdentity(folder, "stranger");
     Path rules = folder.resolve("rules.conf");
-    Files.writeString(rules, "hostssl all all 127.0.0.1/32 scram-sha-256\n");
+    Files.writeString(
+        rules,
+        """
+        hostssl all in_the_clear 127.0.0.1/32 password
+        hostssl all unchecked 127.0.0.1/32 trust
+        hostssl all all 127.0.0.1/32 scram-sha-256
+        """);
     Map<String, String> settings =
         Map.of(
             "ssl", "on",

@@ -12,6 +12,7 @@ import dev.dibs.testing.Shared;
 import dev.dibs.testing.database.Sql;
 import dev.dibs.testing.database.TestDatabase;
 import dev.dibs.testing.process.Instance;
+import dev.dibs.testing.process.Ports;
 import dev.dibs.testing.process.Program;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -45,6 +46,20 @@ class PoolerIT {
         aReadBehindALockTimesOut(dibs, database);
         nothingIsLeftOnTheServerConnections(pooler.inFrontOf(owner));
       }
+    }
+  }
+
+  @Test
+  void aWrongPasswordStopsTheStartThoughThePoolerCallsItAProtocolViolation() {
+    PgBouncer.assumeInstalled();
+    Login known = new Login("app", "right", "127.0.0.1", Ports.free(), "app");
+    try (PgBouncer pooler = PgBouncer.start(known, 1, "");
+        Instance dibs =
+            Program.withoutDatabase()
+                .env("DATABASE_URL", pooler.inFrontOf(known).url().replace(":right@", ":wrong@"))
+                .launch()) {
+      assertThat(dibs.awaitExit()).isNotZero();
+      assertThat(dibs.log()).contains("DATABASE_URL", "authentication failed");
     }
   }
 

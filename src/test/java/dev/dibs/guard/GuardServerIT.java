@@ -73,6 +73,9 @@ class GuardServerIT {
     try (EmbeddedPostgres standby = EmbeddedPostgres.start(standbyFolder, following);
         Sql onStandby = new Sql(TestDatabase.connect(standby.url()))) {
       patiently().until(() -> onStandby.text("select to_regclass('traffic')").equals("traffic"));
+      assertThat(guard.dibs().call("check-database").get("notes").toString())
+          .contains("A failover could lose", "synchronous_standby_names");
+      assertThat(guard.findings("failover_risk")).isEmpty();
       onStandby.execute("select pg_wal_replay_pause()");
       patiently()
           .until(() -> onStandby.text("select pg_get_wal_replay_pause_state()").equals("paused"));
@@ -98,6 +101,28 @@ class GuardServerIT {
     JsonNode abandoned = guard.awaitFinding("replication_lag", says("to the slot reports"));
     assertThat(abandoned.get("detail").asText()).contains("holds vacuum back");
     patiently().ignoreExceptions().until(() -> dropSlot("reports"));
+  }
+
+  @Test
+  void aCommitWhoseWaitForTheStandbyIsCancelledIsNotAcknowledged() {
+    String cancel =
+        "select count(pg_cancel_backend(pid)) from pg_stat_activity where wait_event = 'SyncRep'";
+    guard.execute("alter system set synchronous_standby_names = 'absent'");
+    guard.execute("select pg_reload_conf()");
+    try {
+      // The setting takes a moment to reach every process.
+      patiently()
+          .until(
+              () -> {
+                var call = guard.dibs().sendAsync("enqueue", json("{queue: 'unconfirmed'}"));
+                patiently().until(() -> call.isDone() || guard.text(cancel).equals("1"));
+                return call.join().code().equals("unavailable")
+                    && call.join().body().contains("no standby has confirmed");
+              });
+    } finally {
+      guard.execute("alter system reset synchronous_standby_names");
+      guard.execute("select pg_reload_conf()");
+    }
   }
 
   @Test

@@ -9,6 +9,7 @@ import jakarta.annotation.PreDestroy;
 import jakarta.inject.Singleton;
 import java.nio.file.Path;
 import java.util.Optional;
+import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** The database that DATABASE_URL names or, without it, the embedded one. */
@@ -34,6 +35,7 @@ public class DatabaseLocation {
     } catch (IllegalArgumentException | IllegalStateException e) {
       throw new ConfigurationException(String.valueOf(e.getMessage()));
     }
+    url.warnings().forEach(Logger.getLogger(DatabaseLocation.class)::warn);
   }
 
   public DatabaseUrl url() {

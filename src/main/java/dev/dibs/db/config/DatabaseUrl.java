@@ -10,26 +10,38 @@ import io.vertx.pgclient.SslMode;
 import java.net.URLEncoder;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
+import java.util.List;
+import java.util.stream.Collectors;
 import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Where the database is and how to reach it, in one form for both drivers.
  *
- * @param host a name or an address; an IPv6 address has no brackets
+ * @param hosts one or more, of which Dibs uses the one that accepts writes
  * @param sslRootCert a PEM file of trusted certificates, or null for the system's
  * @param options PostgreSQL's start-up {@code options}, by which some providers route connections
+ * @param warnings what the URL asks for in vain, in words that repeat no part of it
  */
 @RegisterForReflection(classNames = DatabaseUrl.JDBC_SYSTEM_TRUST)
 public record DatabaseUrl(
-    String host,
-    int port,
+    List<Host> hosts,
     String database,
     String user,
     @Nullable String password,
     SslMode sslMode,
     @Nullable String sslRootCert,
-    @Nullable String options) {
+    boolean requiresChannelBinding,
+    @Nullable String options,
+    List<String> warnings) {
+
+  /** A name or an address, and a port. An IPv6 address has no brackets. */
+  public record Host(String name, int port) {
+    @Override
+    public String toString() {
+      return (name.contains(":") ? "[" + name + "]" : name) + ":" + port;
+    }
+  }
 
   static final String JDBC_SYSTEM_TRUST = "org.postgresql.ssl.DefaultJavaSSLFactory";
 
@@ -42,6 +54,10 @@ public record DatabaseUrl(
     return DatabaseUrlParser.parse(text);
   }
 
+  public boolean hasSeveralHosts() {
+    return hosts.size() > 1;
+  }
+
   /** The URL for the JDBC driver. It holds no credentials, so it is safe to log. */
   public String jdbcUrl() {
     var url = new StringBuilder("jdbc:postgresql://").append(address());
@@ -52,6 +68,12 @@ public record DatabaseUrl(
               ? "&sslfactory=" + JDBC_SYSTEM_TRUST
               : "&sslrootcert=" + encode(sslRootCert));
     }
+    if (requiresChannelBinding) {
+      url.append("&channelBinding=require");
+    }
+    if (hasSeveralHosts()) {
+      url.append("&targetServerType=primary&hostRecheckSeconds=0");
+    }
     if (options != null) {
       url.append("&options=").append(encode(options));
     }
@@ -59,11 +81,11 @@ public record DatabaseUrl(
   }
 
   /** Fresh options for the Vert.x client, with TLS as {@code sslmode} means it in libpq. */
-  public PgConnectOptions connectOptions() {
+  public PgConnectOptions connectOptions(Host host) {
     var connect =
         new PgConnectOptions()
-            .setHost(host)
-            .setPort(port)
+            .setHost(host.name())
+            .setPort(host.port())
             .setDatabase(database)
             .setUser(user)
             .setPassword(password == null ? "" : password)
@@ -92,7 +114,7 @@ public record DatabaseUrl(
   }
 
   private String address() {
-    return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+    return hosts.stream().map(Host::toString).collect(Collectors.joining(","));
   }
 
   private static String encode(String text) {

@@ -2,9 +2,11 @@ package dev.dibs.db.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.vertx.pgclient.SslMode;
+import dev.dibs.db.config.DatabaseUrl.Host;
 import java.net.URLDecoder;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -28,15 +30,31 @@ final class DatabaseUrlParser {
   private static final Pattern HOST = Pattern.compile("[\\w.-]+|[0-9a-fA-F.]*:[0-9a-fA-F:.]+");
   private static final Pattern PARAMETER = Pattern.compile("([\\w.-]+)(?:=(.*))?");
 
-  /** Any other parameter that starts with "ssl" is refused: ignoring it could weaken TLS. */
-  private static final Set<String> TLS_PARAMETERS =
-      Set.of("ssl", "sslmode", "sslrootcert", "sslsni", "sslcompression", "sslnegotiation");
+  /** Parameters that Dibs honours, or that cannot matter. It warns of any other. */
+  private static final Set<String> UNREMARKABLE =
+      Set.of(
+          "host",
+          "port",
+          "dbname",
+          "user",
+          "password",
+          "options",
+          "target_session_attrs",
+          "targetservertype",
+          "application_name",
+          "applicationname",
+          "connect_timeout",
+          "pgbouncer");
 
+  private static final String BAD_HOST = "has a host that is neither a name nor an IP address";
   private static final String ENCODE_HINT =
       "percent-encode special characters in the user and password (@ as %40, / as %2F, ? as %3F)";
 
   /** Every part of the URL under its libpq keyword. Parameters override the rest, as in libpq. */
   private final Map<String, String> parts = new HashMap<>();
+
+  private final List<String> warnings = new ArrayList<>();
+  private int parameters;
 
   private DatabaseUrlParser() {}
 
@@ -77,8 +95,9 @@ final class DatabaseUrlParser {
   }
 
   private void readParameter(String name, @Nullable String value, boolean jdbc) {
-    if (name.startsWith("ssl") && !TLS_PARAMETERS.contains(name)) {
-      throw invalid("has a TLS parameter that is not supported: use sslmode and sslrootcert");
+    parameters++;
+    if (!SecurityParameters.covers(name) && !UNREMARKABLE.contains(name)) {
+      warnings.add("Dibs ignores parameter " + parameters + " of DATABASE_URL, after the ?");
     }
     if (value == null) {
       parts.put(name, "true");
@@ -96,16 +115,20 @@ final class DatabaseUrlParser {
     }
   }
 
+  /** As in libpq, "a:1,b" stands for host=a,b and port=1, with the second port left empty. */
   private void readAddress(String text) {
-    if (text.contains(",")) {
-      throw invalid("names several hosts: give the primary's alone");
+    List<String> names = new ArrayList<>();
+    List<String> ports = new ArrayList<>();
+    for (String one : text.split(",", -1)) {
+      Matcher address = ADDRESS.matcher(one);
+      if (!address.matches()) {
+        throw invalid(BAD_HOST);
+      }
+      names.add(address.group(address.group("ipv6") == null ? "name" : "ipv6"));
+      ports.add(address.group("port") == null ? "" : address.group("port"));
     }
-    Matcher address = ADDRESS.matcher(text);
-    if (address.matches()) {
-      offer("host", address.group("ipv6"));
-      offer("host", address.group("name"));
-      offer("port", address.group("port"));
-    }
+    offer("host", String.join(",", names));
+    offer("port", String.join(",", ports));
   }
 
   private void offer(String keyword, @Nullable String encoded) {
@@ -116,63 +139,53 @@ final class DatabaseUrlParser {
 
   private DatabaseUrl toUrl(boolean jdbc) {
     String user = parts.getOrDefault("user", System.getProperty("user.name"));
-    String rootCert = parts.get("sslrootcert");
+    List<Host> hosts = hosts();
+    var security = new SecurityParameters(parts, jdbc);
+    warnings.addAll(security.check());
     return new DatabaseUrl(
-        host(),
-        port(),
+        hosts,
         parts.getOrDefault("dbname", user),
         user,
         parts.get("password"),
-        sslMode(rootCert, jdbc),
-        "system".equals(rootCert) ? null : rootCert,
-        parts.get("options"));
+        security.sslMode(),
+        security.rootCertFile(),
+        security.requiresChannelBinding(),
+        parts.get("options"),
+        List.copyOf(warnings));
   }
 
-  private String host() {
-    String host = parts.getOrDefault("host", "localhost");
-    if (host.startsWith("/")) {
+  private List<Host> hosts() {
+    String[] names = parts.getOrDefault("host", "localhost").split(",", -1);
+    String[] ports = parts.getOrDefault("port", "").split(",", -1);
+    if (ports.length != 1 && ports.length != names.length) {
+      throw invalid("must have one port, or one for each host");
+    }
+    List<Host> hosts = new ArrayList<>();
+    for (int i = 0; i < names.length; i++) {
+      hosts.add(new Host(hostName(names[i]), port(ports[ports.length == 1 ? 0 : i])));
+    }
+    return hosts.stream().distinct().toList();
+  }
+
+  private static String hostName(String name) {
+    if (name.startsWith("/")) {
       throw invalid("names a Unix socket: give a host and port instead");
     }
-    if (!HOST.matcher(host).matches()) {
-      throw invalid("has a host that is neither a name nor an IP address");
+    if (!HOST.matcher(name).matches()) {
+      throw invalid(BAD_HOST);
     }
-    return host;
+    return name;
   }
 
-  private int port() {
-    String text = parts.getOrDefault("port", "5432");
+  private static int port(String text) {
+    if (text.isEmpty()) {
+      return 5432;
+    }
     int port = text.matches("[0-9]{1,5}") ? Integer.parseInt(text) : 0;
     if (port < 1 || port > 65_535) {
       throw invalid("has a port that is not a number from 1 to 65535");
     }
     return port;
-  }
-
-  private SslMode sslMode(@Nullable String rootCert, boolean jdbc) {
-    String name = parts.getOrDefault("sslmode", impliedSslMode(rootCert, jdbc));
-    for (SslMode mode : SslMode.values()) {
-      if (mode.value.equalsIgnoreCase(name)) {
-        // As in libpq, naming certificates to trust means that they are checked.
-        return mode == SslMode.REQUIRE && rootCert != null ? checkedAgainst(rootCert) : mode;
-      }
-    }
-    throw invalid(
-        "has an sslmode other than disable, allow, prefer, require, verify-ca or verify-full");
-  }
-
-  /** Anyone can get a certificate that the system trusts, so there the host's name must match. */
-  private static SslMode checkedAgainst(String rootCert) {
-    return rootCert.equals("system") ? SslMode.VERIFY_FULL : SslMode.VERIFY_CA;
-  }
-
-  private String impliedSslMode(@Nullable String rootCert, boolean jdbc) {
-    if ("system".equals(rootCert)) {
-      return "verify-full";
-    }
-    if (Set.of("true", "1").contains(parts.getOrDefault("ssl", "").toLowerCase(Locale.ROOT))) {
-      return jdbc ? "verify-full" : "require";
-    }
-    return "prefer";
   }
 
   private static String decode(String text) {
@@ -188,7 +201,7 @@ final class DatabaseUrlParser {
     return decoded;
   }
 
-  private static IllegalArgumentException invalid(String fault) {
+  static IllegalArgumentException invalid(String fault) {
     return new IllegalArgumentException("DATABASE_URL " + fault);
   }
 }

@@ -1,21 +1,21 @@
 package dev.dibs.db.pool;
 
-import io.netty.channel.Channel;
-import io.netty.channel.ChannelHandlerContext;
+import static dev.dibs.db.connect.Sockets.drop;
+import static dev.dibs.db.connect.Sockets.underlying;
+
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
+import io.vertx.pgclient.PgConnection;
 import io.vertx.sqlclient.Pool;
 import io.vertx.sqlclient.SqlConnection;
 import io.vertx.sqlclient.impl.Connection;
-import io.vertx.sqlclient.impl.SocketConnectionBase;
-import io.vertx.sqlclient.impl.SqlConnectionInternal;
 import jakarta.inject.Singleton;
 import java.util.Collections;
 import java.util.Map;
 import java.util.WeakHashMap;
-import java.util.concurrent.Executor;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 
 /** Lends pool connections that are alive, and drops those that stop answering. */
@@ -37,15 +37,28 @@ public class Connections {
     this.poolSize = connector.poolSize();
   }
 
+  /** Runs one transaction. */
   public <T> Future<T> use(long timeoutMs, Function<SqlConnection, Future<T>> work) {
+    return use(timeoutMs, work, poolSize);
+  }
+
+  private <T> Future<T> use(long timeoutMs, Function<SqlConnection, Future<T>> work, int spares) {
     return living(poolSize)
         .compose(
             connection ->
                 within(timeoutMs, connection, work)
-                    .andThen(
+                    .transform(
                         ended -> {
-                          lastUsedMs.put(underlying(connection), System.currentTimeMillis());
+                          Long used =
+                              lastUsedMs.put(underlying(connection), System.currentTimeMillis());
                           connection.close();
+                          if (ended.succeeded()) {
+                            return Future.succeededFuture(ended.result());
+                          }
+                          // It wrote nothing, and a newer connection may reach the primary.
+                          return used != null && spares > 0 && Failures.isReadOnly(ended.cause())
+                              ? use(timeoutMs, work, spares - 1)
+                              : Future.failedFuture(ended.cause());
                         }));
   }
 
@@ -72,6 +85,7 @@ public class Connections {
   private <T> Future<T> within(
       long timeoutMs, SqlConnection connection, Function<SqlConnection, Future<T>> work) {
     Promise<T> outcome = Promise.promise();
+    AtomicBoolean unreplicated = new AtomicBoolean();
     long timer =
         vertx.setTimer(
             timeoutMs,
@@ -79,12 +93,22 @@ public class Connections {
                 drop(connection)
                     .onComplete(
                         dropped -> outcome.tryFail(new TimeoutException("no reply in time"))));
+    // A commit whose wait for the standby is cancelled reports success, with only this warning.
+    ((PgConnection) connection)
+        .noticeHandler(
+            notice -> {
+              if ("SyncRepWaitForLSN".equals(notice.getRoutine())) {
+                unreplicated.set(true);
+              }
+            });
     Future.succeededFuture(connection)
         .compose(work)
         .onComplete(
             result -> {
               vertx.cancelTimer(timer);
-              if (result.succeeded()) {
+              if (unreplicated.get()) {
+                outcome.tryFail(Failures.unavailable("no standby has confirmed the commit"));
+              } else if (result.succeeded()) {
                 outcome.tryComplete(result.result());
               } else if (Failures.endsConnection(result.cause())) {
                 drop(connection).onComplete(dropped -> outcome.tryFail(result.cause()));
@@ -93,32 +117,5 @@ public class Connections {
               }
             });
     return outcome.future();
-  }
-
-  /** Closing a pooled connection would only hand it to the next call, so close its socket. */
-  @SuppressWarnings("FutureReturnValueIgnored") // The channel's closeFuture tells the outcome.
-  private static Future<Void> drop(SqlConnection connection) {
-    Channel channel = channelOf(connection);
-    // From behind the driver's own handler, which would say goodbye and wait for the server.
-    ChannelHandlerContext nearestSocket = channel.pipeline().firstContext();
-    if (nearestSocket != null) {
-      nearestSocket.close();
-    }
-    // The pool hears of it in a task that is queued just after this listener has run.
-    Promise<Void> closed = Promise.promise();
-    Executor loop = channel.eventLoop();
-    channel.closeFuture().addListener(done -> loop.execute(() -> loop.execute(closed::complete)));
-    return closed.future();
-  }
-
-  static Channel channelOf(SqlConnection connection) {
-    return ((SocketConnectionBase) underlying(connection))
-        .socket()
-        .channelHandlerContext()
-        .channel();
-  }
-
-  private static Connection underlying(SqlConnection connection) {
-    return ((SqlConnectionInternal) connection).unwrap().unwrap();
   }
 }

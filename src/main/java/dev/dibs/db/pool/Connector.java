@@ -2,17 +2,29 @@ package dev.dibs.db.pool;
 
 import dev.dibs.db.config.DatabaseLocation;
 import dev.dibs.db.config.DatabaseSettings;
-import io.netty.channel.ChannelPipeline;
+import dev.dibs.db.config.DatabaseUrl;
+import dev.dibs.db.config.DatabaseUrl.Host;
+import dev.dibs.db.connect.ConnectFailure;
+import dev.dibs.db.connect.Dialer;
+import dev.dibs.db.connect.Hosts;
+import dev.dibs.db.connect.Sockets;
+import io.netty.channel.Channel;
 import io.quarkus.reactive.pg.client.PgPoolCreator;
 import io.vertx.core.Future;
-import io.vertx.pgclient.PgBuilder;
+import io.vertx.core.Vertx;
+import io.vertx.core.impl.ContextInternal;
 import io.vertx.pgclient.PgConnectOptions;
-import io.vertx.pgclient.SslMode;
+import io.vertx.pgclient.spi.PgDriver;
 import io.vertx.sqlclient.Pool;
 import io.vertx.sqlclient.PoolOptions;
 import io.vertx.sqlclient.SqlConnectOptions;
 import io.vertx.sqlclient.SqlConnection;
+import io.vertx.sqlclient.spi.ConnectionFactory;
 import jakarta.inject.Singleton;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import org.jboss.logging.Logger;
 
 /**
  * Makes the one pool that writes and reads share. Its connections carry their timeouts from
@@ -20,19 +32,26 @@ import jakarta.inject.Singleton;
  */
 @Singleton
 public class Connector implements PgPoolCreator {
+  private static final Logger LOG = Logger.getLogger(Connector.class);
   private static final int CONNECT_TIMEOUT_MS = 3000;
-  private static final String DRIVER_HANDLER = "codec";
 
-  private final DatabaseLocation location;
+  private final Vertx vertx;
+  private final DatabaseUrl url;
   private final Timeouts timeouts;
   private final int poolSize;
-  private volatile boolean behindPooler;
-  private volatile boolean serverLacksTls;
+  private final Hosts hosts;
+  private final Dialer dialer;
+  private final AtomicInteger open = new AtomicInteger();
+  private final AtomicBoolean behindPooler = new AtomicBoolean();
+  private volatile Runnable onNewPrimary = () -> {};
 
-  public Connector(DatabaseLocation location, Timeouts timeouts, DatabaseSettings settings) {
-    this.location = location;
+  Connector(Vertx vertx, DatabaseLocation location, Timeouts timeouts, DatabaseSettings settings) {
+    this.vertx = vertx;
+    this.url = location.url();
     this.timeouts = timeouts;
     this.poolSize = settings.connections();
+    this.hosts = new Hosts(url.hosts(), () -> onNewPrimary.run());
+    this.dialer = new Dialer(vertx, url.requiresChannelBinding(), this::connectForPool);
   }
 
   @Override
@@ -42,12 +61,15 @@ public class Connector implements PgPoolCreator {
             .setMaxSize(poolSize)
             .setConnectionTimeout((int) Timeouts.PATIENCE.toSeconds())
             .setIdleTimeout(300);
-    return PgBuilder.pool()
-        .with(pool)
-        .connectingTo(() -> Future.<SqlConnectOptions>succeededFuture(options()))
-        .withConnectHandler(this::adopt)
-        .using(input.vertx())
-        .build();
+    PgDriver driver =
+        new PgDriver() {
+          @Override
+          public ConnectionFactory createConnectionFactory(
+              Vertx unused, Supplier<? extends Future<? extends SqlConnectOptions>> options) {
+            return dialer;
+          }
+        };
+    return driver.createPool(vertx, () -> Future.failedFuture("the dialer has the options"), pool);
   }
 
   public int poolSize() {
@@ -55,49 +77,101 @@ public class Connector implements PgPoolCreator {
   }
 
   public boolean isBehindPooler() {
-    return behindPooler;
+    return behindPooler.get();
+  }
+
+  public boolean canFailOver() {
+    return url.hasSeveralHosts();
+  }
+
+  /** Has the one listener told whenever connections move to another of the URL's hosts. */
+  public void onNewPrimary(Runnable listener) {
+    onNewPrimary = listener;
+  }
+
+  /** A connection with none of the pool's timeouts. */
+  public Future<SqlConnection> connectOutsidePool() {
+    ContextInternal context =
+        Dialer.asEventLoopContext(((ContextInternal) vertx.getOrCreateContext()).unwrap());
+    return hosts.connect(context, host -> dialer.open(context, plainOptions(host)));
+  }
+
+  int openConnections() {
+    return open.get();
   }
 
   void foundPooler() {
-    behindPooler = true;
+    if (!behindPooler.getAndSet(true)) {
+      LOG.info("The database is behind a pooler, so each transaction sets its own timeouts");
+    }
   }
 
-  /** For a connection outside the pool, with none of its timeouts. */
-  public PgConnectOptions plainOptions() {
-    PgConnectOptions options = location.url().connectOptions();
+  private Future<SqlConnection> connectForPool(ContextInternal context) {
+    return hosts.connect(context, host -> dial(context, host)).map(this::adopt);
+  }
+
+  private Future<SqlConnection> dial(ContextInternal context, Host host) {
+    Supplier<Future<SqlConnection>> bare = () -> dialer.open(context, cachingOptions(host));
+    Supplier<Future<SqlConnection>> full = () -> dialer.open(context, fullOptions(host));
+    if (isBehindPooler()) {
+      return bare.get();
+    }
+    // A pooler is what refuses the settings, admits a login without them, and refuses them again.
+    // One refusal alone may have been a passing fault.
+    return full.get()
+        .recover(
+            first ->
+                mayBeAboutSettings(first)
+                    ? bare.get()
+                        .compose(Sockets::drop)
+                        .compose(admitted -> full.get().recover(second -> asPooler(second, bare)))
+                    : Future.failedFuture(first));
+  }
+
+  private Future<SqlConnection> asPooler(Throwable refusal, Supplier<Future<SqlConnection>> bare) {
+    if (!mayBeAboutSettings(refusal)) {
+      return Future.failedFuture(refusal);
+    }
+    foundPooler();
+    return bare.get();
+  }
+
+  private static boolean mayBeAboutSettings(Throwable failure) {
+    return failure instanceof ConnectFailure refusal && refusal.mayBeAboutSettings();
+  }
+
+  private SqlConnection adopt(SqlConnection connection) {
+    Channel channel = Sockets.channelOf(connection);
+    // Just before the driver's own handler: after TLS, whose chatter needs no answer.
+    if (channel.pipeline().get(Sockets.DRIVER_HANDLER) != null) {
+      channel
+          .pipeline()
+          .addBefore(Sockets.DRIVER_HANDLER, "silence", new SilenceWatch(timeouts.replyMs()));
+    }
+    open.incrementAndGet();
+    var unused = channel.closeFuture().addListener(closed -> open.decrementAndGet());
+    return connection;
+  }
+
+  private PgConnectOptions plainOptions(Host host) {
+    PgConnectOptions options = url.connectOptions(host);
     options.setConnectTimeout(CONNECT_TIMEOUT_MS).setTcpKeepAlive(true);
     options.addProperty("application_name", "dibs");
-    if (serverLacksTls && options.getSslMode() == SslMode.PREFER) {
-      // The driver leaves a socket open, and the server a process, for each request for TLS that is
-      // declined. This mode asks only if a plain connection is refused.
-      options.setSslMode(SslMode.ALLOW);
-    }
     // Poolers refuse it, and Dibs reads no floats as text.
     options.getProperties().remove("extra_float_digits");
     return options;
   }
 
-  /** Closing a new connection is what hands it to the pool. */
-  private void adopt(SqlConnection connection) {
-    serverLacksTls = !connection.isSSL();
-    // Just before the driver's own handler: after TLS, whose chatter needs no answer.
-    ChannelPipeline pipeline = Connections.channelOf(connection).pipeline();
-    if (pipeline.get(DRIVER_HANDLER) != null) {
-      pipeline.addBefore(DRIVER_HANDLER, "silence", new SilenceWatch(timeouts.replyMs()));
-    }
-    connection.close();
+  private PgConnectOptions cachingOptions(Host host) {
+    // Behind a pooler, a statement's name may mean another client's statement.
+    return plainOptions(host)
+        .setCachePreparedStatements(true)
+        .setPreparedStatementCacheSqlFilter(sql -> !isBehindPooler());
   }
 
-  private PgConnectOptions options() {
-    PgConnectOptions options = plainOptions();
-    // Behind a pooler, a statement's name may mean another client's statement.
-    options
-        .setCachePreparedStatements(true)
-        .setPreparedStatementCacheSqlFilter(sql -> !behindPooler);
-    if (!behindPooler) {
-      timeouts.serverSettings().forEach(options::addProperty);
-      options.addProperty("default_transaction_isolation", "read committed");
-    }
-    return options;
+  private PgConnectOptions fullOptions(Host host) {
+    PgConnectOptions options = cachingOptions(host);
+    timeouts.serverSettings().forEach(options::addProperty);
+    return options.addProperty("default_transaction_isolation", "read committed");
   }
 }

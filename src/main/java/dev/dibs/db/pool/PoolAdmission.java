@@ -6,6 +6,7 @@ import dev.dibs.api.Problem;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
+import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -14,6 +15,7 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +32,7 @@ public class PoolAdmission {
    */
   public record Ticket(@Nullable String contention, boolean urgent, boolean blocked) {
     public static final Ticket PLAIN = new Ticket(null, false, false);
+    public static final Ticket URGENT = new Ticket(null, true, false);
 
     public Ticket afterLockConflict() {
       return new Ticket(contention, urgent, true);
@@ -38,24 +41,39 @@ public class PoolAdmission {
 
   private static final class Waiter {
     final Ticket ticket;
+    final boolean behindLock;
     final Promise<Void> turn = Promise.promise();
     long timer;
 
-    Waiter(Ticket ticket) {
+    Waiter(Ticket ticket, boolean behindLock) {
       this.ticket = ticket;
+      this.behindLock = behindLock;
     }
   }
 
+  /** How long to make do with fewer connections, before asking the database for more again. */
+  private static final long SHORTAGE_MS = 1000;
+
   private final Vertx vertx;
-  private final int size;
+  private final IntSupplier openConnections;
+  private final int poolSize;
   private final Deque<Waiter> waiting = new ArrayDeque<>();
   private final Map<String, Integer> inUseByContention = new HashMap<>();
+  private int size;
+  private int waitingBehindLock;
   private int inUse;
   private int inUseByBlocked;
 
+  @Inject
   PoolAdmission(Vertx vertx, Connector connector) {
+    this(vertx, connector.poolSize(), connector::openConnections);
+  }
+
+  PoolAdmission(Vertx vertx, int poolSize, IntSupplier openConnections) {
     this.vertx = vertx;
-    this.size = connector.poolSize();
+    this.openConnections = openConnections;
+    this.poolSize = poolSize;
+    this.size = poolSize;
   }
 
   public <T> Future<T> pass(Ticket ticket, Supplier<Future<T>> work) {
@@ -66,17 +84,41 @@ public class PoolAdmission {
   }
 
   public synchronized PoolUse use() {
-    return new PoolUse(inUse, size, waiting.size());
+    return new PoolUse(inUse, poolSize, waiting.size());
+  }
+
+  /**
+   * The database has no more connections to give, so for a moment calls take turns at those that
+   * are open. False if there are none.
+   */
+  public synchronized boolean makeDo() {
+    int open = openConnections.getAsInt();
+    if (open > 0 && open < size) {
+      if (size == poolSize) {
+        vertx.setTimer(SHORTAGE_MS, id -> wake(endShortage()));
+      }
+      size = open;
+    }
+    return open > 0;
+  }
+
+  private synchronized List<Waiter> endShortage() {
+    size = poolSize;
+    return admit(true);
   }
 
   private synchronized Future<Void> enter(Ticket ticket) {
     if (take(ticket)) {
       return Future.succeededFuture();
     }
-    if (waiting.size() >= Limits.WAITING_CALLS && !ticket.urgent()) {
+    boolean behindLock = ticket.blocked() || !hasShare(ticket);
+    // A crowd behind a lock must not use up the room in which other calls wait.
+    int ahead = waiting.size() - (behindLock ? 0 : waitingBehindLock);
+    if (ahead >= Limits.WAITING_CALLS && !ticket.urgent()) {
       return Future.failedFuture(Limits.overloaded());
     }
-    Waiter waiter = new Waiter(ticket);
+    Waiter waiter = new Waiter(ticket, behindLock);
+    waitingBehindLock += behindLock ? 1 : 0;
     waiter.timer = vertx.setTimer(Timeouts.PATIENCE.toMillis(), id -> giveUp(waiter));
     if (ticket.urgent()) {
       waiting.addFirst(waiter);
@@ -87,7 +129,11 @@ public class PoolAdmission {
   }
 
   private void leave(Ticket ticket) {
-    for (Waiter next : handOver(ticket)) {
+    wake(handOver(ticket));
+  }
+
+  private void wake(List<Waiter> admitted) {
+    for (Waiter next : admitted) {
       vertx.cancelTimer(next.timer);
       next.turn.complete();
     }
@@ -95,11 +141,22 @@ public class PoolAdmission {
 
   private synchronized List<Waiter> handOver(Ticket ticket) {
     count(ticket, -1);
+    // Blocked calls never pass a connection on among themselves while a fresh call waits for it.
+    List<Waiter> admitted = admit(!ticket.blocked());
+    if (ticket.blocked()) {
+      admitted.addAll(admit(true));
+    }
+    return admitted;
+  }
+
+  private List<Waiter> admit(boolean blockedToo) {
     List<Waiter> admitted = new ArrayList<>();
     for (Iterator<Waiter> waiters = waiting.iterator(); inUse < size && waiters.hasNext(); ) {
       Waiter waiter = waiters.next();
-      if (take(waiter.ticket)) {
+      boolean eligible = blockedToo || !waiter.ticket.blocked() || waiter.ticket.urgent();
+      if (eligible && take(waiter.ticket)) {
         waiters.remove();
+        waitingBehindLock -= waiter.behindLock ? 1 : 0;
         admitted.add(waiter);
       }
     }
@@ -112,6 +169,7 @@ public class PoolAdmission {
       if (!waiting.remove(waiter)) {
         return;
       }
+      waitingBehindLock -= waiter.behindLock ? 1 : 0;
       behindLock = waiter.ticket.blocked() || !hasShare(waiter.ticket);
     }
     waiter.turn.fail(

@@ -11,7 +11,7 @@ import java.util.stream.Collectors;
 @Singleton
 public class Timeouts {
   /** How long a call may wait for a connection, and a reply may be overdue. */
-  static final Duration PATIENCE = Duration.ofSeconds(5);
+  public static final Duration PATIENCE = Duration.ofSeconds(5);
 
   /**
    * A call waits for a lock this long, then gives up its connection and tries again later. So calls

@@ -1,5 +1,5 @@
 /**
- * Connections: making them, taking turns at them, and what their failures mean.
+ * Connections: pooling them, taking turns at them, and what their failures mean.
  *
  * <p>May use: api, db.
  */

@@ -1,6 +1,7 @@
 package dev.dibs.db.schema;
 
 import dev.dibs.db.config.DatabaseLocation;
+import dev.dibs.db.pool.Failures;
 import io.quarkus.flyway.runtime.QuarkusFlywayClassProvider;
 import io.quarkus.flyway.runtime.QuarkusFlywayResourceProvider;
 import io.quarkus.flyway.runtime.QuarkusPathLocationScanner;
@@ -24,35 +25,99 @@ import org.jboss.logging.Logger;
 public class Migrator {
   private static final Logger LOG = Logger.getLogger(Migrator.class);
 
+  /**
+   * Every call queues behind a migration that waits for a table, so it waits only this long. That
+   * outlasts a call's own wait, so in a deadlock the call yields, and is less than PostgreSQL takes
+   * to look for deadlocks and choose a victim.
+   */
+  private static final int LOCK_TIMEOUT_MS = 500;
+
+  private static final int PAUSE_SECONDS = 2;
+  private static final int TRIES_A_WARNING = 20;
+
+  /** The migration did not get a lock, and has changed nothing. */
+  static final class HeldUp extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    HeldUp(String reason) {
+      super(reason, null, false, false);
+    }
+  }
+
   private final DatabaseLocation location;
 
   public Migrator(DatabaseLocation location) {
     this.location = location;
   }
 
-  /** Says whether there was anything to do. */
+  /** Tries until it gets its locks, and says whether there was anything to do. */
   public boolean migrate() throws SQLException {
+    for (int tries = 0; ; tries++) {
+      try {
+        return tryOnce();
+      } catch (HeldUp heldUp) {
+        if (tries % TRIES_A_WARNING == 0) {
+          LOG.warnf("Not migrated yet, and will try again: %s", heldUp.getMessage());
+        }
+      }
+    }
+  }
+
+  /**
+   * @throws HeldUp after a pause, so that the next try may follow at once
+   */
+  boolean tryOnce() throws SQLException {
     OneTransaction transaction = OneTransaction.open(location.url());
     try (Statement statement = transaction.createStatement()) {
-      // Flyway's own lock covers neither creating the schema nor deciding who may migrate it.
-      statement.execute(
-          "set transaction isolation level read committed; set local statement_timeout = 0; set local lock_timeout = 0;"
-              + " set local idle_in_transaction_session_timeout = '10min';"
-              + " select pg_advisory_xact_lock(hashtextextended('dibs migrate', 0))");
-      if (!inspect(transaction).needsMigration()) {
-        return false;
+      takeTurn(statement);
+      transaction.beginWork();
+      try {
+        return migrateIfBehind(transaction, statement);
+      } catch (SQLException | FlywayException e) {
+        if (!Failures.isLockConflict(e)) {
+          throw e;
+        }
+        // It keeps its turn through the pause, or each new instance would hold up the calls anew.
+        transaction.rollback();
+        statement.execute("select pg_sleep(" + PAUSE_SECONDS + ")");
+        throw new HeldUp("the migration waits for another transaction to let go of Dibs' tables");
       }
-      runScripts(transaction.asDataSource(), statement);
-      statement.execute(
-          ("insert into dibs.revision (revision, oldest_build) values (%d, %d) on conflict (single)"
-                  + " do update set revision = excluded.revision, oldest_build = excluded.oldest_build")
-              .formatted(Schema.REVISION, Schema.OLDEST_BUILD));
-      transaction.commitAll();
-      LOG.infof("Migrated the schema dibs to revision %d", Schema.REVISION);
-      return true;
     } finally {
       transaction.disconnect();
     }
+  }
+
+  /** Flyway's own lock covers neither creating the schema nor deciding who may migrate it. */
+  private static void takeTurn(Statement statement) throws SQLException {
+    try {
+      statement.execute(
+          "set transaction isolation level read committed; set local statement_timeout = 0;"
+              + " set local idle_in_transaction_session_timeout = '10min';"
+              + " set local lock_timeout = '30s';"
+              + " select pg_advisory_xact_lock(hashtextextended('dibs migrate', 0));"
+              + " set local lock_timeout = "
+              + LOCK_TIMEOUT_MS);
+    } catch (SQLException e) {
+      if (Failures.isLockConflict(e)) {
+        throw new HeldUp("another instance is migrating the schema");
+      }
+      throw e;
+    }
+  }
+
+  private static boolean migrateIfBehind(OneTransaction transaction, Statement statement)
+      throws SQLException {
+    if (!inspect(transaction).needsMigration()) {
+      return false;
+    }
+    runScripts(transaction.asDataSource(), statement);
+    statement.execute(
+        ("insert into dibs.revision (revision, oldest_build) values (%d, %d) on conflict (single)"
+                + " do update set revision = excluded.revision, oldest_build = excluded.oldest_build")
+            .formatted(Schema.REVISION, Schema.OLDEST_BUILD));
+    transaction.commitAll();
+    LOG.infof("Migrated the schema dibs to revision %d", Schema.REVISION);
+    return true;
   }
 
   private static StoredRevision inspect(Connection connection) throws SQLException {
@@ -106,8 +171,7 @@ public class Migrator {
           .migrate();
       FeatureScripts.run(isMigration.getOrDefault(false, List.of()), statement);
     } catch (FlywayException | SQLException e) {
-      if ((e instanceof SQLException ? e : e.getCause()) instanceof SQLException cause
-          && String.valueOf(cause.getSQLState()).matches("(08|40|53|55|57).*")) {
+      if (Failures.state(e).matches("(08|25|40|53|55|57|58|XX).*")) {
         throw e;
       }
       throw new UnusableDatabase("the migration failed. " + e.getMessage());

@@ -3,9 +3,12 @@ package dev.dibs.db.schema;
 import dev.dibs.db.config.DatabaseUrl;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.Properties;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.Driver;
 import org.postgresql.PGProperty;
 import org.postgresql.ds.PGSimpleDataSource;
@@ -18,8 +21,19 @@ import org.postgresql.util.HostSpec;
  * those on different server connections, and leave the change to some other application.
  */
 final class OneTransaction extends PgConnection {
+  /** A server that says nothing for this long has gone, and a new connection may find another. */
+  private static final Duration STATEMENT_SILENCE = Duration.ofMinutes(10);
+
+  private @Nullable Savepoint workBegan;
+
   private OneTransaction(DatabaseUrl url, Properties properties) throws SQLException {
-    super(new HostSpec[] {new HostSpec(url.host(), url.port())}, properties, url.jdbcUrl());
+    super(
+        url.hosts().stream()
+            .map(host -> new HostSpec(host.name(), host.port()))
+            .toArray(HostSpec[]::new),
+        properties,
+        url.jdbcUrl());
+    super.setNetworkTimeout(Runnable::run, (int) STATEMENT_SILENCE.toMillis());
     super.setAutoCommit(false);
   }
 
@@ -28,6 +42,11 @@ final class OneTransaction extends PgConnection {
     PGProperty.USER.set(properties, url.user());
     PGProperty.PASSWORD.set(properties, url.password());
     PGProperty.APPLICATION_NAME.set(properties, "dibs-migrate");
+    // A lone host may be waking from sleep. One of several must not hide the rest.
+    int loginSeconds = url.hasSeveralHosts() ? 3 : 30;
+    PGProperty.CONNECT_TIMEOUT.set(properties, loginSeconds);
+    PGProperty.SOCKET_TIMEOUT.set(properties, loginSeconds);
+    PGProperty.TCP_KEEP_ALIVE.set(properties, true);
     // Nothing that outlives a transaction, for the sake of poolers.
     PGProperty.ASSUME_MIN_SERVER_VERSION.set(properties, "14");
     PGProperty.PREPARE_THRESHOLD.set(properties, 0);
@@ -46,6 +65,11 @@ final class OneTransaction extends PgConnection {
     };
   }
 
+  /** From here on a rollback, whoever asks for it, keeps what came before, and its locks. */
+  void beginWork() throws SQLException {
+    workBegan = super.setSavepoint();
+  }
+
   void commitAll() throws SQLException {
     super.commit();
   }
@@ -60,6 +84,13 @@ final class OneTransaction extends PgConnection {
 
   @Override
   public void commit() {}
+
+  @Override
+  public void rollback() throws SQLException {
+    if (workBegan != null) {
+      super.rollback(workBegan);
+    }
+  }
 
   @Override
   public void close() {}

@@ -3,22 +3,31 @@ package dev.dibs.db.schema;
 import dev.dibs.api.Problem;
 import dev.dibs.api.ServerSettings;
 import dev.dibs.db.config.DatabaseSettings;
+import dev.dibs.db.connect.ConnectFailure;
+import dev.dibs.db.connect.ConnectFailure.Kind;
 import dev.dibs.db.pool.Connections;
+import dev.dibs.db.pool.Connector;
 import dev.dibs.db.pool.Failures;
 import dev.dibs.db.pool.PoolerProbe;
 import dev.dibs.db.pool.Timeouts;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.StartupEvent;
 import io.vertx.core.Future;
+import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
+import io.vertx.sqlclient.Row;
+import io.vertx.sqlclient.RowSet;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Makes sure, before the first call, that the database has a schema that this build can serve. It
- * asks in one query and starts Flyway only when the schema is behind, which keeps cold starts
- * short.
+ * Makes sure, before the first call and whenever there is doubt, that the database has a schema
+ * that this build can serve. It asks in one query and starts Flyway only when the schema is behind,
+ * which keeps cold starts short.
  */
 @Singleton
 public class Schema {
@@ -30,6 +39,10 @@ public class Schema {
 
   private static final Logger LOG = Logger.getLogger(Schema.class);
   private static final String UNDEFINED_TABLE = "42P01";
+  private static final String CHANGED = "the database has no schema that this build can serve";
+
+  /** How long a call waits for a migration that is under way. */
+  private static final int CALL_PATIENCE_SECONDS = 30;
 
   private final Vertx vertx;
   private final Connections connections;
@@ -38,12 +51,17 @@ public class Schema {
   private final Timeouts timeouts;
   private final boolean mayMigrate;
   private volatile Future<Void> check = Future.failedFuture("not checked yet");
-  private volatile String lastComplaint = "";
+  private volatile boolean hasServed;
+  private String lastComplaint = "";
+
+  /** While a migration waits for its locks, calls get this at once. */
+  private @Nullable Problem heldUp;
 
   Schema(
       Vertx vertx,
       Connections connections,
       PoolerProbe poolerProbe,
+      Connector connector,
       Migrator migrator,
       Timeouts timeouts,
       DatabaseSettings settings) {
@@ -53,6 +71,7 @@ public class Schema {
     this.migrator = migrator;
     this.timeouts = timeouts;
     this.mayMigrate = settings.mayMigrate();
+    connector.onNewPrimary(this::checkAgain);
   }
 
   void checkAtStart(@Observes StartupEvent started, ServerSettings server) {
@@ -68,59 +87,122 @@ public class Schema {
     }
     synchronized (this) {
       if (check.failed()) {
-        check = poolerProbe.look().compose(known -> checkRevision()).recover(this::explain);
+        Promise<Void> next = Promise.promise();
+        check = next.future();
+        poolerProbe
+            .look()
+            .compose(known -> checkRevision())
+            .onComplete(served -> pass(next), failure -> fail(next, failure));
       }
-      return check;
+      return heldUp == null
+          ? check.timeout(CALL_PATIENCE_SECONDS, TimeUnit.SECONDS)
+          : Future.failedFuture(heldUp);
     }
   }
 
+  /** There is cause to think that the schema has changed, so the next call waits for a check. */
+  public synchronized void checkAgain() {
+    if (check.succeeded()) {
+      check = Future.failedFuture("in doubt");
+    }
+  }
+
+  /** Asks the database itself whether it still has the schema, and accepts writes. */
+  public Future<Void> confirm() {
+    return read(rows -> {
+          if (rows.size() > 0 && rows.iterator().next().getBoolean(2)) {
+            // Thrown while the connection is held, so that it is replaced.
+            throw Failures.readOnly();
+          }
+          return StoredRevision.of(rows);
+        })
+        .compose(
+            stored -> {
+              if (stored.canBeServed()) {
+                return Future.succeededFuture();
+              }
+              checkAgain();
+              return Future.failedFuture(Failures.unavailable(CHANGED));
+            });
+  }
+
   private Future<Void> checkRevision() {
+    return read(StoredRevision::of)
+        .compose(stored -> stored.needsMigration() ? migrate(stored) : Future.succeededFuture());
+  }
+
+  private Future<StoredRevision> read(Function<RowSet<Row>, StoredRevision> reader) {
     return connections
-        .use(timeouts.replyMs(), connection -> connection.query(StoredRevision.QUERY).execute())
-        .map(
-            rows ->
-                rows.size() == 0 ? StoredRevision.NONE : StoredRevision.of(rows.iterator().next()))
+        .use(
+            timeouts.replyMs(),
+            connection -> connection.query(StoredRevision.QUERY).execute().map(reader))
         .recover(
             failure ->
                 Failures.state(failure).equals(UNDEFINED_TABLE)
                     ? Future.succeededFuture(StoredRevision.NONE)
-                    : Future.failedFuture(failure))
-        .compose(stored -> stored.needsMigration() ? migrate() : Future.succeededFuture());
+                    : Future.failedFuture(failure));
   }
 
-  private Future<Void> migrate() {
-    if (!mayMigrate) {
+  private Future<Void> migrate(StoredRevision stored) {
+    if (hasServed && stored.equals(StoredRevision.NONE)) {
+      // A restore may be under way, and an empty ledger in its place would be worse than none.
+      return Future.failedFuture(
+          Failures.unavailable("the database's schema is gone: restore it, or run `dibs migrate`"));
+    } else if (!mayMigrate) {
       return Future.failedFuture(
           Failures.unavailable(
               "the database's schema is behind this build and DIBS_MIGRATE is off: run `dibs migrate`"));
     }
-    return vertx.executeBlocking(migrator::migrate, false).mapEmpty();
+    return vertx.executeBlocking(migrator::tryOnce, false).mapEmpty();
   }
 
-  /** The driver drops the reason for a failed TLS handshake, so name the usual ones. */
-  private static String describe(Throwable failure) {
-    String message = String.valueOf(failure.getMessage());
-    return message.equals("SSL handshake failed")
-        ? message
-            + ". Check that the server's certificate is current, is for the host in DATABASE_URL,"
-            + " and is signed by sslrootcert or by an authority that this system trusts."
-        : message;
+  private void pass(Promise<Void> outcome) {
+    synchronized (this) {
+      hasServed = true;
+      heldUp = null;
+      lastComplaint = "";
+    }
+    outcome.complete();
   }
 
-  private Future<Void> explain(Throwable failure) {
-    String complaint = describe(failure);
-    // Waiting cures neither these nor a wrong password or database name.
-    if (failure instanceof UnusableDatabase
-        || Failures.state(failure).matches("28.*|3D000|42501")) {
+  private void fail(Promise<Void> outcome, Throwable failure) {
+    Problem problem = toProblem(failure);
+    boolean goesOn = failure instanceof Migrator.HeldUp;
+    synchronized (this) {
+      heldUp = goesOn ? problem : null;
+      complain(failure);
+    }
+    outcome.fail(problem);
+    if (goesOn) {
+      ready();
+    }
+  }
+
+  private void complain(Throwable failure) {
+    String complaint = String.valueOf(failure.getMessage());
+    // Only a start gives up. Later the cause may be a restore or a change of password, and pass.
+    if (!hasServed && needsOperator(failure)) {
       LOG.errorf("Dibs cannot use the database that DATABASE_URL names: %s", complaint);
       Quarkus.asyncExit(1);
     } else if (!complaint.equals(lastComplaint)) {
       LOG.warnf("Not ready, and will try again: %s", complaint);
     }
     lastComplaint = complaint;
-    return Future.failedFuture(
-        failure instanceof Problem
-            ? failure
-            : Failures.unavailable("the database is out of reach"));
+  }
+
+  private static boolean needsOperator(Throwable failure) {
+    return failure instanceof UnusableDatabase
+        || (failure instanceof ConnectFailure refusal && refusal.kind() == Kind.DENIED)
+        || Failures.state(failure).matches("28.*|3D000|42501");
+  }
+
+  private static Problem toProblem(Throwable failure) {
+    if (failure instanceof Problem || failure instanceof ConnectFailure) {
+      return Failures.toProblem(failure);
+    } else if (failure instanceof Migrator.HeldUp) {
+      return Failures.unavailable(String.valueOf(failure.getMessage()));
+    }
+    return Failures.unavailable(
+        failure instanceof UnusableDatabase ? CHANGED : "the database is out of reach");
   }
 }

@@ -1,0 +1,148 @@
+package dev.dibs.db.connect;
+
+import dev.dibs.db.config.DatabaseUrl.Host;
+import dev.dibs.db.connect.ConnectFailure.Kind;
+import io.netty.channel.Channel;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.impl.ContextInternal;
+import io.vertx.sqlclient.SqlConnection;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the host that accepts writes, and keeps all connections on that one. */
+public final class Hosts {
+  private static final Logger LOG = Logger.getLogger(Hosts.class);
+
+  /** A host that is silent for this long no longer holds up the look at the next. */
+  private static final long HEAD_START_MS = 1000;
+
+  private static final String IS_READ_ONLY =
+      "select current_setting('transaction_read_only')::boolean";
+
+  private final List<Host> listed;
+  private final Runnable onMove;
+  private final Set<Channel> open = ConcurrentHashMap.newKeySet();
+  private volatile @Nullable Host primary;
+
+  public Hosts(List<Host> listed, Runnable onMove) {
+    this.listed = listed;
+    this.onMove = onMove;
+  }
+
+  /** It fails with nothing but a {@link ConnectFailure}. */
+  public Future<SqlConnection> connect(
+      ContextInternal context, Function<Host, Future<SqlConnection>> dial) {
+    Search search = new Search(context, dial);
+    context.emit(entered -> search.tryHost(0));
+    return search.found.future();
+  }
+
+  private void adopt(Host host, SqlConnection connection) {
+    boolean moved;
+    Channel channel = Sockets.channelOf(connection);
+    synchronized (this) {
+      moved = primary != null && !host.equals(primary);
+      primary = host;
+      if (moved) {
+        // They lead to a server that is gone or read-only, or that only thinks it is the primary.
+        List.copyOf(open).forEach(Sockets::drop);
+      }
+      open.add(channel);
+    }
+    var unused = channel.closeFuture().addListener(closed -> open.remove(channel));
+    if (moved) {
+      LOG.infof("The database's primary is now %s", host);
+      onMove.run();
+    }
+  }
+
+  /** One look for the primary, from the last one known. All of it runs on one event loop. */
+  private final class Search {
+    final ContextInternal context;
+    final Function<Host, Future<SqlConnection>> dial;
+    final Promise<SqlConnection> found;
+    final List<Host> order = new ArrayList<>(listed);
+    final List<ConnectFailure> failures = new ArrayList<>();
+    int tried;
+
+    Search(ContextInternal context, Function<Host, Future<SqlConnection>> dial) {
+      this.context = context;
+      this.dial = dial;
+      found = context.promise();
+      Host last = primary;
+      order.sort(Comparator.comparing(host -> !host.equals(last)));
+    }
+
+    void tryHost(int index) {
+      if (index < tried || index == order.size() || found.future().isComplete()) {
+        return;
+      }
+      tried++;
+      Host host = order.get(index);
+      if (tried < order.size()) {
+        context.setTimer(HEAD_START_MS, id -> tryHost(index + 1));
+      }
+      context
+          .succeededFuture(host)
+          .compose(dial)
+          .compose(this::ifWritable)
+          .onComplete(
+              connection -> succeed(host, connection),
+              failure -> {
+                fail(host, ConnectFailure.of(failure));
+                tryHost(index + 1);
+              });
+    }
+
+    /** A lone host is used as it is, since a read-only one can still serve reads. */
+    Future<SqlConnection> ifWritable(SqlConnection connection) {
+      if (order.size() == 1) {
+        return context.succeededFuture(connection);
+      }
+      return connection
+          .query(IS_READ_ONLY)
+          .execute()
+          .timeout(Handshake.DEADLINE_MS, TimeUnit.MILLISECONDS)
+          .map(
+              rows -> {
+                if (rows.iterator().next().getBoolean(0)) {
+                  throw new ConnectFailure(Kind.READ_ONLY, "it accepts no writes");
+                }
+                return connection;
+              })
+          .onFailure(failure -> Sockets.drop(connection));
+    }
+
+    void succeed(Host host, SqlConnection connection) {
+      if (found.future().isComplete()) {
+        Sockets.drop(connection);
+      } else {
+        adopt(host, connection);
+        found.complete(connection);
+      }
+    }
+
+    /** Of all the hosts' failures the most hopeful counts: the primary may be among the silent. */
+    void fail(Host host, ConnectFailure failure) {
+      failures.add(new ConnectFailure(failure.kind(), host + ": " + failure.getMessage()));
+      if (failures.size() == order.size()) {
+        found.fail(
+            new ConnectFailure(
+                failures.stream().map(ConnectFailure::kind).sorted().findFirst().orElseThrow(),
+                failures.stream()
+                    .map(Throwable::getMessage)
+                    .sorted()
+                    .collect(Collectors.joining("; "))));
+      }
+    }
+  }
+}
