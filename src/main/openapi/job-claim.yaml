@@ -7,10 +7,15 @@ functions:
     reply: {claims: [{held: true, leaseUntil: "2027-01-04T09:40:00Z", cancelRequested: false}]}
   reap:
     description: Ends up to 1,000 claims whose leases have run out. Each uses up its attempt.
+  reap-executor:
+    description: Ends an executor's claims now, as if their leases had run out. For a worker that is known to be gone.
 
 schemas:
+  ReapExecutorRequest:
+    executor: ["The executor whose claims to end.", worker-1]
   ClaimRequest:
-    queue: ["The queue to claim from.", emails]
+    queue: ["The queue to claim from. Give this or `queues`.", emails]
+    queues: ["From 1 to 50 queues. Jobs come from the first that yields any; `next` tries only the first.", [emails, digests]]
     executor: ["The worker's name. Processes that share a name share its caps.", worker-1]
     limit: ["The most jobs to take, up to 1,000. By default 1.", 10]
     maxHeld: ["The most jobs that this executor may hold afterwards, over all queues.", 2]
@@ -35,6 +40,11 @@ schemas:
     workflow:
       - "For a workflow's job: its `id`, `name`, `step` and `input`, with a step's `results`, or an undo's `undo`, `result` and `outcome`."
       - {id: "3", name: order, step: ship, input: {order: o-17}, results: {stock: {units: 2}}}
+    uid: ["A UUID that no other job has, in any database: the idempotency key for outside effects.", 00663bd9-e7f4-82f6-8000-000000000011]
+    parentId: ["The job whose completion enqueued this one.", "16"]
+    traceparent: ["The W3C trace that the job belongs to.", 00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01]
+    progress: ["What this attempt last gave `set-progress`. Only a repeated claim can have any.", {rows: 500}]
+    checkpoints: ["The values of the job's checkpoints, by name.", {charged: {id: ch-1}}]
   HeartbeatRequest:
     receipts: ["The claims to extend, up to 1,000.", ["17.5f0c6e1ab3d94c7e8a21f4d07b9c3e56"]]
     lease: ["How long they last from now. By default, each claim's own lease.", 30s]

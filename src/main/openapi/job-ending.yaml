@@ -7,8 +7,27 @@ functions:
   release:
     description: Gives a job back without using an attempt.
     errors: [claim_lost]
+  set-progress:
+    description: Stores how far the attempt has got, for whoever reads the job.
+    errors: [claim_lost]
+    request: {receipt: "17.5f0c6e1ab3d94c7e8a21f4d07b9c3e56", progress: {rows: 500}}
+  checkpoint:
+    description: Stores the value of a step that is done, so that a later attempt can skip it. The first value under a name stands.
+    errors: [claim_lost]
 
 schemas:
+  SetProgressRequest:
+    receipt: ["The claim's receipt.", "17.5f0c6e1ab3d94c7e8a21f4d07b9c3e56"]
+    progress: ["Required. Any JSON, up to 4 KiB.", {rows: 500}]
+  ProgressSet:
+    cancelRequested: ["Whether the job has been asked to stop.", false]
+  CheckpointRequest:
+    receipt: ["The claim's receipt.", "17.5f0c6e1ab3d94c7e8a21f4d07b9c3e56"]
+    name: ["The step's name. A job keeps at most 1,000.", charged]
+    value: ["Any JSON. A job's values can be 1 MiB together.", {id: ch-1}]
+  Checkpoint:
+    value: ["The first value that was stored under the name.", {id: ch-1}]
+    created: ["Whether this call stored it.", true]
   FailRequest:
     receipt: ["The claim's receipt.", "17.5f0c6e1ab3d94c7e8a21f4d07b9c3e56"]
     error: ["What went wrong. It is cut at 64 KiB.", connection refused]

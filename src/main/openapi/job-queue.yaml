@@ -9,7 +9,7 @@ schemas:
     lease: ["How long a claim lasts without a heartbeat, from 100ms to 24h. By default 10m.", 10m]
     maxAttempts: ["The attempts that a job gets, from 1 to 10,000. By default 5.", 5]
     backoff: ["The delay after a failed attempt. It doubles each time, with jitter.", {initial: 1s, max: 1h}]
-    order: ["Which due jobs of one priority go first. By default `oldest`.", oldest]
+    order: ["Which due jobs of one priority go first. With `fair`, groups take turns. By default `oldest`.", oldest]
     paused: ["While true, claims get nothing. Enqueueing goes on.", false]
     concurrency: ["The most running jobs in the queue. By default there is no cap.", 8]
     executorConcurrency: ["The most running jobs of each executor in the queue. By default there is no cap.", 4]
@@ -19,6 +19,8 @@ schemas:
     rateLimit: ["No window of the given length has more jobs claimed. By default there is none.", {count: 100, per: 1m}]
     retention: ["How long completed and cancelled jobs stay, from 1s. By default 7d.", 7d]
     push: ["Dibs claims the queue's jobs and POSTs each to a URL. By default it does not."]
+    onFailed: ["A queue that gets a job for each job here that fails for good. By default there is none.", dead-letters]
+    failedRetention: ["How long failed jobs stay, from 1s. By default, until they are retried or cancelled.", 30d]
   BackoffInput:
     initial: ["The delay after the first failed attempt. By default 1s.", 1s]
     max: ["The longest delay. By default 1h.", 1h]
@@ -41,6 +43,8 @@ schemas:
     oldestDueAt: ["When the oldest due job fell due. Null if no job is due.", "2027-01-04T09:30:00Z"]
     counts: ["The jobs in each state. Each count stops at 100,000."]
     heldGroups: ["The `fifo` groups that a failed job holds.", 0]
+    retrying: ["The waiting jobs that have had a failed attempt, up to 100,000.", 3]
+    throttled: ["Whether the queue has a rate limit, and a job that a claim can take once that allows.", false]
   Counts:
     waiting: ["Jobs that wait for a claim, due or not.", 120]
     running: ["Jobs that are claimed.", 8]

@@ -9,3 +9,4 @@ schemas:
     pruned: ["The old jobs that it removed.", 250]
     more: ["Whether to call again at once.", false]
     nextDueAt: ["When a tick next has work, or null.", "2027-01-04T09:31:00Z"]
+    errors: ["For each duty that failed while the others went on, its name and the cause. Absent if none did.", ["pruner: the statement ran past DIBS_STATEMENT_TIMEOUT; nothing was written"]]

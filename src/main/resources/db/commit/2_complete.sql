@@ -13,23 +13,31 @@ end $$;
 
 call dibs.pin_plans('record_effects', 'effects_of');
 
--- Completes jobs, with outcomes as for dibs.complete_jobs. A lost claim is refused unless p_may_lose.
+-- Completes jobs, with outcomes as for dibs.complete_claims. A lost claim is refused unless p_may_lose.
 -- p_effects, as for dibs.apply_effects, commit with the first job. `enqueued` and `posted` have each
 -- job's ids joined by commas, and are null where no job can have any.
 create or replace function dibs.complete_with_effects(
   p_ids bigint[], p_tokens uuid[], p_results text[], p_may_lose boolean, p_effects jsonb,
-  out outcomes text[], out enqueued text[], out posted text[])
+  out outcomes text[], out enqueued text[], out posted text[], out completed_queues text[])
 language plpgsql as $$
+declare
+  v_done record;
 begin
   -- First, so that the step's ending finds them in its workflow.
   if p_effects ? 'spawn' then
     perform dibs.spawn_steps(p_ids[1], p_tokens[1], p_effects -> 'spawn');
   end if;
-  outcomes := dibs.complete_jobs(p_ids, p_tokens, p_results);
+  v_done := dibs.complete_claims(p_ids, p_tokens, p_results);
+  outcomes := v_done.outcomes;
+  completed_queues := v_done.queues;
   if not p_may_lose and 'lost' = any (outcomes) then
     perform dibs.refuse_lost_claim();
   end if;
   if p_effects is not null and outcomes[1] = 'completed' then
+    if p_effects #> '{jobs,0}' is not null then
+      p_effects := jsonb_set(p_effects, '{jobs}', (
+        select jsonb_agg(job || jsonb_build_object('parent_id', p_ids[1])) from jsonb_array_elements(p_effects -> 'jobs') job));
+    end if;
     perform dibs.record_effects(p_ids[1], array_remove(made.job_ids, null), made.ids)
     from dibs.apply_effects('post', p_effects) made;
   end if;

@@ -31,23 +31,25 @@ begin
   return least(v_next, p_now + interval '1 second');
 end $$;
 
--- The queues that push and are not paused. `due` says that a claim is worth trying now. It takes
--- no lock and writes nothing, so asking often is cheap.
-create or replace function dibs.push_targets(p_executor text)
+-- The queues that push and are not paused: all, or those among p_queues. `due` says that a claim is
+-- worth trying now. It takes no lock and writes nothing, so asking often is cheap.
+create or replace function dibs.push_targets_among(p_executor text, p_queues text[])
 returns table (
   queue text, url text, secret text, timeout_ms bigint, ack text, due boolean,
   next_due_at timestamptz, read_at timestamptz)
 language plpgsql as $$
 declare
   v_now constant timestamptz := clock_timestamp();
+  v_names constant text[] := coalesce(p_queues, array(select q.name from dibs.queue q where q.push_url is not null));
+  v_in_use constant text[] := array(select dibs.queues_in_use(v_names));
+  v_due constant integer[] := dibs.claims_worth_trying(v_in_use, array_fill(p_executor, array[cardinality(v_in_use)]), null);
 begin
   return query
     select q.name, q.push_url, coalesce(q.push_secret, ''), coalesce(q.push_timeout_ms, 30000),
-      coalesce(q.push_ack, 'reply'),
-      cardinality(dibs.claims_worth_trying(array[q.name], array[p_executor], array[null::integer])) > 0,
-      dibs.push_next_due(q.name, q.rate_per_ms, v_now), v_now
+      coalesce(q.push_ack, 'reply'), coalesce(array_position(v_in_use, q.name collate "default") = any (v_due), false),
+      case when p_queues is null and q.name = any (v_in_use) then dibs.push_next_due(q.name, q.rate_per_ms, v_now) end, v_now
     from dibs.queue q
-    where q.push_url is not null and q.paused is not true;
+    where q.name = any (v_names) and q.push_url is not null and q.paused is not true;
 end $$;
 
 -- The answer to a 410. It speaks only for the URL that sent it, which may have been replaced since.
@@ -60,4 +62,4 @@ begin
   return found;
 end $$;
 
-call dibs.pin_plans('push_targets');
+call dibs.pin_plans('push_targets_among');

@@ -1,11 +1,13 @@
 package dev.dibs.bench;
 
 import dev.dibs.bench.report.Report;
+import dev.dibs.bench.scenario.CrowdScenarios;
 import dev.dibs.bench.scenario.FeatureScenarios;
 import dev.dibs.bench.scenario.GrowthScenarios;
 import dev.dibs.bench.scenario.LedgerScenarios;
 import dev.dibs.bench.scenario.PolicyScenarios;
 import dev.dibs.bench.scenario.QueueScenarios;
+import dev.dibs.bench.scenario.ReleaseScenarios;
 import dev.dibs.bench.scenario.StartScenario;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -37,6 +39,15 @@ public final class Benchmark {
     SCENARIOS.put("schedules", FeatureScenarios::idleTick);
     SCENARIOS.put("fan-in", FeatureScenarios::fanIn);
     SCENARIOS.put("push", FeatureScenarios::push);
+    SCENARIOS.put("released", ReleaseScenarios::besideReleased);
+    SCENARIOS.put("enqueue-sql", QueueScenarios::enqueueInSql);
+    SCENARIOS.put("fair", PolicyScenarios::fair);
+    SCENARIOS.put("distant-waiters", CrowdScenarios::distantWaiters);
+    SCENARIOS.put("idle-waiters", CrowdScenarios::idleWaiters);
+    SCENARIOS.put("priorities", CrowdScenarios::delayedPriorities);
+    SCENARIOS.put("veteran", CrowdScenarios::veteranExecutor);
+    SCENARIOS.put("completed-steps", CrowdScenarios::completedSteps);
+    SCENARIOS.put("push-queues", CrowdScenarios::pushQueues);
     SCENARIOS.put("large", GrowthScenarios::largeTables);
     SCENARIOS.put("steady", GrowthScenarios::steadyLoad);
   }

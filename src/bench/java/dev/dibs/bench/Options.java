@@ -16,7 +16,8 @@ public record Options(List<String> scenarios, Map<String, String> values) {
       usage: src/bench/run [options] [scenario ...]     (default: all but steady)
         --scale 1          multiplies every size; figures count only at 1
         --runs 3           the runs behind each median
-        --only a,b         of native, jar, lambda, released, pgbench, pg-boss, graphile, db-scheduler
+        --only a,b         of native, jar, lambda, released, pgbench, pg-boss, graphile, db-scheduler,
+                           bullmq, dbos, typescript, python
         --native FILE      default target/dibs
         --jar FILE         default target/dibs.jar
         --lambda FILE      a native function.zip; default target/function.zip
@@ -40,7 +41,18 @@ public record Options(List<String> scenarios, Map<String, String> values) {
           "out");
   private static final Set<String> CONTENDERS =
       Set.of(
-          "native", "jar", "lambda", "released", "pgbench", "pg-boss", "graphile", "db-scheduler");
+          "native",
+          "jar",
+          "lambda",
+          "released",
+          "pgbench",
+          "pg-boss",
+          "graphile",
+          "db-scheduler",
+          "bullmq",
+          "dbos",
+          "typescript",
+          "python");
 
   static Options parse(String... arguments) {
     var options = new Options(new ArrayList<>(), new HashMap<>());

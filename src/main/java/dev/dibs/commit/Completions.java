@@ -4,6 +4,7 @@ import dev.dibs.api.auth.Caller;
 import dev.dibs.api.json.Json;
 import dev.dibs.db.Database;
 import dev.dibs.db.Sql;
+import dev.dibs.job.AttemptCounts;
 import dev.dibs.job.Receipt;
 import dev.dibs.job.Wakeups;
 import dev.dibs.job.claim.ClaimSpec;
@@ -15,6 +16,7 @@ import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.Tuple;
 import jakarta.inject.Singleton;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +31,7 @@ public class Completions {
   private static final String COMPLETE_AND_CLAIM =
       """
       select * from (select * from dibs.complete_with_effects($1, $2, $3, $4, $5::text::jsonb) offset 0) done,
-        dibs.claim_jobs(case when done.outcomes is not null then $6 end, $7, $8, $9, $10, $11, $12, $13, $14, $15)
+        dibs.claim_next(case when done.outcomes is not null then $6 end, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)
       """;
 
   /** One job to complete. */
@@ -46,12 +48,19 @@ public class Completions {
   private final Claims claims;
   private final WorkerBatcher batcher;
   private final Wakeups wakeups;
+  private final AttemptCounts attempts;
 
-  Completions(Database database, Claims claims, WorkerBatcher batcher, Wakeups wakeups) {
+  Completions(
+      Database database,
+      Claims claims,
+      WorkerBatcher batcher,
+      Wakeups wakeups,
+      AttemptCounts attempts) {
     this.database = database;
     this.claims = claims;
     this.batcher = batcher;
     this.wakeups = wakeups;
+    this.attempts = attempts;
   }
 
   /**
@@ -63,7 +72,12 @@ public class Completions {
     ClaimSpec next = request.next();
     Supplier<Uni<Done>> alone =
         () ->
-            run(List.of(new JobResult(request.receipt(), request.result())), false, effects, next);
+            run(
+                List.of(new JobResult(request.receipt(), request.result())),
+                false,
+                effects,
+                next,
+                caller);
     Outcome plain =
         new Outcome(String.valueOf(receipt.jobId()), false, false, List.of(), List.of());
     Uni<Done> done =
@@ -78,27 +92,35 @@ public class Completions {
 
   /** Completes what it can: a lost claim is an outcome here, and no failure. */
   Uni<Done> batch(List<JobResult> jobs, @Nullable ClaimSpec next, Caller caller) {
-    return run(jobs, true, Effects.of(List.of(), List.of(), caller), next);
+    return run(jobs, true, Effects.of(List.of(), List.of(), caller), next, caller);
   }
 
   private Uni<Done> run(
-      List<JobResult> jobs, boolean mayLose, Effects effects, @Nullable ClaimSpec next) {
+      List<JobResult> jobs,
+      boolean mayLose,
+      Effects effects,
+      @Nullable ClaimSpec next,
+      Caller caller) {
     List<Receipt> receipts = jobs.stream().map(job -> Receipt.parse(job.receipt())).toList();
     Tuple arguments =
         Receipt.columns(receipts)
             .addValue(Sql.column(jobs, String[]::new, job -> Json.textOf(job.result())))
             .addBoolean(mayLose)
             .addString(effects.isEmpty() ? null : effects.toJson());
-    String contention = effects.posts().contention();
+    String contention =
+        effects.isEmpty()
+            ? null
+            : Optional.ofNullable(effects.posts().contention())
+                .orElseGet(effects.jobs()::contention);
     Uni<Claims.WithNext> call =
         next == null
             ? database
                 .callOne(COMPLETE, arguments, contention)
                 .map(row -> new Claims.WithNext(row, null))
-            : claims.callThenClaim(
-                COMPLETE_AND_CLAIM, arguments, contention, next, effects.jobs().caller());
-    return call.map(
-        done -> announced(new Done(outcomes(receipts, done.row()), done.next()), effects));
+            : claims.callThenClaim(COMPLETE_AND_CLAIM, arguments, contention, next, caller);
+    return call.invoke(
+            done -> attempts.count("completed", done.row().getArrayOfStrings("completed_queues")))
+        .map(done -> announced(new Done(outcomes(receipts, done.row()), done.next()), effects));
   }
 
   /** After the commit: wakes whoever waits for the slot or for a follow-up. */

@@ -16,7 +16,10 @@ final class LivePush implements PushLoop.Pace {
   private static final long POLL_MS = 250;
   private static final long POLL_WITH_NO_QUEUE_MS = 1000;
 
-  /** Any job's ending may free a push queue, but a stream of endings must not multiply looks. */
+  /**
+   * Any job's ending may free a push queue, but a stream of endings must not multiply looks. Each
+   * queue makes a look dearer, and adds to this.
+   */
   private static final long AFTER_A_CHANGE_MS = 25;
 
   private static final Logger LOG = Logger.getLogger(LivePush.class);
@@ -41,9 +44,10 @@ final class LivePush implements PushLoop.Pace {
   /** Runs within every enqueue and ending, so it does nothing unless a push queue may be meant. */
   void wake(@Nullable String queue) {
     if (queue != null && queues.contains(queue)) {
-      lookNow();
+      sender.run(() -> loop.lookAt(queue));
     } else if (queue == null && !queues.isEmpty() && changeNoticed.compareAndSet(false, true)) {
-      sender.run(() -> vertx.setTimer(AFTER_A_CHANGE_MS, id -> lookAfterChange()));
+      sender.run(
+          () -> vertx.setTimer(AFTER_A_CHANGE_MS + queues.size() / 2, id -> lookAfterChange()));
     }
   }
 

@@ -12,12 +12,14 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Looks for push queues with work, claims what there is room for, and looks again whenever room
@@ -30,6 +32,11 @@ final class PushLoop {
   /** A queue that looked due but gave nothing, its jobs being locked, is left for this long. */
   private static final long REST_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
+  /**
+   * A look at all queues costs as they are many, so between two of those it reads only this few.
+   */
+  private static final int QUEUES_A_LOOK = 8;
+
   private static final Logger LOG = Logger.getLogger(PushLoop.class);
 
   /** What sets a live instance apart from one invocation of a function. */
@@ -40,7 +47,7 @@ final class PushLoop {
     /** The time that a delivery which starts now gets. */
     Duration clip(Duration timeout);
 
-    /** Told after each look what it found, which is nothing if it failed. */
+    /** Told after each look at all queues what it found, which is nothing if it failed. */
     void looked(List<Target> targets);
 
     /** Told when nothing is in flight and nothing more was found. */
@@ -53,9 +60,14 @@ final class PushLoop {
   private final Pace pace;
   private final Set<String> claiming = new HashSet<>();
   private final Map<String, Long> restingSince = new HashMap<>();
+
+  /** The queues that may have work, in the order of their turns. */
+  private final Set<String> pending = new LinkedHashSet<>();
+
   private final Promise<Void> stopped = Promise.promise();
   private boolean looking;
   private boolean lookAgain;
+  private boolean lookAtAll;
   private boolean stopping;
   private boolean failing;
   private int delivered;
@@ -67,17 +79,15 @@ final class PushLoop {
     this.pace = pace;
   }
 
-  /** However often this is called, one look runs at a time. */
+  /** Looks at all queues. However often this is called, one look runs at a time. */
   void look() {
-    if (looking) {
-      lookAgain = true;
-    } else if (stopping) {
-      reportIfIdle();
-    } else {
-      looking = true;
-      lookAgain = false;
-      sender.bring(store.targets()).onComplete(this::looked);
-    }
+    lookAtAll = true;
+    goOn();
+  }
+
+  void lookAt(String queue) {
+    pending.add(queue);
+    goOn();
   }
 
   /** Claims no more. The future completes once nothing is in flight. */
@@ -92,7 +102,38 @@ final class PushLoop {
     return delivered;
   }
 
-  private void looked(AsyncResult<List<Target>> result) {
+  private void goOn() {
+    if (looking) {
+      lookAgain = true;
+      return;
+    } else if (stopping) {
+      reportIfIdle();
+      return;
+    }
+    lookAgain = false;
+    List<String> few =
+        pending.stream()
+            .filter(queue -> inFlight.freeFor(queue) > 0 && !claiming.contains(queue))
+            .limit(QUEUES_A_LOOK)
+            .toList();
+    // Only a look at all queues can show that there is nothing left to do.
+    if (lookAtAll || (few.isEmpty() && inFlight.isEmpty())) {
+      lookAtAll = false;
+      read(null);
+    } else if (!few.isEmpty() && claiming.size() < CLAIMS_AT_ONCE) {
+      read(few);
+    }
+  }
+
+  private void read(@Nullable List<String> few) {
+    looking = true;
+    if (few != null) {
+      few.forEach(pending::remove);
+    }
+    sender.bring(store.targetsAmong(few)).onComplete(result -> looked(result, few == null));
+  }
+
+  private void looked(AsyncResult<List<Target>> result, boolean atAll) {
     looking = false;
     List<Target> targets = result.failed() ? List.of() : result.result();
     if (result.failed() && !failing) {
@@ -102,10 +143,12 @@ final class PushLoop {
     restingSince.values().removeIf(since -> System.nanoTime() - since > REST_NANOS);
     if (!stopping) {
       inTurn(targets).forEach(this::claimIfThereIsRoom);
-      pace.looked(targets);
+      if (atAll) {
+        pace.looked(targets);
+      }
     }
-    if (lookAgain) {
-      look();
+    if (lookAgain || !atAll) {
+      goOn();
     } else {
       reportIfIdle();
     }
@@ -121,14 +164,15 @@ final class PushLoop {
 
   private void claimIfThereIsRoom(Target target) {
     String queue = target.queue();
-    int limit = inFlight.freeFor(queue);
-    if (limit <= 0
-        || claiming.size() >= CLAIMS_AT_ONCE
-        || claiming.contains(queue)
-        || restingSince.containsKey(queue)
-        || !pace.mayStart(target)) {
+    if (restingSince.containsKey(queue) || !pace.mayStart(target)) {
       return;
     }
+    int limit = inFlight.freeFor(queue);
+    if (limit <= 0 || claiming.size() >= CLAIMS_AT_ONCE || claiming.contains(queue)) {
+      pending.add(queue);
+      return;
+    }
+    pending.remove(queue);
     claiming.add(queue);
     inFlight.take(queue, limit, 0);
     long askedNanos = System.nanoTime();
@@ -141,10 +185,12 @@ final class PushLoop {
               inFlight.give(queue, limit, 0);
               if (jobs.isEmpty()) {
                 restingSince.put(queue, System.nanoTime());
+              } else if (jobs.size() == limit) {
+                pending.add(queue);
               }
               Duration claimTook = Duration.ofNanos(System.nanoTime() - askedNanos);
               jobs.forEach(job -> deliver(target, job, claimTook));
-              look();
+              goOn();
             });
   }
 
@@ -164,7 +210,7 @@ final class PushLoop {
               inFlight.give(target.queue(), 1, delivery.bytes());
               restingSince.remove(target.queue());
               delivered++;
-              look();
+              lookAt(target.queue());
             });
   }
 

@@ -62,7 +62,7 @@ final class PushSender {
     open.add(exchange);
     Future<Void> done =
         exchange
-            .start(vertx, client(), job.id(), body, timeout)
+            .start(vertx, client(), job.id(), job.traceparent(), body, timeout)
             .andThen(ended -> open.remove(exchange))
             .compose(outcome -> finish(sent, outcome))
             .andThen(stored -> reader.leave());

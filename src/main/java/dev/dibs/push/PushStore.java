@@ -66,16 +66,23 @@ class PushStore {
     this.allowList = allowList;
   }
 
-  /** The queues that this instance may push now. Every claim follows a fresh read of them. */
+  /** The queues that this instance may push now. Every claim follows a fresh read of its queue. */
   Uni<List<Target>> targets() {
+    return targetsAmong(null);
+  }
+
+  Uni<List<Target>> targetsAmong(@Nullable List<String> queues) {
+    Tuple arguments =
+        Tuple.of(EXECUTOR).addValue(queues == null ? null : queues.toArray(String[]::new));
     return database
-        .call("select * from dibs.push_targets($1)", Tuple.of(EXECUTOR))
-        .map(this::admitted);
+        .call("select * from dibs.push_targets_among($1, $2)", arguments)
+        .map(rows -> admitted(rows, queues == null));
   }
 
   Uni<List<ClaimedJob>> claim(Target target, int limit) {
     return claims.claim(
-        new ClaimSpec(target.queue(), EXECUTOR, limit, null, target.lease(), null), Caller.TRUSTED);
+        new ClaimSpec(target.queue(), null, EXECUTOR, limit, null, target.lease(), null),
+        Caller.TRUSTED);
   }
 
   /** Never fails: an outcome that cannot be stored is made up for when the lease ends. */
@@ -142,7 +149,7 @@ class PushStore {
   }
 
   /** The jobs of a refused queue are left waiting, for an instance whose list allows it. */
-  private synchronized List<Target> admitted(Iterable<Row> rows) {
+  private synchronized List<Target> admitted(Iterable<Row> rows, boolean areAll) {
     List<Target> targets = new ArrayList<>();
     Set<String> refused = new HashSet<>();
     for (Row row : rows) {
@@ -155,6 +162,9 @@ class PushStore {
           LOG.warnf("Not pushing the queue %s: %s", queue, e.detail());
         }
       }
+    }
+    if (!areAll) {
+      refused.addAll(refusedQueues);
     }
     refusedQueues = refused;
     return targets;

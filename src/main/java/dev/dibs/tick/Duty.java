@@ -1,7 +1,10 @@
 package dev.dibs.tick;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.smallrye.mutiny.Uni;
 import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A feature's bounded share of a tick. Any number of instances may run it at once. */
@@ -13,25 +16,36 @@ public interface Duty {
    *
    * @param more whether it stopped at its bound with work left
    * @param nextDueAt when it next has work; null if never
+   * @param errors for each duty that failed while the others went on, why
    */
-  record Report(int reaped, int fired, int pruned, boolean more, @Nullable Instant nextDueAt) {
-    public static final Report NOTHING = new Report(0, 0, 0, false, null);
+  record Report(
+      int reaped,
+      int fired,
+      int pruned,
+      boolean more,
+      @Nullable Instant nextDueAt,
+      @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> errors) {
+    public static final Report NOTHING = of(false, null);
 
     public Report withReaped(int claims) {
-      return new Report(claims, fired, pruned, more, nextDueAt);
+      return new Report(claims, fired, pruned, more, nextDueAt, errors);
     }
 
     public Report withFired(int jobs) {
-      return new Report(reaped, jobs, pruned, more, nextDueAt);
+      return new Report(reaped, jobs, pruned, more, nextDueAt, errors);
     }
 
     public Report withPruned(int jobs) {
-      return new Report(reaped, fired, jobs, more, nextDueAt);
+      return new Report(reaped, fired, jobs, more, nextDueAt, errors);
     }
 
     /** One that has counted nothing yet. */
     public static Report of(boolean more, @Nullable Instant nextDueAt) {
-      return new Report(0, 0, 0, more, nextDueAt);
+      return new Report(0, 0, 0, more, nextDueAt, List.of());
+    }
+
+    static Report failed(String error) {
+      return new Report(0, 0, 0, false, null, List.of(error));
     }
 
     public Report plus(Report other) {
@@ -44,7 +58,8 @@ public interface Duty {
           fired + other.fired,
           pruned + other.pruned,
           more || other.more,
-          earlier);
+          earlier,
+          Stream.concat(errors.stream(), other.errors.stream()).toList());
     }
   }
 }

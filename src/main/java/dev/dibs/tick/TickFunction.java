@@ -5,16 +5,15 @@ import dev.dibs.api.auth.Scope;
 import dev.dibs.api.json.NoFields;
 import io.quarkus.funqy.Funq;
 import io.smallrye.mutiny.Uni;
-import jakarta.enterprise.inject.Instance;
 import jakarta.inject.Singleton;
 import java.util.List;
 
 /** Runs every feature's duty once. */
 @Singleton
 public class TickFunction {
-  private final Instance<Duty> duties;
+  private final Duties duties;
 
-  TickFunction(Instance<Duty> duties) {
+  TickFunction(Duties duties) {
     this.duties = duties;
   }
 
@@ -22,8 +21,7 @@ public class TickFunction {
   @Funq("tick")
   @Requires(Scope.WORK)
   public Uni<Duty.Report> tick(NoFields request) {
-    List<Uni<Duty.Report>> runs =
-        duties.stream().map(duty -> Uni.createFrom().<Duty.Report>deferred(duty::runOnce)).toList();
+    List<Uni<Duty.Report>> runs = duties.all().map(duties::run).toList();
     return Uni.join()
         .all(runs)
         .andCollectFailures()

@@ -1,8 +1,6 @@
 package dev.dibs.tick;
 
-import dev.dibs.api.Problem;
 import dev.dibs.api.ServerSettings;
-import dev.dibs.api.json.NoFields;
 import io.quarkus.runtime.StartupEvent;
 import io.quarkus.scheduler.Scheduled;
 import io.quarkus.scheduler.Scheduler;
@@ -10,22 +8,17 @@ import io.smallrye.mutiny.Uni;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
-import org.jboss.logging.Logger;
 
-/** Lets a live instance tick by itself. */
+/** Lets a live instance tick by itself. Each duty keeps its own pace. */
 @Singleton
 class TickTimer {
-  private static final Logger LOG = Logger.getLogger(TickTimer.class);
-
   /** Catching up stops after this long, and goes on with the next tick. */
   private static final Duration CATCH_UP = Duration.ofMillis(900);
 
-  private final TickFunction function;
-  private volatile boolean failing;
-  private volatile boolean stopping;
+  private final Duties duties;
 
-  TickTimer(TickFunction function) {
-    this.function = function;
+  TickTimer(Duties duties) {
+    this.duties = duties;
   }
 
   void start(
@@ -36,35 +29,32 @@ class TickTimer {
     if (server.serving() && settings.interval().isPresent()) {
       // The scheduler looks at its jobs once a second.
       long intervalMs = Math.max(1000, settings.interval().get().toMillis());
-      scheduler
-          .newJob("tick")
-          .setInterval(Duration.ofMillis(intervalMs).toString())
-          .setConcurrentExecution(Scheduled.ConcurrentExecution.SKIP)
-          .setAsyncTask(execution -> catchUp(System.nanoTime() + CATCH_UP.toNanos()))
-          .schedule();
+      duties
+          .all()
+          .forEach(
+              duty ->
+                  scheduler
+                      .newJob(duty.getClass().getName())
+                      .setInterval(Duration.ofMillis(intervalMs).toString())
+                      .setConcurrentExecution(Scheduled.ConcurrentExecution.SKIP)
+                      .setAsyncTask(
+                          execution -> catchUp(duty, System.nanoTime() + CATCH_UP.toNanos()))
+                      .schedule());
     }
   }
 
-  void stop(@Observes io.quarkus.runtime.ShutdownDelayInitiatedEvent stopped) {
-    stopping = true;
-  }
-
-  private Uni<Void> catchUp(long untilNanos) {
-    if (stopping) {
+  private Uni<Void> catchUp(Duty duty, long untilNanos) {
+    if (duties.isStopping()) {
       return Uni.createFrom().voidItem();
     }
-    return function
-        .tick(new NoFields())
-        .onItemOrFailure()
-        .transformToUni(
-            (report, failure) -> {
-              if (failure != null && !failing && !stopping) {
-                LOG.warnf("Ticks are failing: %s", Problem.from(failure).detail());
-              }
-              failing = failure != null;
-              boolean again =
-                  failure == null && report.more() && System.nanoTime() - untilNanos < 0;
-              return again ? catchUp(untilNanos) : Uni.createFrom().voidItem();
-            });
+    return duties
+        .run(duty)
+        .onFailure()
+        .recoverWithItem(Duty.Report.NOTHING)
+        .chain(
+            report ->
+                report.more() && System.nanoTime() - untilNanos < 0
+                    ? catchUp(duty, untilNanos)
+                    : Uni.createFrom().voidItem());
   }
 }

@@ -1,33 +1,44 @@
 -- Choosing and locking the waiting jobs that a claim gets. Locked jobs are skipped, never awaited.
 
+-- A queue's first job between two priorities, among those due by p_horizon. It is inlined.
+create or replace function dibs.first_between(
+  p_queue text, p_grouped_too boolean, p_below bigint, p_above bigint, p_horizon timestamptz)
+returns table (priority integer, due_at timestamptz)
+language sql stable as $$
+  select head.priority, head.due_at from (
+    (select r.priority, r.due_at from dibs.ready r
+     where r.queue = p_queue and r.lane is null
+       and r.priority < p_below and r.priority > p_above and r.due_at <= p_horizon
+     order by r.priority desc, r.due_at limit 1)
+    union all
+    (select r.priority, r.due_at from dibs.ready r
+     where p_grouped_too and r.queue = p_queue and r.lane is not null
+       and r.priority < p_below and r.priority > p_above and r.due_at <= p_horizon
+     order by r.priority desc, r.due_at limit 1)) head
+  order by head.priority desc, head.due_at limit 1
+$$;
+
 -- The highest priority below p_below that has a due job, and that job's due time. It hops from one
--- priority to the next, so that jobs due later are not read; past 32 hops a filtered scan is cheaper.
+-- priority to the next, so that jobs due later are not read. Past 1,000 hops the priorities are
+-- likely to hold few jobs each, and a filtered scan is cheaper.
 create or replace function dibs.next_level(
   p_queue text, p_grouped_too boolean, p_below bigint, p_above bigint, p_now timestamptz,
   out priority integer, out due_at timestamptz)
 language plpgsql stable as $$
-declare
-  v_horizon timestamptz := 'infinity';
 begin
-  for hop in 1..33 loop
-    if hop = 33 then
-      v_horizon := p_now;
-    end if;
-    select head.priority, head.due_at into priority, due_at
-    from (
-      (select r.priority, r.due_at from dibs.ready r
-       where r.queue = p_queue and r.lane is null
-         and r.priority < p_below and r.priority > p_above and r.due_at <= v_horizon
-       order by r.priority desc, r.due_at limit 1)
-      union all
-      (select r.priority, r.due_at from dibs.ready r
-       where p_grouped_too and r.queue = p_queue and r.lane is not null
-         and r.priority < p_below and r.priority > p_above and r.due_at <= v_horizon
-       order by r.priority desc, r.due_at limit 1)) head
-    order by head.priority desc, head.due_at limit 1;
-    exit when priority is null or due_at <= p_now;
+  select head.priority, head.due_at into priority, due_at
+  from dibs.first_between(p_queue, p_grouped_too, p_below, p_above, 'infinity') head;
+  if due_at > p_now then
     p_below := priority;
-  end loop;
+    with recursive hop (count, level, level_due_at) as (
+      select 1, p_below, timestamptz 'infinity'
+      union all
+      select hop.count + 1, head.priority, head.due_at
+      from hop, dibs.first_between(
+        p_queue, p_grouped_too, hop.level, p_above, case when hop.count < 1000 then 'infinity' else p_now end) head
+      where hop.level_due_at > p_now)
+    select hop.level, hop.level_due_at into priority, due_at from hop where hop.level_due_at <= p_now;
+  end if;
 end $$;
 
 -- Locks due jobs of one priority, from just after (p_after_due, p_after_id) on. Grouped and
@@ -124,74 +135,13 @@ begin
   return v_ids;
 end $$;
 
--- Under a group policy the jobs near the front of the queue are usually enough, and then no lane
--- need be refreshed. This looks only there, oldest first, so its answer is right only if it is full.
--- The caller holds the queue's lock.
-create or replace function dibs.pick_from_front(
-  p_queue text, p_fifo boolean, p_hold boolean, p_cap integer, p_now timestamptz, p_limit integer)
-returns bigint[] language plpgsql as $$
-begin
-  return array(
-    select taken.job_id from (
-      select job_id from (
-        select *, row_number() over (partition by lane order by priority desc, due_at, job_id) as nth from (
-          select front.*, slots.room from (
-            select * from (
-              (select r.job_id, r.priority, r.due_at, r.lane from dibs.ready r
-               where r.queue = p_queue and r.lane is null order by r.priority desc, r.due_at, r.job_id)
-              union all
-              (select r.job_id, r.priority, r.due_at, r.lane from dibs.ready r
-               where r.queue = p_queue and r.lane is not null order by r.priority desc, r.due_at, r.job_id)) both_kinds
-            order by priority desc, due_at, job_id limit 4 * p_limit + 4) front,
-          lateral (
-            select case
-              when front.lane is null then p_limit
-              when p_fifo then (
-                select count(*) from dibs.lane_offer(front.lane, true, p_hold, null, false, p_now, 1) offer
-                where offer.job_id = front.job_id)
-              else p_cap - (select count(*) from dibs.claim c where c.lane = front.lane)
-            end as room offset 0) slots
-          where front.due_at <= p_now and slots.room > 0
-          limit p_limit + p_limit / 4) with_room) numbered
-      where nth <= room order by priority desc, due_at, job_id offset 0) due,
-    lateral (select r.job_id from dibs.ready r where r.job_id = due.job_id for update skip locked) taken
-    limit p_limit);
-end $$;
-
--- The full answer under a group policy: the best n jobs are all in the best n lanes or have no
--- group. The caller holds the queue's lock and has refreshed the lanes.
-create or replace function dibs.pick_from_lanes(
-  p_queue text, p_fifo boolean, p_hold boolean, p_cap integer, p_newest boolean, p_now timestamptz, p_limit integer)
-returns bigint[] language plpgsql as $$
-declare
-  -- Stand-ins for lanes whose job is being cancelled just now.
-  c_spare_lanes constant integer := 2;
-  v_ungrouped constant bigint[] := dibs.pick_in_order(p_queue, false, p_newest, p_now, p_limit);
-begin
-  return array(
-    select taken.job_id from (
-      select * from (
-        select r.job_id, r.priority, r.due_at from dibs.ready r where r.job_id = any (v_ungrouped)
-        union all
-        select offer.* from (
-          select l.lane from dibs.lane l where l.queue = p_queue and l.priority is not null
-          order by l.priority desc, l.sort_due, l.sort_id limit p_limit + c_spare_lanes) best,
-        lateral dibs.lane_offer(best.lane, p_fifo, p_hold, p_cap, p_newest, p_now, p_limit) offer) offered
-      order by priority desc, case when p_newest then due_at end desc, due_at, dibs.sort_id(job_id, p_newest)
-      offset 0) due,
-    lateral (select r.job_id from dibs.ready r where r.job_id = due.job_id for update skip locked) taken
-    limit p_limit);
-end $$;
-
 -- The longest start of p_ids, and at least one job, that fits a reply.
-create or replace function dibs.fit_reply(p_queue text, p_ids bigint[]) returns bigint[]
+create or replace function dibs.fit_reply(p_queue text, p_ids bigint[], p_budget_bytes integer) returns bigint[]
 language plpgsql as $$
 declare
-  -- 5 MiB, less room for the rest of a complete-batch reply.
-  c_budget_bytes constant integer := 4980736;
-  v_overhead_bytes constant integer := 280 + 2 * octet_length(p_queue);
+  v_overhead_bytes constant integer := 450 + 2 * octet_length(p_queue);
 begin
-  if (select sum(r.size_bytes + v_overhead_bytes) from dibs.ready r where r.job_id = any (p_ids)) <= c_budget_bytes then
+  if (select sum(r.size_bytes + v_overhead_bytes) from dibs.ready r where r.job_id = any (p_ids)) <= p_budget_bytes then
     return p_ids;
   end if;
   return array(
@@ -199,5 +149,5 @@ begin
       select picked.id, picked.place, sum(v_overhead_bytes + (
         select r.size_bytes from dibs.ready r where r.job_id = picked.id)) over (order by picked.place) as bytes
       from unnest(p_ids) with ordinality picked (id, place)) sized
-    where bytes <= c_budget_bytes or place = 1);
+    where bytes <= p_budget_bytes or place = 1);
 end $$;

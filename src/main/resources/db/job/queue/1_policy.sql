@@ -13,7 +13,7 @@ language sql stable as $$
     coalesce(q.job_order, 'oldest'), coalesce(q.paused, false), q.concurrency, q.executor_concurrency,
     q.group_concurrency, coalesce(q.fifo, false), coalesce(q.fifo_on_failure, 'hold'), q.rate_count,
     q.rate_per_ms, coalesce(q.retention_ms, 604800000),
-    coalesce(q.fifo, false) or q.group_concurrency is not null
+    coalesce(q.fifo, false) or q.group_concurrency is not null or coalesce(q.job_order = 'fair', false)
   from (select) always left join dibs.queue q on q.name = p_queue
 $$;
 
@@ -35,7 +35,12 @@ begin
   select * into strict v_old from dibs.queue where name = p_queue;
   v_new := jsonb_populate_record(v_old, p_changes);
 
-  if not coalesce(v_new.fifo, false) and v_new.group_concurrency is null then
+  delete from dibs.prune_mark m where m.queue = p_queue;
+  if v_new.job_order is distinct from 'fair' then
+    delete from dibs.lane l where l.lane = dibs.lane_of(p_queue, '');
+  end if;
+
+  if not coalesce(v_new.fifo, false) and v_new.group_concurrency is null and v_new.job_order is distinct from 'fair' then
     v_new.lanes_rebuilt_to := null;
   elsif (v_new.fifo, v_new.fifo_on_failure, v_new.group_concurrency, v_new.job_order)
       is distinct from (v_old.fifo, v_old.fifo_on_failure, v_old.group_concurrency, v_old.job_order) then
@@ -50,8 +55,45 @@ begin
     fifo = v_new.fifo, fifo_on_failure = v_new.fifo_on_failure, rate_count = v_new.rate_count,
     rate_per_ms = v_new.rate_per_ms, retention_ms = v_new.retention_ms, push_url = v_new.push_url,
     push_secret = v_new.push_secret, push_timeout_ms = v_new.push_timeout_ms, push_ack = v_new.push_ack,
-    lanes_rebuilt_to = v_new.lanes_rebuilt_to
+    lanes_rebuilt_to = v_new.lanes_rebuilt_to, on_failed = v_new.on_failed,
+    failed_retention_ms = v_new.failed_retention_ms
   where name = p_queue;
+end $$;
+
+-- When work that can stop at any point should, so that it commits well within the statement timeout.
+create or replace function dibs.duty_deadline() returns timestamptz
+language sql stable as $$
+  select statement_timestamp() + coalesce(nullif(current_setting('statement_timeout')::interval, '0'), '5 s') / 4
+$$;
+
+-- An executor's claims, found from its latest mark. It is inlined into its callers.
+create or replace function dibs.held_by(p_executor text)
+returns table (job_id bigint, queue text, request text, lease_until timestamptz)
+language sql stable as $$
+  select held.*
+  from (select) always
+  left join lateral (
+    select m.serial, m.held from dibs.executor_mark m where m.executor = p_executor order by m.serial desc limit 1) mark on true,
+  lateral (
+    select c.job_id, c.queue, c.request, c.lease_until from dibs.claim c
+    where c.executor = p_executor and c.serial > coalesce(mark.serial, -1)
+    union all
+    -- A job that was claimed again since has a higher serial. The sum keeps the plan on the primary key.
+    select c.job_id, c.queue, c.request, c.lease_until from dibs.claim c
+    where c.job_id = any (mark.held) and c.serial + 0 <= mark.serial) held
+$$;
+
+-- The caller holds the executor's lock exclusively, so none of its claims is uncommitted elsewhere.
+create or replace function dibs.mark_executor(p_executor text) returns void
+language plpgsql as $$
+begin
+  with earlier as (
+    delete from dibs.executor_mark m where m.ctid = any (array(
+      select m.ctid from dibs.executor_mark m
+      where m.executor = p_executor and m.serial = (select max(serial) from dibs.executor_mark where executor = p_executor)
+      for update skip locked)))
+  insert into dibs.executor_mark (serial, marked_at, executor, held)
+  select nextval('dibs.claim_serial'), clock_timestamp(), p_executor, array(select c.job_id from dibs.held_by(p_executor) c);
 end $$;
 
 -- How many more jobs the executor may hold; null if nothing caps it. Caps count claims, so there is
@@ -62,7 +104,7 @@ returns integer language plpgsql as $$
 begin
   return (
     select least(p_max_held - count(*), p_executor_concurrency - count(*) filter (where c.queue = p_queue))
-    from dibs.claim c where c.executor = p_executor);
+    from dibs.held_by(p_executor) c);
 end $$;
 
 -- The same for the queue's own cap and its rate limit.

@@ -31,9 +31,10 @@ create or replace function dibs.sort_id(p_job_id bigint, p_newest boolean) retur
 language sql immutable as $$ select case when p_newest then -p_job_id else p_job_id end $$;
 
 -- The jobs that one group may start now, best first. It is inlined into its callers, and only one
--- branch runs.
+-- branch runs. p_skip are jobs that were found locked.
 create or replace function dibs.lane_offer(
-  p_lane text, p_fifo boolean, p_hold boolean, p_cap integer, p_newest boolean, p_now timestamptz, p_limit integer)
+  p_lane text, p_fifo boolean, p_hold boolean, p_cap integer, p_newest boolean, p_now timestamptz, p_limit integer,
+  p_skip bigint[] default '{}')
 returns table (job_id bigint, priority integer, due_at timestamptz)
 language sql stable as $$
   select head.job_id, head.priority, head.due_at
@@ -42,7 +43,7 @@ language sql stable as $$
     select r.job_id, r.priority, r.due_at from dibs.ready r where r.lane between p_lane and p_lane
     order by r.lane, r.job_id limit 1
   ) head
-  where p_fifo and head.due_at <= p_now
+  where p_fifo and head.due_at <= p_now and head.job_id <> all (p_skip)
     and (select true from dibs.claim c where c.lane = p_lane limit 1) is null
     and not (p_hold and coalesce((
       select e.job_id from dibs.ended e where e.lane between p_lane and p_lane and e.state = 'failed'
@@ -50,9 +51,9 @@ language sql stable as $$
     ) < head.job_id, false))
   union all
   (select r.job_id, r.priority, r.due_at from dibs.ready r
-   where not p_fifo and not p_newest and r.lane = p_lane and r.due_at <= p_now
+   where not p_fifo and not p_newest and r.lane = p_lane and r.due_at <= p_now and r.job_id <> all (p_skip)
    order by r.priority desc, r.due_at, r.job_id
-   limit greatest(0, least(p_limit, p_cap - (select count(*) from dibs.claim c where c.lane = p_lane))))
+   limit greatest(0, least(p_limit, p_cap - (select count(*) from dibs.claim c where p_cap is not null and c.lane = p_lane))))
   union all
   -- Newest first runs against the index within a priority, so it goes one priority at a time.
   (with recursive level (priority) as (
@@ -65,10 +66,10 @@ language sql stable as $$
      from level where level.priority is not null)
    select due.* from level, lateral (
      select r.job_id, r.priority, r.due_at from dibs.ready r
-     where r.lane = p_lane and r.priority = level.priority and r.due_at <= p_now
+     where r.lane = p_lane and r.priority = level.priority and r.due_at <= p_now and r.job_id <> all (p_skip)
      order by r.due_at desc, r.job_id desc limit p_limit) due
    where not p_fifo and p_newest
-   limit greatest(0, least(p_limit, p_cap - (select count(*) from dibs.claim c where c.lane = p_lane))))
+   limit greatest(0, least(p_limit, p_cap - (select count(*) from dibs.claim c where p_cap is not null and c.lane = p_lane))))
 $$;
 
 -- The next groups after p_after that have waiting jobs or a lane.
@@ -100,6 +101,7 @@ declare
   v_changed text[];
   v_woken text[];
   v_more boolean;
+  v_turn bigint;
 begin
   -- Many changes name the same lanes, so far more are read than lanes are refreshed.
   with consumed as (
@@ -128,6 +130,7 @@ begin
 
   if cardinality(v_changed || v_woken || v_rebuilt) > 0 then
     select * into v_policy from dibs.policy(p_queue);
+    v_turn := case when v_policy.job_order = 'fair' then nextval('dibs.lane_turn') end;
     with fresh as materialized (
       select stale.lane, head.priority, head.due_at, head.job_id,
         (select r.due_at from dibs.ready r where r.lane = stale.lane and r.due_at > p_now
@@ -140,9 +143,18 @@ begin
       delete from dibs.lane
       where lane = any (array(select f.lane from fresh f where f.job_id is null and f.wake_at is null)))
     insert into dibs.lane (lane, queue, priority, sort_due, sort_id, wake_at)
-    select f.lane, p_queue, f.priority, dibs.sort_due(f.due_at, v_policy.job_order = 'newest'),
-      dibs.sort_id(f.job_id, v_policy.job_order = 'newest'), f.wake_at
-    from fresh f where f.job_id is not null or f.wake_at is not null
+    select f.lane, p_queue, f.priority, place.sort_due, place.sort_id, f.wake_at
+    from fresh f
+    left join lateral (select * from dibs.lane l where l.lane = f.lane offset 0) known on true,
+    -- In a fair queue an open lane keeps its turn, and any other joins the back. A sort key that is
+    -- left from another order is no turn: it is negative, or far ahead of the sequence.
+    lateral (select known.priority is not null and known.sort_due between 1 and v_turn as kept) turn,
+    lateral (
+      select case when turn.kept then known.sort_due
+          else coalesce(v_turn, dibs.sort_due(f.due_at, v_policy.job_order = 'newest')) end as sort_due,
+        case when turn.kept then known.sort_id else dibs.sort_id(f.job_id, v_policy.job_order = 'newest') end as sort_id) place
+    where (f.job_id is not null or f.wake_at is not null)
+      and (f.priority, place.sort_due, place.sort_id, f.wake_at) is distinct from (known.priority, known.sort_due, known.sort_id, known.wake_at)
     on conflict (lane) do update
       set priority = excluded.priority, sort_due = excluded.sort_due, sort_id = excluded.sort_id,
         wake_at = excluded.wake_at;

@@ -50,7 +50,8 @@ public final class DibsServer implements Contender.Service, AutoCloseable {
       port = probe.getLocalPort();
     }
     var environment = new HashMap<>(settings);
-    environment.putAll(Map.of("DATABASE_URL", db.url(), "PORT", Integer.toString(port)));
+    environment.putIfAbsent("DATABASE_URL", db.url());
+    environment.put("PORT", Integer.toString(port));
     child = Child.logging(command, environment, log);
   }
 
@@ -66,6 +67,10 @@ public final class DibsServer implements Contender.Service, AutoCloseable {
   @Override
   public Db db() {
     return db;
+  }
+
+  public String url() {
+    return "http://127.0.0.1:" + port;
   }
 
   public JobTables tables() {

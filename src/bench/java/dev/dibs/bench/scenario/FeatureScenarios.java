@@ -8,6 +8,7 @@ import dev.dibs.bench.Load;
 import dev.dibs.bench.contender.DibsServer;
 import dev.dibs.bench.report.Results;
 import dev.dibs.bench.report.Target;
+import java.io.IOException;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.Base64;
@@ -53,17 +54,11 @@ public final class FeatureScenarios {
   public static void push(BenchEnvironment bench) throws Exception {
     int jobs = bench.size(5_000, 10);
     var received = new Semaphore(0);
-    HttpStub.Handler accept =
-        (request, connection) -> {
-          connection.send("HTTP/1.1 200 OK\r\n", "{}");
-          received.release();
-        };
-    try (var receiver = new HttpStub(accept);
+
+    try (var receiver = accepting(received);
         DibsServer dibs =
             bench.freshDibs(Map.of("DIBS_PUSH_ALLOW", "http://" + receiver.address()))) {
-      String push =
-          "\"push\":{\"url\":\"http://%s/jobs\",\"secret\":\"whsec_%s\"}"
-              .formatted(receiver.address(), Base64.getEncoder().encodeToString(new byte[32]));
+      String push = pushTo(receiver);
       for (int run = 0; run < bench.options().runs(); run++) {
         QueueScenarios.prepare(dibs, jobs);
         long began = System.nanoTime();
@@ -78,6 +73,20 @@ public final class FeatureScenarios {
         bench.results().add("push deliveries", Results.RATE, dibs.name(), jobs / seconds);
       }
     }
+  }
+
+  static HttpStub accepting(Semaphore received) throws IOException {
+    return new HttpStub(
+        (request, connection) -> {
+          connection.send("HTTP/1.1 200 OK\r\n", "{}");
+          received.release();
+        });
+  }
+
+  /** The JSON member of set-queue. */
+  static String pushTo(HttpStub receiver) {
+    return "\"push\":{\"url\":\"http://%s/jobs\",\"secret\":\"whsec_%s\"}"
+        .formatted(receiver.address(), Base64.getEncoder().encodeToString(new byte[32]));
   }
 
   private static DibsServer withSchedules(BenchEnvironment bench, int count) throws Exception {
@@ -95,7 +104,7 @@ public final class FeatureScenarios {
     return dibs;
   }
 
-  private static double tickMillis(DibsServer dibs, int ticks) throws Exception {
+  static double tickMillis(DibsServer dibs, int ticks) throws Exception {
     double[] millis = new double[ticks];
     try (var http = dibs.connect()) {
       for (int i = 0; i < ticks; i++) {

@@ -38,6 +38,33 @@ public final class PolicyScenarios {
     bench.results().between(capped, plain, dibs.name(), Target.atLeast(1 / 3.0));
   }
 
+  public static void fair(BenchEnvironment bench) throws Exception {
+    String plain = "drain of a plain queue";
+    String fair = "drain of a fair queue with 10,000 groups";
+    String newcomer = "claims until a new group's job, behind 1,000,000 of another";
+    DibsServer dibs = bench.dibs();
+    int jobs = bench.size(50_000, 2000);
+    for (int run = 0; run < bench.options().runs(); run++) {
+      QueueScenarios.prepare(dibs, 0);
+      bench.results().add(plain, RATE, dibs.name(), drainRate(dibs, jobs, "null"));
+      QueueScenarios.prepare(dibs, 0);
+      dibs.setQueue(QUEUE, "\"order\":\"fair\"");
+      bench.results().add(fair, RATE, dibs.name(), drainRate(dibs, jobs, "n % " + jobs / 5));
+    }
+    dibs.tables().fill(QUEUE, bench.size(1_000_000, 1000), "'large'");
+    String claim = "{\"queue\":\"" + QUEUE + "\",\"executor\":\"fair\"}";
+    dibs.call("claim", claim);
+    dibs.tables().fill(QUEUE, 1, "'newcomer'");
+    int claims = 1;
+    while (claims < 1000 && !dibs.call("claim", claim).contains("newcomer")) {
+      claims++;
+    }
+    dibs.clear();
+    bench.results().add(newcomer, "claims", dibs.name(), claims);
+    bench.results().limit(newcomer, dibs.name(), Target.atMost(2));
+    bench.results().between(fair, plain, dibs.name(), Target.atLeast(1 / 3.0));
+  }
+
   public static void behindFullGroup(BenchEnvironment bench) throws Exception {
     String clear = "a claim with no full group ahead";
     String behind = "a claim behind a full group of 100,000";

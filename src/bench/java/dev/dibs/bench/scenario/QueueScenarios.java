@@ -49,6 +49,29 @@ public final class QueueScenarios {
     enqueues(bench, "enqueue, batches of 1,000", 100_000, 1000, BATCH_WORKERS, 1.2);
   }
 
+  public static void enqueueInSql(BenchEnvironment bench) throws Exception {
+    String sql = "one caller fills a queue with dibs.enqueue_many";
+    String http = "one caller fills a queue with enqueue-batch";
+    DibsServer dibs = bench.dibs();
+    int jobs = bench.size(100_000, 1000);
+    for (int run = 0; run < bench.options().runs(); run++) {
+      prepare(dibs, 0);
+      bench.results().add(http, RATE, dibs.name(), jobs / dibs.enqueue(jobs, 1000, 1));
+      prepare(dibs, 0);
+      long began = System.nanoTime();
+      dibs.db()
+          .execute(
+              "select cardinality(dibs.enqueue_many(?, array_agg(?::text))) from generate_series(1, ?)",
+              JobTables.QUEUE,
+              Contender.PAYLOAD,
+              jobs);
+      bench.results().add(sql, RATE, dibs.name(), jobs / Load.secondsSince(began));
+      expectUnfinished(dibs, jobs);
+    }
+    dibs.clear();
+    bench.results().between(sql, http, dibs.name(), Target.atLeast(0.5));
+  }
+
   public static void drainUnderOldSnapshot(BenchEnvironment bench) throws Exception {
     String first = "old snapshot held, first tenth";
     String last = "old snapshot held, last tenth";

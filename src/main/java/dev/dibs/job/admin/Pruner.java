@@ -7,7 +7,7 @@ import io.smallrye.mutiny.Uni;
 import io.vertx.sqlclient.Tuple;
 import jakarta.inject.Singleton;
 
-/** Removes jobs that are past their retention, and keeps the groups' lanes up to date. */
+/** Removes jobs that are past their retention. */
 @Singleton
 class Pruner implements Duty {
   private final Database database;
@@ -18,18 +18,11 @@ class Pruner implements Duty {
 
   @Override
   public Uni<Report> runOnce() {
-    // Two transactions, since claims wait for the locks of the first.
     return database
-        .callOne("select dibs.tend_lanes()", Tuple.tuple())
-        .chain(
-            lanes ->
-                database
-                    .callOne("select * from dibs.prune()", Tuple.tuple())
-                    .map(
-                        row ->
-                            Report.of(
-                                    row.getBoolean("more") || lanes.getBoolean(0),
-                                    Sql.instant(row.getOffsetDateTime("next_due_at")))
-                                .withPruned(row.getInteger("pruned"))));
+        .callOne("select * from dibs.prune()", Tuple.tuple())
+        .map(
+            row ->
+                Report.of(row.getBoolean("more"), Sql.instant(row.getOffsetDateTime("next_due_at")))
+                    .withPruned(row.getInteger("pruned")));
   }
 }

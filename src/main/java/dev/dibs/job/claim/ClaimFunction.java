@@ -16,12 +16,11 @@ public class ClaimFunction {
   /** In the queue's order. */
   public record Claimed(List<ClaimedJob> jobs) {}
 
-  private final Claims claims;
   private final WorkerBatcher shared;
   private final WaitingClaims waiting;
 
-  ClaimFunction(Claims claims, WorkerBatcher shared, WaitingClaims waiting) {
-    this.claims = claims;
+  ClaimFunction(WorkerBatcher shared, WaitingClaims waiting) {
+
     this.shared = shared;
     this.waiting = waiting;
   }
@@ -33,10 +32,7 @@ public class ClaimFunction {
     long untilNanos =
         System.nanoTime() + (request.patience() == null ? 0 : request.patience().toNanos());
     return shared
-        .run(
-            new WorkerBatcher.Call(null, null, claim, caller),
-            jobs -> jobs,
-            () -> claims.claim(claim, caller))
+        .claim(claim, caller)
         .chain(
             jobs -> {
               long leftNanos = untilNanos - System.nanoTime();

@@ -3,11 +3,13 @@ package dev.dibs.job.claim;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.dibs.api.json.Check;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A claim, which may wait. */
 public record ClaimRequest(
-    String queue,
+    @Nullable String queue,
+    @Nullable List<String> queues,
     String executor,
     @Nullable Integer limit,
     @Nullable Integer maxHeld,
@@ -15,11 +17,12 @@ public record ClaimRequest(
     @JsonProperty("wait") @Nullable Duration patience,
     @Nullable String requestId) {
   public ClaimRequest {
-    ClaimSpec.check(queue, executor, limit, maxHeld, lease, requestId);
+    // Checked while the request is being read.
+    var unused = new ClaimSpec(queue, queues, executor, limit, maxHeld, lease, requestId);
     Check.range("wait", patience, Duration.ZERO, Duration.ofSeconds(25));
   }
 
   public ClaimSpec withoutWait() {
-    return new ClaimSpec(queue, executor, limit, maxHeld, lease, requestId);
+    return new ClaimSpec(queue, queues, executor, limit, maxHeld, lease, requestId);
   }
 }

@@ -17,7 +17,12 @@ public record ClaimedJob(
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String key,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String group,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Instant scheduledFor,
-    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Json workflow) {
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Json workflow,
+    String uid,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String parentId,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String traceparent,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Json progress,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Json checkpoints) {
   /** Leaves the receipt out, so that it cannot reach a log. */
   @Override
   public String toString() {

@@ -2,54 +2,94 @@ package dev.dibs.job.claim;
 
 import dev.dibs.api.ErrorCode;
 import dev.dibs.api.Problem;
+import dev.dibs.api.auth.Caller;
 import dev.dibs.api.json.Json;
 import dev.dibs.db.Database;
 import dev.dibs.db.Sql;
+import dev.dibs.job.JobUid;
 import dev.dibs.job.Receipt;
+import dev.dibs.job.Wakeups;
 import io.smallrye.mutiny.Uni;
 import io.vertx.sqlclient.Row;
-import io.vertx.sqlclient.RowSet;
 import io.vertx.sqlclient.Tuple;
 import jakarta.inject.Singleton;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.UUID;
 
-/** Reads the jobs out of what dibs.claim_jobs answers. */
+/** Reads the jobs out of what dibs.claim_next answers, and gives back those that reach nobody. */
 @Singleton
 class ClaimedJobs {
-  private static final String BODIES = "select * from dibs.job_bodies($1)";
+  private static final String BODIES = "select * from dibs.read_bodies($1)";
+  private static final String UNDO = "select dibs.undo_claim($1, $2, $3)";
+  private static final Duration UNDO_AGAIN_AFTER = Duration.ofMillis(250);
+  private static final int UNDO_RETRIES = 3;
 
   private final Database database;
+  private final Wakeups wakeups;
 
-  ClaimedJobs(Database database) {
+  ClaimedJobs(Database database, Wakeups wakeups) {
     this.database = database;
+    this.wakeups = wakeups;
   }
 
-  /** For a claim that got at least one. */
-  Uni<List<ClaimedJob>> read(Row claim, String queue) {
+  /** For a claim that got at least one. Only `unavailable` may leave jobs claimed. */
+  Uni<List<ClaimedJob>> read(Row claim, String queue, String executor, Caller caller) {
     String[] payloads = claim.getArrayOfStrings("payloads");
-    if (payloads != null && payloads.length > 0) {
-      return Uni.createFrom().item(assemble(queue, claim, claim));
-    }
+    Uni<Row> bodies =
+        payloads != null && payloads.length > 0
+            ? Uni.createFrom().item(claim)
+            : readBodies(claim, payloads == null)
+                .onFailure()
+                .recoverWithUni(() -> undo(claim, executor).map(ClaimedJobs::refuse));
+    return bodies.map(
+        row -> {
+          caller.undelivered().takeBackWith(() -> undo(claim, executor).replaceWithVoid());
+          return assemble(queue, claim, row);
+        });
+  }
+
+  private Uni<Row> readBodies(Row claim, boolean large) {
     Tuple ids = Tuple.tuple().addValue(claim.getArrayOfLongs("ids"));
     // Large replies take turns, which bounds the memory that they need between them. A small job
     // that others crowded out of a shared reply must not wait behind those.
-    Uni<RowSet<Row>> bodies =
-        payloads == null
+    return (large
             ? database.call(BODIES, ids, "large replies")
-            : database.callUrgently(BODIES, ids);
-    return bodies
-        .map(rows -> assemble(queue, claim, rows.iterator().next()))
+            : database.callUrgently(BODIES, ids))
+        .map(rows -> rows.iterator().next());
+  }
+
+  /** Says whether the jobs are waiting again, with their attempt unused. */
+  private Uni<Boolean> undo(Row claim, String executor) {
+    Tuple arguments =
+        Tuple.of(executor)
+            .addValue(claim.getArrayOfLongs("ids"))
+            .addValue(claim.getArrayOfUUIDs("tokens"));
+    return Uni.createFrom()
+        .deferred(() -> database.callUrgently(UNDO, arguments))
         .onFailure()
-        .transform(
-            failure ->
-                new Problem(
-                    ErrorCode.UNAVAILABLE,
-                    "jobs were claimed but could not be read; repeat the call with the same requestId"));
+        .retry()
+        .withBackOff(UNDO_AGAIN_AFTER)
+        .atMost(UNDO_RETRIES)
+        .invoke(wakeups::somethingChanged)
+        .map(rows -> rows.iterator().next().getBoolean(0))
+        .onFailure()
+        .recoverWithItem(false);
+  }
+
+  private static Row refuse(boolean givenBack) {
+    throw givenBack
+        ? new Problem(
+            ErrorCode.OVERLOADED,
+            "the claimed jobs could not be read, and were given back; nothing was written")
+        : new Problem(
+            ErrorCode.UNAVAILABLE,
+            "jobs were claimed but could not be read; repeat the call with the same requestId");
   }
 
   private static List<ClaimedJob> assemble(String queue, Row claim, Row bodies) {
@@ -68,6 +108,12 @@ class ClaimedJobs {
     String[] groups = bodies.getArrayOfStrings("groups");
     OffsetDateTime[] scheduledFors = bodies.getArrayOfOffsetDateTimes("scheduled_fors");
     String[] contexts = bodies.getArrayOfStrings("contexts");
+    OffsetDateTime[] createdAts = bodies.getArrayOfOffsetDateTimes("created_ats");
+    Long[] parentIds = bodies.getArrayOfLongs("parent_ids");
+    String[] traceparents = bodies.getArrayOfStrings("traceparents");
+    String[] checkpoints = bodies.getArrayOfStrings("checkpoints");
+    // Only the attempt of a repeated claim can have any yet.
+    String[] progresses = claim.getArrayOfStrings("progresses");
     List<ClaimedJob> jobs = new ArrayList<>(ids.length);
     for (int i = 0; i < ids.length; i++) {
       if (payloads[i] != null) {
@@ -83,7 +129,12 @@ class ClaimedJobs {
                 keys[i],
                 groups[i],
                 Sql.instant(scheduledFors[i]),
-                Json.of(contexts[i])));
+                Json.of(contexts[i]),
+                JobUid.of(ids[i], createdAts[i]),
+                Objects.toString(parentIds[i], null),
+                traceparents[i],
+                progresses == null ? null : Json.of(progresses[i]),
+                Json.of(checkpoints[i])));
       }
     }
     return jobs;

@@ -1,14 +1,19 @@
 package dev.dibs.job.claim;
 
+import dev.dibs.api.ErrorCode;
+import dev.dibs.api.Problem;
 import dev.dibs.api.auth.Caller;
 import dev.dibs.db.Database;
+import dev.dibs.db.Sql;
 import dev.dibs.job.Hints;
 import io.smallrye.mutiny.Uni;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.Tuple;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.util.Iterator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Claims jobs, alone or in the transaction of another call. */
@@ -20,7 +25,18 @@ public class Claims {
   private static final Duration CATCH_UP = Duration.ofSeconds(4);
 
   private static final String CLAIM =
-      "select * from dibs.claim_jobs($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)";
+      "select * from dibs.claim_next($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)";
+  private static final String WORTH_TRYING = "select dibs.claims_worth_trying($1, $2, $3)";
+
+  /** What a call returned, and the jobs that were claimed after it if any were asked for. */
+  public record WithNext(Row row, @Nullable List<ClaimedJob> next) {}
+
+  /** A claim on one of its queues. */
+  private record Try(ClaimSpec spec, String queue, Caller caller, long untilNanos) {
+    Try(ClaimSpec spec, String queue, Caller caller) {
+      this(spec, queue, caller, System.nanoTime() + CATCH_UP.toNanos());
+    }
+  }
 
   private final Database database;
   private final ClaimedJobs claimedJobs;
@@ -34,82 +50,123 @@ public class Claims {
     this.reaper = reaper;
   }
 
-  /** What a call returned, and the jobs that were claimed after it if any were asked for. */
-  public record WithNext(Row row, @Nullable List<ClaimedJob> next) {}
-
-  public Uni<List<ClaimedJob>> claim(ClaimSpec request, Caller caller) {
-    return attempt(request, caller, System.nanoTime() + CATCH_UP.toNanos(), true);
+  /** Takes jobs from the first of its queues that yields any. */
+  public Uni<List<ClaimedJob>> claim(ClaimSpec spec, Caller caller) {
+    return attempt(new Try(spec, spec.first(), caller), true)
+        .chain(jobs -> orFromOthers(jobs, spec, caller));
   }
 
-  /** Runs a statement that ends in a claim, whose arguments follow the given ones. */
+  /**
+   * Runs a statement that ends in a claim on the first queue, whose arguments follow the given
+   * ones.
+   */
   public Uni<WithNext> callThenClaim(
       String sql, Tuple arguments, @Nullable String contention, ClaimSpec next, Caller caller) {
-    Hints.Scan scan = hints.begin(next.queue());
+    Hints.Scan scan = hints.begin(next.first());
     return database
-        .callOne(sql, addClaim(arguments, next, caller, true, scan), contention)
-        .chain(row -> finish(row, next, caller, scan, true).map(jobs -> new WithNext(row, jobs)));
+        .callOne(
+            sql, addClaim(arguments, new Try(next, next.first(), caller), true, scan), contention)
+        .chain(
+            row ->
+                finish(row, row.getString("queue"), next, caller, scan, true)
+                    .map(jobs -> new WithNext(row, jobs)));
   }
 
   /**
    * The jobs of a claim that was made in one statement with something else.
    *
-   * @param mustAnswer whether the caller has a commit to hear of, whatever happens now
+   * @param mustAnswer whether the caller has a commit to hear of. A failure then reads as no jobs,
+   *     unless some may be claimed
    */
   Uni<List<ClaimedJob>> finish(
-      Row claim, ClaimSpec request, Caller caller, Hints.Scan scan, boolean mustAnswer) {
-    if (claim.getValue("ids") != null) {
-      return jobsOf(claim, request.queue(), scan);
-    }
-    return followUp(claim, request, caller, System.nanoTime() + CATCH_UP.toNanos(), true)
-        .onFailure(failure -> mustAnswer)
-        .recoverWithItem(List.of());
+      Row claim, String queue, ClaimSpec spec, Caller caller, Hints.Scan scan, boolean mustAnswer) {
+    Uni<List<ClaimedJob>> jobs = outcome(claim, new Try(spec, queue, caller), scan, true);
+    return mustAnswer
+        ? jobs.onFailure(failure -> Problem.from(failure).code() != ErrorCode.UNAVAILABLE)
+            .recoverWithItem(List.of())
+        : jobs.chain(found -> orFromOthers(found, spec, caller));
   }
 
-  private Uni<List<ClaimedJob>> attempt(
-      ClaimSpec request, Caller caller, long untilNanos, boolean mayReap) {
-    Hints.Scan scan = hints.begin(request.queue());
-    boolean patient = System.nanoTime() - untilNanos < 0;
-    String contention = request.maxHeld() == null ? null : "executor " + request.executor();
+  /** Each queue is a transaction of its own, since two claims could want their locks in turn. */
+  private Uni<List<ClaimedJob>> orFromOthers(List<ClaimedJob> jobs, ClaimSpec spec, Caller caller) {
+    if (!jobs.isEmpty() || spec.names().size() == 1) {
+      return Uni.createFrom().item(jobs);
+    }
+    List<String> others = spec.names().subList(1, spec.names().size());
+    Tuple arguments =
+        Tuple.tuple()
+            .addValue(others.toArray(String[]::new))
+            .addValue(Sql.column(others, String[]::new, queue -> spec.executor()))
+            .addValue(Sql.column(others, Integer[]::new, queue -> spec.maxHeld()));
     return database
-        .callOne(CLAIM, addClaim(Tuple.tuple(), request, caller, patient, scan), contention)
+        .callOne(WORTH_TRYING, arguments)
         .chain(
             row ->
-                row.getValue("ids") != null
-                    ? jobsOf(row, request.queue(), scan)
-                    : patient
-                        ? followUp(row, request, caller, untilNanos, mayReap)
-                        : Uni.createFrom().item(List.of()));
+                inTurn(
+                    Stream.of(row.getArrayOfIntegers(0))
+                        .map(place -> new Try(spec, others.get(place - 1), caller))
+                        .iterator()));
   }
 
-  /** After a claim that got nothing: removes what stood in its way, if anything did. */
-  private Uni<List<ClaimedJob>> followUp(
-      Row row, ClaimSpec request, Caller caller, long untilNanos, boolean mayReap) {
-    if (row.getBoolean("again")) {
-      return attempt(request, caller, untilNanos, mayReap);
+  private Uni<List<ClaimedJob>> inTurn(Iterator<Try> tries) {
+    if (!tries.hasNext()) {
+      return Uni.createFrom().item(List.of());
     }
-    if (mayReap && row.getBoolean("reap_first")) {
+    return attempt(tries.next(), true)
+        .chain(jobs -> jobs.isEmpty() ? inTurn(tries) : Uni.createFrom().item(jobs));
+  }
+
+  private Uni<List<ClaimedJob>> attempt(Try claim, boolean mayReap) {
+    Hints.Scan scan = hints.begin(claim.queue());
+    boolean patient = System.nanoTime() - claim.untilNanos() < 0;
+    String contention =
+        claim.spec().maxHeld() == null ? null : "executor " + claim.spec().executor();
+    return database
+        .callOne(CLAIM, addClaim(Tuple.tuple(), claim, patient, scan), contention)
+        .chain(
+            row ->
+                !patient && row.getValue("ids") == null
+                    ? Uni.createFrom().item(List.of())
+                    : outcome(
+                        row,
+                        new Try(
+                            claim.spec(),
+                            row.getString("queue"),
+                            claim.caller(),
+                            claim.untilNanos()),
+                        scan,
+                        mayReap));
+  }
+
+  /**
+   * The jobs or, after a claim that got none, another try once what stood in its way is removed.
+   */
+  private Uni<List<ClaimedJob>> outcome(Row row, Try claim, Hints.Scan scan, boolean mayReap) {
+    if (row.getValue("ids") != null) {
+      scan.reached(row);
+      return claimedJobs.read(row, claim.queue(), claim.spec().executor(), claim.caller());
+    } else if (row.getBoolean("again")) {
+      return attempt(claim, mayReap);
+    } else if (mayReap && row.getBoolean("reap_first")) {
       return reaper
-          .reapFor(request.queue(), request.executor())
-          .chain(reaped -> attempt(request, caller, untilNanos, reaped.more()));
+          .reapFor(claim.queue(), claim.spec().executor())
+          .chain(reaped -> attempt(claim, reaped.more()));
     }
     return Uni.createFrom().item(List.of());
   }
 
-  private static Tuple addClaim(
-      Tuple arguments, ClaimSpec request, Caller caller, boolean patient, Hints.Scan scan) {
-    return scan.addHint(
-        arguments
-            .addString(request.queue())
-            .addString(request.executor())
-            .addInteger(request.wanted())
-            .addInteger(request.maxHeld())
-            .addInteger(request.leaseMs())
-            .addString(request.nameFor(caller))
-            .addBoolean(patient));
-  }
-
-  private Uni<List<ClaimedJob>> jobsOf(Row claim, String queue, Hints.Scan scan) {
-    scan.reached(claim);
-    return claimedJobs.read(claim, queue);
+  private static Tuple addClaim(Tuple arguments, Try claim, boolean patient, Hints.Scan scan) {
+    ClaimSpec spec = claim.spec();
+    arguments
+        .addString(claim.queue())
+        .addString(spec.executor())
+        .addInteger(spec.wanted())
+        .addInteger(spec.maxHeld())
+        .addInteger(spec.leaseMs())
+        .addString(spec.nameFor(claim.caller()))
+        .addBoolean(patient);
+    return scan.addHint(arguments)
+        .addValue(spec.repeatQueues())
+        .addInteger(claim.caller().replyBytes());
   }
 }

@@ -2,9 +2,11 @@ package dev.dibs.job.claim;
 
 import dev.dibs.api.auth.Requires;
 import dev.dibs.api.auth.Scope;
+import dev.dibs.api.json.Check;
 import dev.dibs.api.json.NoFields;
 import dev.dibs.db.Database;
 import dev.dibs.db.Sql;
+import dev.dibs.job.AttemptCounts;
 import dev.dibs.job.Wakeups;
 import dev.dibs.tick.Duty;
 import io.quarkus.funqy.Funq;
@@ -13,26 +15,41 @@ import io.vertx.sqlclient.Tuple;
 import jakarta.inject.Singleton;
 import org.jspecify.annotations.Nullable;
 
-/** Times out claims that are past their lease. */
+/** Times out claims that are past their lease, or whose executor is known to be gone. */
 @Singleton
 public class Reaper implements Duty {
-  /** How many claims were timed out, and whether expired ones are left. */
+  /** How many claims were timed out, and whether any is left. */
   public record Reaped(int reaped, boolean more) {}
 
-  private static final String REAP = "select * from dibs.reap($1, $2)";
+  /** The executor whose claims to end. */
+  public record ReapExecutorRequest(String executor) {
+    public ReapExecutorRequest {
+      Check.name("executor", executor);
+    }
+  }
+
+  private static final String REAP = "select * from dibs.reap_claims($1, $2)";
 
   private final Database database;
   private final Wakeups wakeups;
+  private final AttemptCounts attempts;
 
-  Reaper(Database database, Wakeups wakeups) {
+  Reaper(Database database, Wakeups wakeups, AttemptCounts attempts) {
     this.database = database;
     this.wakeups = wakeups;
+    this.attempts = attempts;
   }
 
   @Funq("reap")
   @Requires(Scope.WORK)
   public Uni<Reaped> reap(NoFields request) {
     return reapFor(null, null);
+  }
+
+  @Funq("reap-executor")
+  @Requires(Scope.MANAGE)
+  public Uni<Reaped> reapExecutor(ReapExecutorRequest request) {
+    return reapFor(null, request.executor());
   }
 
   @Override
@@ -49,13 +66,14 @@ public class Reaper implements Duty {
         .callOne(REAP, Tuple.of(queue, executor))
         .map(
             row -> {
-              int reaped = row.getInteger("reaped");
-              if (reaped > 0) {
+              String[] queues = row.getArrayOfStrings("queues");
+              if (queues.length > 0) {
+                attempts.count("timed_out", queues);
                 wakeups.somethingChanged();
               }
               return Report.of(
                       row.getBoolean("more"), Sql.instant(row.getOffsetDateTime("next_due_at")))
-                  .withReaped(reaped);
+                  .withReaped(queues.length);
             });
   }
 }

@@ -1,30 +1,29 @@
 package dev.dibs.job.claim;
 
 import dev.dibs.api.ErrorCode;
+import dev.dibs.api.Limits;
 import dev.dibs.api.Problem;
 import dev.dibs.api.auth.Caller;
 import dev.dibs.db.Database;
 import dev.dibs.db.Sql;
 import dev.dibs.job.Wakeups;
+import dev.dibs.job.claim.Waiters.Place;
+import dev.dibs.job.claim.Waiters.Waiter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.quarkus.runtime.ShutdownDelayInitiatedEvent;
 import io.smallrye.mutiny.Uni;
-import io.smallrye.mutiny.subscription.UniEmitter;
 import io.vertx.core.Vertx;
+import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.Tuple;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Iterator;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,58 +31,70 @@ import org.jspecify.annotations.Nullable;
  * for all of them. All its state is used on one Vert.x context, so it needs no lock.
  */
 @Singleton
-public class WaitingClaims {
+class WaitingClaims {
   private static final long LOOK_EVERY_MS = 50;
 
   /** After a local change the look comes sooner, but a stream of changes does not multiply it. */
   private static final long LOOK_SOON_MS = 5;
 
-  private static final int MAX_WAITING = 10_000;
+  /**
+   * Waiters of one queue that claim at the same time, as many as there are likely to be jobs for.
+   */
+  private static final class Wave {
+    final String queue;
+    final Iterator<Waiter> candidates;
+    final int jobs;
 
-  private static final class Waiter {
-    final ClaimSpec request;
-    final Caller caller;
-    final UniEmitter<? super List<ClaimedJob>> reply;
-    long timer;
-    boolean claiming;
-    boolean expired;
+    /**
+     * Whether the number of jobs is a guess, so that a wave which all succeed is followed by a
+     * larger.
+     */
+    final boolean grows;
 
-    Waiter(ClaimSpec request, Caller caller, UniEmitter<? super List<ClaimedJob>> reply) {
-      this.request = request;
-      this.caller = caller;
-      this.reply = reply;
+    int open;
+    boolean anyServed;
+    boolean allServed = true;
+
+    Wave(String queue, Iterator<Waiter> candidates, int jobs, boolean grows) {
+      this.queue = queue;
+      this.candidates = candidates;
+      this.jobs = jobs;
+      this.grows = grows;
     }
   }
 
   private final Vertx vertx;
   private final io.vertx.core.Context context;
   private final Database database;
-  private final Claims claims;
-  private final Map<String, Set<Waiter>> byQueue = new ConcurrentHashMap<>();
+  private final WorkerBatcher batcher;
+  private final Waiters waiters = new Waiters();
 
-  /** The queues whose waiters are claiming, one after another, and whether work came meanwhile. */
+  /** The queues that have a wave going, and whether work came meanwhile. */
   private final Map<String, Boolean> serving = new HashMap<>();
 
-  private int count;
   private long lookTimer = -1;
   private boolean looking;
   private volatile boolean lookSoon;
   private boolean stopping;
 
   WaitingClaims(
-      Vertx vertx, Database database, Claims claims, Wakeups wakeups, MeterRegistry meters) {
+      Vertx vertx,
+      Database database,
+      WorkerBatcher batcher,
+      Wakeups wakeups,
+      MeterRegistry meters) {
     this.vertx = vertx;
     this.context = ((io.vertx.core.impl.VertxInternal) vertx).createEventLoopContext();
     this.database = database;
-    this.claims = claims;
+    this.batcher = batcher;
     wakeups.listen(this::wake);
-    Gauge.builder("dibs.waiting.claims", () -> count)
+    Gauge.builder("dibs.waiting.claims", waiters::count)
         .description("Claims that wait for work")
         .register(meters);
   }
 
   /** For a claim that has just come back empty. */
-  public Uni<List<ClaimedJob>> await(ClaimSpec request, Caller caller, long patienceMs) {
+  Uni<List<ClaimedJob>> await(ClaimSpec request, Caller caller, long patienceMs) {
     return Uni.createFrom()
         .emitter(
             reply ->
@@ -94,89 +105,99 @@ public class WaitingClaims {
     context.runOnContext(
         go -> {
           stopping = true;
-          waiters().forEach(this::expire);
+          waiters.all().forEach(this::expire);
         });
   }
 
   private void add(Waiter waiter, long patienceMs) {
     if (stopping) {
       waiter.reply.complete(List.of());
-    } else if (count >= MAX_WAITING) {
+    } else if (waiters.isFull()) {
       waiter.reply.fail(new Problem(ErrorCode.OVERLOADED, "too many claims are waiting"));
     } else {
-      count++;
-      byQueue.computeIfAbsent(waiter.request.queue(), queue -> new LinkedHashSet<>()).add(waiter);
+      waiters.add(waiter);
       waiter.timer = vertx.setTimer(Math.max(1, patienceMs), id -> expire(waiter));
       planLook();
     }
   }
 
   private void wake(@Nullable String queue) {
-    if (queue != null && byQueue.containsKey(queue)) {
+    if (queue != null && waiters.hasLine(queue)) {
       context.runOnContext(go -> serveArrival(queue));
-    } else if (queue == null && !byQueue.isEmpty() && !lookSoon) {
+    } else if (queue == null && !waiters.isEmpty() && !lookSoon) {
       context.runOnContext(go -> hurry());
     }
   }
 
   private void serveArrival(String queue) {
     if (serving.replace(queue, true) == null) {
-      // The first one only: were its executor full, a look finds the others sooner than their
-      // claims.
-      serve(queue, byQueue.getOrDefault(queue, Set.of()).stream().limit(1).toList());
+      // The first one only: a look finds out how many more are worth a claim.
+      serve(queue, waiters.firstFree(queue), 1);
     }
   }
 
-  /** Lets the waiters claim in turn, until one gets nothing. */
-  private void serve(String queue, List<Waiter> candidates) {
-    if (!candidates.isEmpty() && serving.putIfAbsent(queue, false) == null) {
-      serveNext(queue, candidates.iterator());
+  /** With no number of jobs, it starts with one waiter. */
+  private void serve(String queue, List<Waiter> candidates, int jobs) {
+    if (serving.putIfAbsent(queue, false) == null) {
+      start(new Wave(queue, candidates.iterator(), Math.max(1, jobs), jobs == 0));
     }
   }
 
-  private void serveNext(String queue, Iterator<Waiter> candidates) {
-    while (candidates.hasNext()) {
-      Waiter waiter = candidates.next();
+  private void start(Wave wave) {
+    for (int wanted = 0; wanted < wave.jobs && wave.candidates.hasNext(); ) {
+      Waiter waiter = wave.candidates.next();
       if (waiter.caller.gone().getAsBoolean()) {
         expire(waiter);
-      } else if (!waiter.expired) {
+      } else if (!waiter.expired && !waiter.claiming) {
         waiter.claiming = true;
-        claims
+        wanted += waiter.request.wanted();
+        wave.open++;
+        batcher
             .claim(waiter.request, waiter.caller)
             .subscribe()
             .with(
-                jobs -> context.runOnContext(go -> claimed(waiter, jobs, candidates)),
-                failure -> context.runOnContext(go -> failed(waiter, failure)));
-        return;
+                jobs -> context.runOnContext(go -> claimed(wave, waiter, jobs)),
+                failure -> context.runOnContext(go -> failed(wave, waiter, failure)));
       }
     }
-    serving.remove(queue);
-    hurry();
+    if (wave.open == 0) {
+      serving.remove(wave.queue);
+      hurry();
+    }
   }
 
-  private void claimed(Waiter waiter, List<ClaimedJob> jobs, Iterator<Waiter> others) {
-    String queue = waiter.request.queue();
+  private void claimed(Wave wave, Waiter waiter, List<ClaimedJob> jobs) {
     waiter.claiming = false;
     if (!jobs.isEmpty() || waiter.expired) {
       remove(waiter);
       waiter.reply.complete(jobs);
     } else {
       // To the back, so that a waiter that can get nothing does not stand in the others' way.
-      Set<Waiter> line = Objects.requireNonNull(byQueue.get(queue));
-      line.remove(waiter);
-      line.add(waiter);
+      waiters.remove(waiter);
+      waiters.add(waiter);
     }
-    if (!jobs.isEmpty()) {
-      serveNext(queue, others);
-    } else if (Boolean.TRUE.equals(serving.remove(queue))) {
-      hurry();
-    }
+    ended(wave, !jobs.isEmpty());
   }
 
-  private void failed(Waiter waiter, Throwable failure) {
-    serving.remove(waiter.request.queue());
+  private void failed(Wave wave, Waiter waiter, Throwable failure) {
+    waiter.claiming = false;
     remove(waiter);
     waiter.reply.fail(failure);
+    ended(wave, false);
+  }
+
+  private void ended(Wave wave, boolean served) {
+    wave.anyServed |= served;
+    wave.allServed &= served;
+    if (--wave.open > 0) {
+      return;
+    }
+    if (wave.allServed && wave.grows) {
+      start(
+          new Wave(wave.queue, wave.candidates, Math.min(2 * wave.jobs, Limits.BATCH_ITEMS), true));
+    } else if (Boolean.TRUE.equals(serving.remove(wave.queue)) || wave.anyServed) {
+      hurry();
+    }
   }
 
   /** One that is claiming just now is answered when that ends, since it may get jobs. */
@@ -191,17 +212,8 @@ public class WaitingClaims {
 
   private void remove(Waiter waiter) {
     waiter.expired = true;
-    count--;
     vertx.cancelTimer(waiter.timer);
-    Set<Waiter> line = Objects.requireNonNull(byQueue.get(waiter.request.queue()));
-    line.remove(waiter);
-    if (line.isEmpty()) {
-      byQueue.remove(waiter.request.queue());
-    }
-  }
-
-  private List<Waiter> waiters() {
-    return byQueue.values().stream().flatMap(Set::stream).toList();
+    waiters.remove(waiter);
   }
 
   private void hurry() {
@@ -215,45 +227,50 @@ public class WaitingClaims {
   }
 
   private void planLook() {
-    if (count == 0) {
+    if (waiters.isEmpty()) {
       lookSoon = false;
     } else if (!looking) {
       looking = true;
-      // A look at thousands of waiters is not free, so crowds are looked after less often.
       lookTimer =
-          vertx.setTimer((lookSoon ? LOOK_SOON_MS : LOOK_EVERY_MS) + count / 40, id -> look());
+          vertx.setTimer(
+              (lookSoon ? LOOK_SOON_MS : LOOK_EVERY_MS) + waiters.crowdDelayMs(), id -> look());
     }
   }
 
   private void look() {
     lookSoon = false;
-    waiters().stream().filter(waiter -> waiter.caller.gone().getAsBoolean()).forEach(this::expire);
-    List<Waiter> asked = waiters();
+    waiters.all().stream()
+        .filter(waiter -> waiter.caller.gone().getAsBoolean())
+        .forEach(this::expire);
+    List<Place> asked = waiters.places();
     if (asked.isEmpty()) {
       looking = false;
       return;
     }
     Tuple arguments =
         Tuple.tuple()
-            .addValue(Sql.column(asked, String[]::new, waiter -> waiter.request.queue()))
-            .addValue(Sql.column(asked, String[]::new, waiter -> waiter.request.executor()))
-            .addValue(Sql.column(asked, Integer[]::new, waiter -> waiter.request.maxHeld()));
+            .addValue(Sql.column(asked, String[]::new, Place::queue))
+            .addValue(Sql.column(asked, String[]::new, place -> place.waiter().request.executor()))
+            .addValue(Sql.column(asked, Integer[]::new, place -> place.waiter().request.maxHeld()));
     database
-        .callOne("select dibs.claims_worth_trying($1, $2, $3)", arguments)
-        .map(row -> row.getArrayOfIntegers(0))
-        // They wait on through an outage, as they would through an empty queue.
-        .onFailure()
-        .recoverWithItem(new Integer[0])
+        .call("select * from dibs.claims_to_try($1, $2, $3)", arguments)
         .subscribe()
-        .with(places -> context.runOnContext(go -> looked(asked, places)));
+        .with(
+            rows -> context.runOnContext(go -> looked(asked, rows)),
+            // They wait on through an outage, as they would through an empty queue.
+            failure -> context.runOnContext(go -> looked(asked, List.of())));
   }
 
-  private void looked(List<Waiter> asked, Integer[] places) {
+  private void looked(List<Place> asked, Iterable<Row> queues) {
     looking = false;
-    Arrays.stream(places)
-        .map(place -> asked.get(place - 1))
-        .collect(Collectors.groupingBy(waiter -> waiter.request.queue()))
-        .forEach(this::serve);
+    for (Row row : queues) {
+      List<Place> places =
+          Stream.of(row.getArrayOfIntegers("places")).map(place -> asked.get(place - 1)).toList();
+      serve(
+          places.get(0).queue(),
+          places.stream().map(Place::waiter).toList(),
+          Objects.requireNonNullElse(row.getInteger("jobs"), 0));
+    }
     planLook();
   }
 }

@@ -4,6 +4,7 @@ import dev.dibs.api.auth.Caller;
 import dev.dibs.api.json.Json;
 import dev.dibs.db.Database;
 import dev.dibs.db.Sql;
+import dev.dibs.job.AttemptCounts;
 import dev.dibs.job.GroupCommit;
 import dev.dibs.job.Hints;
 import dev.dibs.job.Receipt;
@@ -43,9 +44,9 @@ public class WorkerBatcher {
 
   private static final Duration REST = Duration.ofMillis(100);
 
-  private static final String COMPLETE = "select dibs.complete_shared($1, $2, $3)";
+  private static final String COMPLETE = "select * from dibs.complete_together($1, $2, $3)";
   private static final String CLAIM =
-      "select * from dibs.claim_shared($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)";
+      "select * from dibs.claim_together($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)";
 
   /** A job to complete, a claim to make, or one and then the other. */
   public record Call(
@@ -86,7 +87,7 @@ public class WorkerBatcher {
               vertx,
               MOST_CALLS,
               all ->
-                  (queue == null ? complete(all) : claim(queue, kind.leaseMs(), all))
+                  (queue == null ? complete(all) : claimTogether(queue, kind.leaseMs(), all))
                       .invoke(this::restIfUseless));
     }
 
@@ -108,13 +109,20 @@ public class WorkerBatcher {
   private final Database database;
   private final Claims claims;
   private final Hints hints;
+  private final AttemptCounts attempts;
   private final Map<Kind, Line> lines = new HashMap<>();
 
-  WorkerBatcher(Vertx vertx, Database database, Claims claims, Hints hints) {
+  WorkerBatcher(
+      Vertx vertx, Database database, Claims claims, Hints hints, AttemptCounts attempts) {
     this.vertx = vertx;
     this.database = database;
     this.claims = claims;
     this.hints = hints;
+    this.attempts = attempts;
+  }
+
+  Uni<List<ClaimedJob>> claim(ClaimSpec spec, Caller caller) {
+    return run(new Call(null, null, spec, caller), jobs -> jobs, () -> claims.claim(spec, caller));
   }
 
   /**
@@ -125,13 +133,14 @@ public class WorkerBatcher {
    */
   public <T> Uni<T> run(Call call, Function<List<ClaimedJob>, T> shared, Supplier<Uni<T>> alone) {
     ClaimSpec next = call.next();
-    if (!GroupCommit.isSmall(call.result()) || (next != null && next.wanted() > 1)) {
+    if (!GroupCommit.isSmall(call.result())
+        || (next != null && (next.wanted() > 1 || next.repeatQueues() != null))) {
       return alone.get();
     }
     Kind kind =
         next == null
             ? new Kind(true, null, null)
-            : new Kind(call.receipt() != null, next.queue(), next.leaseMs());
+            : new Kind(call.receipt() != null, next.first(), next.leaseMs());
     return Uni.createFrom()
         .deferred(() -> enter(kind, call))
         .chain(served -> served.isEmpty() ? alone.get() : served.get().jobs().map(shared))
@@ -157,14 +166,15 @@ public class WorkerBatcher {
         .map(
             row -> {
               List<Optional<Served>> outcomes = noneServed(calls);
-              for (int place : row.getArrayOfIntegers(0)) {
+              attempts.count("completed", row.getArrayOfStrings("queues"));
+              for (int place : row.getArrayOfIntegers("places")) {
                 outcomes.set(place - 1, Optional.of(new Served(Uni.createFrom().item(List.of()))));
               }
               return outcomes;
             });
   }
 
-  private Uni<List<Optional<Served>>> claim(
+  private Uni<List<Optional<Served>>> claimTogether(
       String queue, @Nullable Integer leaseMs, List<Call> calls) {
     Hints.Scan scan = hints.begin(queue);
     Tuple arguments =
@@ -183,13 +193,21 @@ public class WorkerBatcher {
     for (Row row : rows) {
       int index = row.getInteger("place") - 1;
       Call call = calls.get(index);
+      if (call.receipt() != null) {
+        attempts.count("completed", row.getString("completed_queue"));
+      }
       // Deferred, so that each call reports its hint in its turn, and the last job's stands.
       Uni<List<ClaimedJob>> jobs =
           Uni.createFrom()
               .deferred(
                   () ->
                       claims.finish(
-                          row, call.claim(), call.caller(), scan, call.receipt() != null));
+                          row,
+                          call.claim().first(),
+                          call.claim(),
+                          call.caller(),
+                          scan,
+                          call.receipt() != null));
       outcomes.set(index, Optional.of(new Served(jobs)));
     }
     return outcomes;

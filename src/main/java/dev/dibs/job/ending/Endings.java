@@ -5,6 +5,7 @@ import dev.dibs.api.Text;
 import dev.dibs.api.json.Durations;
 import dev.dibs.db.Database;
 import dev.dibs.db.Sql;
+import dev.dibs.job.AttemptCounts;
 import dev.dibs.job.JobState;
 import dev.dibs.job.JobStatus;
 import dev.dibs.job.Receipt;
@@ -29,11 +30,13 @@ public class Endings {
   private final Database database;
 
   private final Wakeups wakeups;
+  private final AttemptCounts attempts;
 
-  Endings(Database database, Wakeups wakeups) {
+  Endings(Database database, Wakeups wakeups, AttemptCounts attempts) {
     this.database = database;
 
     this.wakeups = wakeups;
+    this.attempts = attempts;
   }
 
   public Uni<Failed> fail(
@@ -74,7 +77,13 @@ public class Endings {
             .addLong(Durations.toMillis(retryIn))
             .addBoolean(noEffect);
     return database
-        .callOne("select * from dibs.fail_job($1, $2, $3, $4, $5, $6, $7)", arguments)
+        .callOne("select * from dibs.end_attempt($1, $2, $3, $4, $5, $6, $7)", arguments)
+        .invoke(
+            row -> {
+              if (!row.getBoolean("replayed")) {
+                attempts.count(outcome, row.getString("queue"));
+              }
+            })
         .invoke(wakeups::somethingChanged)
         .map(
             row ->

@@ -1,5 +1,6 @@
 package dev.dibs.job.enqueue;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.dibs.api.Limits;
 import dev.dibs.api.auth.Caller;
 import dev.dibs.api.auth.Requires;
@@ -12,7 +13,6 @@ import io.quarkus.funqy.Context;
 import io.quarkus.funqy.Funq;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.Vertx;
-import io.vertx.sqlclient.Tuple;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -21,8 +21,12 @@ import org.jspecify.annotations.Nullable;
 /** enqueue and enqueue-batch. */
 @Singleton
 public class EnqueueFunctions {
-  /** The job that has the key, or the new one. */
-  public record Enqueued(String id, boolean created, JobState state) {}
+  /** The job that has the key, or the new one. Only a request to replace is told if it did. */
+  public record Enqueued(
+      String id,
+      boolean created,
+      JobState state,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Boolean replaced) {}
 
   /** Jobs to enqueue, all or none. */
   public record EnqueueBatchRequest(List<EnqueueRequest> jobs) {}
@@ -31,30 +35,30 @@ public class EnqueueFunctions {
   public record EnqueuedBatch(List<Enqueued> jobs) {}
 
   private static final String ENQUEUE =
-      "select * from dibs.enqueue_jobs($1, $2, $3, $4, $5, $6, $7, $8, $9)";
+      """
+      select * from dibs.add_jobs($1, $2, $3, $4, $5, $6, $7, $8, $9,
+        p_traceparents => $10, p_key_untils => $11, p_replaces => $12, p_max_delays_ms => $13)
+      """;
 
   private final Database database;
   private final Wakeups wakeups;
-  private final GroupCommit<EnqueueRequest, Enqueued> keyless;
+  private final GroupCommit<NewJobs.Item, Enqueued> keyless;
 
   EnqueueFunctions(Vertx vertx, Database database, Wakeups wakeups) {
     this.database = database;
     this.wakeups = wakeups;
-    this.keyless =
-        new GroupCommit<>(
-            vertx, Limits.BATCH_ITEMS, jobs -> store(new NewJobs(jobs, Caller.TRUSTED), null));
+    this.keyless = new GroupCommit<>(vertx, Limits.BATCH_ITEMS, jobs -> store(new NewJobs(jobs)));
   }
 
   @Funq("enqueue")
   @Requires(Scope.ENQUEUE)
   public Uni<Enqueued> enqueue(EnqueueRequest request, @Context Caller caller) {
     // A key can make a job wait for another transaction, so it goes alone.
-    String key = request.storedKey(caller, 0);
-    if (key == null && GroupCommit.isSmall(request.payload())) {
-      return keyless.submit(request);
+    NewJobs.Item job = NewJobs.Item.of(request, caller, 0);
+    if (job.key() == null && GroupCommit.isSmall(request.payload())) {
+      return keyless.submit(job);
     }
-    String contention = key == null ? null : "key " + request.queue() + " " + key;
-    return store(new NewJobs(List.of(request), caller), contention).map(jobs -> jobs.get(0));
+    return store(new NewJobs(List.of(job))).map(jobs -> jobs.get(0));
   }
 
   @Funq("enqueue-batch")
@@ -63,21 +67,27 @@ public class EnqueueFunctions {
     if (request.jobs().isEmpty()) {
       return Uni.createFrom().item(new EnqueuedBatch(List.of()));
     }
-    return store(new NewJobs(request.jobs(), caller), null).map(EnqueuedBatch::new);
+    return store(new NewJobs(request.jobs(), caller)).map(EnqueuedBatch::new);
   }
 
-  private Uni<List<Enqueued>> store(NewJobs jobs, @Nullable String contention) {
+  private Uni<List<Enqueued>> store(NewJobs jobs) {
     return database
-        .callOne(ENQUEUE, jobs.addTo(Tuple.tuple()), contention)
+        .callOne(ENQUEUE, jobs.arguments(), jobs.contention())
         .map(
             row -> {
               jobs.announce(wakeups);
               Long[] ids = row.getArrayOfLongs("ids");
               Boolean[] created = row.getArrayOfBooleans("created");
               String[] states = row.getArrayOfStrings("states");
+              Boolean[] replaced = row.getArrayOfBooleans("replaced");
               return IntStream.range(0, ids.length)
                   .mapToObj(
-                      i -> new Enqueued(ids[i].toString(), created[i], JobState.of(states[i])))
+                      i ->
+                          new Enqueued(
+                              ids[i].toString(),
+                              created[i],
+                              JobState.of(states[i]),
+                              jobs.asksToReplace(i) ? replaced[i] : null))
                   .toList();
             });
   }

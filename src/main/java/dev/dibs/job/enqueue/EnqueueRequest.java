@@ -5,6 +5,8 @@ import dev.dibs.api.Problem;
 import dev.dibs.api.auth.Caller;
 import dev.dibs.api.json.Check;
 import dev.dibs.api.json.Json;
+import dev.dibs.api.json.Wire;
+import dev.dibs.job.Traceparent;
 import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +22,18 @@ public record EnqueueRequest(
     @Nullable String group,
     @Nullable String key,
     @Nullable Boolean unique,
-    @Nullable Duration oncePer) {
+    @Nullable Duration oncePer,
+    @Nullable KeyUntil keyUntil,
+    @Nullable Boolean replace,
+    @Nullable Duration maxDelay,
+    @Nullable String traceparent) {
+  /** How long a job holds its key. */
+  public enum KeyUntil {
+    PRUNED,
+    STARTED,
+    ENDED
+  }
+
   public EnqueueRequest {
     Check.name("queue", queue);
     Check.name("group", group);
@@ -37,6 +50,25 @@ public record EnqueueRequest(
     if (key == null && oncePer != null && Boolean.FALSE.equals(unique)) {
       throw Problem.invalid("oncePer", "needs a key when unique is false");
     }
+    Traceparent.check("traceparent", traceparent);
+    if (keyUntil != null && keyUntil != KeyUntil.PRUNED) {
+      if (oncePer != null) {
+        throw Problem.invalid("keyUntil", "cannot be given with oncePer");
+      } else if (key == null && !Boolean.TRUE.equals(unique)) {
+        throw Problem.invalid("keyUntil", "needs key or unique");
+      }
+    }
+    if (Boolean.TRUE.equals(replace) && key == null) {
+      throw Problem.invalid("replace", "needs a key");
+    }
+    if (maxDelay != null && !Boolean.TRUE.equals(replace)) {
+      throw Problem.invalid("maxDelay", "needs replace");
+    }
+  }
+
+  /** Null for the default. */
+  @Nullable String storedKeyUntil() {
+    return keyUntil == null || keyUntil == KeyUntil.PRUNED ? null : Wire.nameOf(keyUntil);
   }
 
   /** The key that the job is stored under, if any. */

@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param oldestDueAt since when a due job has waited; null if none is due
  * @param heldGroups how many groups a failed job holds
+ * @param retrying how many of the waiting jobs have had a failed attempt
+ * @param throttled whether it has a rate limit, and a job that a claim can take once that allows
  */
 public record Queue(
     String queue,
@@ -29,12 +31,17 @@ public record Queue(
     @Nullable Push push,
     @Nullable Instant oldestDueAt,
     Counts counts,
-    int heldGroups) {
+    int heldGroups,
+    int retrying,
+    boolean throttled,
+    @Nullable String onFailed,
+    @Nullable Duration failedRetention) {
 
   /** Which of the due jobs of one priority goes first. */
   public enum Order {
     OLDEST,
-    NEWEST
+    NEWEST,
+    FAIR
   }
 
   /** What a failed job does to its group. */

@@ -40,6 +40,10 @@ public class QueueRow {
   int failed;
   int cancelled;
   int heldGroups;
+  int retrying;
+  boolean throttled;
+  @Nullable String onFailed;
+  @Nullable Long failedRetentionMs;
 
   Queue toQueue() {
     return new Queue(
@@ -66,6 +70,10 @@ public class QueueRow {
                 Values.constant(Queue.Ack.class, pushAck)),
         oldestDueAt,
         new Queue.Counts(waiting, running, completed, failed, cancelled),
-        heldGroups);
+        heldGroups,
+        retrying,
+        throttled,
+        onFailed,
+        failedRetentionMs == null ? null : Duration.ofMillis(failedRetentionMs));
   }
 }

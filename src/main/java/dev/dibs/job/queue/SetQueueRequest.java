@@ -30,7 +30,9 @@ public record SetQueueRequest(
     Patch<Queue.FifoOnFailure> fifoOnFailure,
     Patch<Queue.RateLimit> rateLimit,
     Patch<Duration> retention,
-    Patch<PushSettings> push) {
+    Patch<PushSettings> push,
+    Patch<String> onFailed,
+    Patch<Duration> failedRetention) {
   public SetQueueRequest {
     Check.name("queue", queue);
     ClaimSpec.checkLease(lease.value());
@@ -38,6 +40,8 @@ public record SetQueueRequest(
     Check.range("concurrency", concurrency.value(), 1, Integer.MAX_VALUE);
     Check.range("executorConcurrency", executorConcurrency.value(), 1, Integer.MAX_VALUE);
     Check.range("groupConcurrency", groupConcurrency.value(), 1, Integer.MAX_VALUE);
+    Check.name("onFailed", onFailed.value());
+    Check.atLeast("failedRetention", failedRetention.value(), Duration.ofSeconds(1));
     Check.atLeast("retention", retention.value(), Duration.ofSeconds(1));
   }
 
@@ -92,6 +96,8 @@ public record SetQueueRequest(
     put(columns, "rate_count", rateLimit, Queue.RateLimit::count);
     put(columns, "rate_per_ms", rateLimit, given -> given.per().toMillis());
     put(columns, "retention_ms", retention, Duration::toMillis);
+    put(columns, "on_failed", onFailed, name -> name);
+    put(columns, "failed_retention_ms", failedRetention, Duration::toMillis);
     put(columns, "push_url", push, PushSettings::url);
     put(columns, "push_secret", push, PushSettings::secret);
     put(

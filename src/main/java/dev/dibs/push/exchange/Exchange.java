@@ -34,7 +34,12 @@ public final class Exchange {
 
   /** Sends the body. The future always succeeds, within the timeout. */
   public Future<Outcome> start(
-      Vertx vertx, HttpClient client, String messageId, byte[] body, Duration timeout) {
+      Vertx vertx,
+      HttpClient client,
+      String messageId,
+      @Nullable String traceparent,
+      byte[] body,
+      Duration timeout) {
     long millis = Math.max(1, timeout.toMillis());
     String late = "the receiver did not finish its reply within " + millis + " ms";
     long timer = vertx.setTimer(millis, id -> cutShort(new Outcome.TimedOut(late)));
@@ -47,6 +52,9 @@ public final class Exchange {
             .setPort(address.port())
             .setURI(address.path() + address.query())
             .setFollowRedirects(false);
+    if (traceparent != null) {
+      options.putHeader("traceparent", traceparent);
+    }
     Future.succeededFuture(options)
         .compose(client::request)
         .compose(connected -> send(connected, messageId, body))

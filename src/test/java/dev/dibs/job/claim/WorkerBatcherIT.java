@@ -197,8 +197,11 @@ class WorkerBatcherIT {
           String first = queue.enqueue("priority", 1, "key", "k", "group", "g", "payload", "small");
 
           JsonNode job = queue.claimOne();
+          assertThat(text(job, "uid")).endsWith("%012x".formatted(Long.parseLong(first)));
           assertThat(
-                  job.<ObjectNode>deepCopy().without(List.of("receipt", "leaseUntil")).toString())
+                  job.<ObjectNode>deepCopy()
+                      .without(List.of("receipt", "leaseUntil", "uid"))
+                      .toString())
               .isEqualTo(
                   obj("id", first, "queue", queue.name(), "payload", "small", "attempt", 1)
                       .setAll(obj("maxAttempts", 7, "key", "k", "group", "g"))

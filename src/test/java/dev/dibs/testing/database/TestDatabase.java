@@ -22,22 +22,28 @@ public final class TestDatabase implements AutoCloseable {
   private final String instanceUrl;
   private final AtomicBoolean dropped = new AtomicBoolean();
 
-  private TestDatabase(String name, String url) {
+  private TestDatabase(String name, String url, String instanceUrl) {
     this.name = name;
     this.url = url;
-    this.instanceUrl = routeForInstances(url);
+    this.instanceUrl = instanceUrl;
   }
 
   public static TestDatabase create() {
     String name = "dibs_test_" + UUID.randomUUID().toString().replace("-", "");
     onServer("create database " + name);
     String url = TestServer.url().replaceFirst("^(\\w+://[^/?]*)[^?]*", "$1/" + name);
-    return Cleanup.atExit(new TestDatabase(name, url));
+    return Cleanup.atExit(new TestDatabase(name, url, routeForInstances(url)));
   }
 
   /** The one place that decides how instances reach a new database. */
   private static String routeForInstances(String directUrl) {
     return Environment.prepare(directUrl);
+  }
+
+  /** The same database, whose connections have only this role's rights. Do not close it. */
+  public TestDatabase asRole(String role) {
+    return new TestDatabase(
+        name, url + (url.contains("?") ? "&" : "?") + "options=-c%20role%3D" + role, instanceUrl);
   }
 
   public String name() {

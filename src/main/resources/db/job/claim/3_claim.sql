@@ -1,3 +1,13 @@
+-- A job's checkpoints as a JSON object. Null if it has none, or has completed.
+create or replace function dibs.checkpoints_of(p_job_id bigint) returns text
+language plpgsql stable as $$
+begin
+  return (
+    select '{' || string_agg(to_json(k.name)::text || ':' || k.value, ',' order by k.place) || '}'
+    from dibs.checkpoint k
+    where k.job_id = p_job_id and (select e.state from dibs.ended e where e.job_id = p_job_id) is distinct from 'completed');
+end $$;
+
 create or replace function dibs.context_of(p_job_id bigint) returns text
 language plpgsql stable as $$
 begin
@@ -5,14 +15,16 @@ begin
 end $$;
 
 -- The text of the given jobs, in their order. A job that is gone has a null payload.
-create or replace function dibs.job_bodies(
+create or replace function dibs.read_bodies(
   p_ids bigint[],
-  out payloads text[], out keys text[], out groups text[], out scheduled_fors timestamptz[], out contexts text[])
+  out payloads text[], out keys text[], out groups text[], out scheduled_fors timestamptz[], out contexts text[], out created_ats timestamptz[], out parent_ids bigint[], out traceparents text[], out checkpoints text[])
 language plpgsql stable as $$
 begin
   select array_agg(j.payload), array_agg(j.key), array_agg(j.group_name), array_agg(j.scheduled_for),
-    array_agg(case when j.owner is not null then dibs.context_of(j.id) end)
-  into payloads, keys, groups, scheduled_fors, contexts
+    array_agg(case when j.owner is not null then dibs.context_of(j.id) end), array_agg(j.created_at),
+    array_agg(j.parent_id), array_agg(j.traceparent),
+    array_agg(case when j.checkpoint_count is not null then dibs.checkpoints_of(j.id) end)
+  into payloads, keys, groups, scheduled_fors, contexts, created_ats, parent_ids, traceparents, checkpoints
   from (select unnest(p_ids) as id) wanted
   left join lateral (select * from dibs.job j where j.id = wanted.id offset 0) j on true;
 end $$;
@@ -32,23 +44,29 @@ declare
   v_now constant timestamptz := clock_timestamp();
 begin
   return exists (select from dibs.claim c where c.queue = p_queue and c.lease_until < v_now)
-    or exists (select from dibs.claim c where c.executor = any (p_executors) and c.lease_until < v_now);
+    or exists (select from (select distinct unnest(p_executors) as name) e, dibs.held_by(e.name) c where c.lease_until < v_now);
 end $$;
+
+-- About once in 200 jobs, without a counter to keep.
+create or replace function dibs.is_time_to_mark(p_jobs integer) returns boolean
+language sql as $$ select random() * 200 < p_jobs $$;
 
 -- Claims up to p_limit jobs, and answers in parallel arrays, which are null if there is none.
 --   p_request    names the call, so that a repeat gets the same jobs
+--   p_others   the call's other queues. A repeat is answered from whichever served it, named in `queue`
 --   p_patient    rather answer `again` than choose from lanes that are behind
 --   again        nothing was claimed because lanes are behind; each call brings them nearer
 --   reap_first   nothing was claimed, and the queue or the executor has an expired claim
---   payloads…    null for a large reply, which the caller reads with dibs.job_bodies after the commit
-create or replace function dibs.claim_jobs(
+--   payloads…    null for a large reply, which the caller reads with dibs.read_bodies after the commit
+create or replace function dibs.claim_next(
   p_queue text, p_executor text, p_limit integer, p_max_held integer default null,
   p_lease_ms integer default null, p_request text default null, p_patient boolean default false,
   p_hint_priority integer default null, p_hint_due timestamptz default null, p_hint_id bigint default null,
-  out ids bigint[], out tokens uuid[], out attempts integer[], out last_attempts integer[],
+  p_others text[] default null, p_budget_bytes integer default 4980736,
+  out queue text, out ids bigint[], out tokens uuid[], out attempts integer[], out last_attempts integer[],
   out lease_untils timestamptz[],
-  out payloads text[], out keys text[], out groups text[], out scheduled_fors timestamptz[], out contexts text[],
-  out again boolean, out reap_first boolean, out hint_priority integer, out hint_due timestamptz)
+  out payloads text[], out keys text[], out groups text[], out scheduled_fors timestamptz[], out contexts text[], out created_ats timestamptz[], out parent_ids bigint[], out traceparents text[],
+  out checkpoints text[], out progresses text[], out again boolean, out reap_first boolean, out hint_priority integer, out hint_due timestamptz)
 language plpgsql as $$
 declare
   v_request constant text := dibs.request_of(p_request, p_queue);
@@ -63,7 +81,10 @@ declare
   v_bytes bigint;
   v_last_id bigint;
   v_bodies record;
+  v_repeated bigint[];
+  v_serial bigint;
 begin
+  queue := p_queue;
   again := false;
   reap_first := false;
   perform pg_advisory_xact_lock_shared(dibs.lock_key('policy', p_queue));
@@ -74,16 +95,27 @@ begin
   -- Lock now and count in later statements, whose snapshots see what the last holder committed.
   if v_executor_capped or p_request is not null then
     perform pg_advisory_xact_lock(dibs.lock_key('executor', p_executor));
+  else
+    perform pg_advisory_xact_lock_shared(dibs.lock_key('executor', p_executor));
   end if;
   if p_request is not null then
-    select array_agg(c.job_id), array_agg(c.token), array_agg(c.attempt), array_agg(c.last_attempt),
-      array_agg(c.lease_until)
-    into ids, tokens, attempts, last_attempts, lease_untils
-    from (
-      select * from dibs.claim c where c.executor = p_executor and c.request = v_request
-      order by c.place) c;
-    if ids is not null then
-      return;
+    v_repeated := array(
+      select c.job_id from dibs.held_by(p_executor) c
+      where c.request = v_request or c.queue = any (p_others) and c.request = dibs.request_of(p_request, c.queue));
+    if cardinality(v_repeated) > 0 then
+      select coalesce(min(c.queue), p_queue), array_agg(c.job_id), array_agg(c.token), array_agg(c.attempt), array_agg(c.last_attempt),
+        array_agg(c.lease_until), array_agg(c.progress)
+      into queue, ids, tokens, attempts, last_attempts, lease_untils, progresses
+      from (
+        -- One name may have been used for each of the queues alone; the first claim answers then.
+        select c.*, rank() over (order by c.serial, c.queue) as nth from dibs.claim c
+        where c.job_id = any (v_repeated) and c.request = dibs.request_of(p_request, c.queue)
+        order by c.place) c
+      where c.nth = 1;
+      if ids is not null then
+        insert into dibs.repeated_claim (token, repeated_at) select unnest(tokens), clock_timestamp() on conflict do nothing;
+        return;
+      end if;
     end if;
   end if;
   if v_queue_capped or v_policy.has_lanes then
@@ -109,7 +141,7 @@ begin
       again := not dibs.refresh_lanes(p_queue, v_now);
       v_picked := case when again and p_patient then '{}' else dibs.pick_from_lanes(
         p_queue, v_policy.fifo, v_policy.fifo_on_failure = 'hold', v_policy.group_concurrency,
-        v_policy.job_order = 'newest', v_now, v_room) end;
+        v_policy.job_order, v_now, v_room) end;
     end if;
   else
     v_picked := dibs.pick_in_order(
@@ -120,10 +152,11 @@ begin
     reap_first := dibs.has_expired(p_queue, array[p_executor]);
     return;
   elsif cardinality(v_picked) > 1 then
-    v_picked := dibs.fit_reply(p_queue, v_picked);
+    v_picked := dibs.fit_reply(p_queue, v_picked, p_budget_bytes);
   end if;
   again := false;
   p_lease_ms := coalesce(p_lease_ms, v_policy.lease_ms);
+  v_serial := nextval('dibs.claim_serial');
   v_last_id := v_picked[cardinality(v_picked)];
   lease_untils := array[v_now + dibs.millis(p_lease_ms)];
 
@@ -136,9 +169,9 @@ begin
     last_attempts := array[greatest(v_one.attempts_forgiven + coalesce(v_one.max_attempts, v_policy.max_attempts), attempts[1])];
     insert into dibs.claim (
       job_id, started_at, lease_until, lease_ms, attempt, attempts_forgiven, last_attempt, place, token,
-      queue, executor, lane, request, owner)
+      queue, executor, lane, request, owner, serial)
     values (v_last_id, v_now, lease_untils[1], p_lease_ms, attempts[1], v_one.attempts_forgiven, last_attempts[1], 1,
-      tokens[1], p_queue, p_executor, v_one.lane, v_request, v_one.owner);
+      tokens[1], p_queue, p_executor, v_one.lane, v_request, v_one.owner, v_serial);
     v_lanes := case when v_one.lane is not null then array[v_one.lane] end;
     v_bytes := v_one.size_bytes;
     hint_priority := v_one.priority;
@@ -152,9 +185,9 @@ begin
     claimed as (
       insert into dibs.claim (
         job_id, started_at, lease_until, lease_ms, attempt, attempts_forgiven, last_attempt, place, token,
-        queue, executor, lane, request, owner)
+        queue, executor, lane, request, owner, serial)
       select job_id, v_now, lease_untils[1], p_lease_ms, attempts_used + 1, attempts_forgiven,
-        greatest(allowed, attempts_used + 1), place, token, p_queue, p_executor, lane, v_request, owner
+        greatest(allowed, attempts_used + 1), place, token, p_queue, p_executor, lane, v_request, owner, v_serial
       from taken)
     select array_agg(job_id), array_agg(token), array_agg(attempts_used + 1),
       array_agg(greatest(allowed, attempts_used + 1)), array_agg(lane) filter (where lane is not null),
@@ -167,20 +200,32 @@ begin
   if v_policy.has_lanes and v_lanes is not null then
     perform dibs.touch_lanes(v_lanes);
   end if;
+  if v_policy.job_order = 'fair' then
+    perform dibs.end_turns(p_queue, ids);
+  end if;
+  if (v_executor_capped or p_request is not null) and dibs.is_time_to_mark(cardinality(ids)) then
+    perform dibs.mark_executor(p_executor);
+  end if;
   if v_policy.rate_count is not null then
     perform dibs.log_rate(p_queue, cardinality(ids), v_now);
   end if;
   if v_bytes <= dibs.inline_bytes() and v_one.job_id is not null and v_one.owner is null then
-    select array[j.payload], array[j.key], array[j.group_name], array[j.scheduled_for], '{null}'::text[]
-    into payloads, keys, groups, scheduled_fors, contexts from dibs.job j where j.id = v_last_id;
+    select array[j.payload], array[j.key], array[j.group_name], array[j.scheduled_for], '{null}'::text[],
+      array[j.created_at], array[j.parent_id], array[j.traceparent],
+      array[case when j.checkpoint_count is not null then dibs.checkpoints_of(j.id) end]
+    into payloads, keys, groups, scheduled_fors, contexts, created_ats, parent_ids, traceparents, checkpoints from dibs.job j where j.id = v_last_id;
   elsif v_bytes <= dibs.inline_bytes() then
-    v_bodies := dibs.job_bodies(ids);
+    v_bodies := dibs.read_bodies(ids);
     payloads := v_bodies.payloads;
     keys := v_bodies.keys;
     groups := v_bodies.groups;
     scheduled_fors := v_bodies.scheduled_fors;
     contexts := v_bodies.contexts;
+    created_ats := v_bodies.created_ats;
+    parent_ids := v_bodies.parent_ids;
+    traceparents := v_bodies.traceparents;
+    checkpoints := v_bodies.checkpoints;
   end if;
 end $$;
 
-call dibs.pin_plans('claim_jobs', 'job_bodies');
+call dibs.pin_plans('claim_next', 'read_bodies', 'checkpoints_of');

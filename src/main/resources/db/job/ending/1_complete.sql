@@ -1,0 +1,100 @@
+-- How a claim ends. Deleting its row under the matching token is the fence: of all the calls that
+-- race to end one claim, exactly one finds the row.
+
+create or replace function dibs.refuse_lost_claim() returns void
+language sql as $$ select dibs.refuse('claim_lost', 'receipt no longer holds its job') $$;
+
+-- Completes the matching claims that have an owner, or those that have none, and returns their
+-- places in the arrays and their queues.
+create or replace function dibs.end_as_completed(p_ids bigint[], p_tokens uuid[], p_results text[], p_owned boolean,
+  out places integer[], out queues text[])
+language plpgsql as $$
+declare
+  v_now constant timestamptz := clock_timestamp();
+  v_lanes text[];
+  v_held record;
+begin
+  -- For one job, starting the statement below would cost more than the work.
+  if cardinality(p_ids) = 1 then
+    delete from dibs.claim c where c.job_id = p_ids[1] and c.token = p_tokens[1] and (c.owner is not null) = p_owned
+    returning c.attempt, c.attempts_forgiven, c.queue, c.lane, c.owner, c.executor, c.started_at, c.progress into v_held;
+    if not found then
+      places := '{}';
+      return;
+    end if;
+    insert into dibs.ended (
+      job_id, ended_at, attempts_used, attempts_forgiven, state, queue, owner, token, executor, started_at, result, progress)
+    values (p_ids[1], v_now, v_held.attempt, v_held.attempts_forgiven, 'completed', v_held.queue, v_held.owner,
+      p_tokens[1], v_held.executor, v_held.started_at, p_results[1], v_held.progress);
+    if v_held.lane is not null then
+      perform dibs.touch_lanes(array[v_held.lane]);
+    end if;
+    places := '{1}';
+    queues := array[v_held.queue];
+    return;
+  end if;
+
+  with held as (
+    delete from dibs.claim c using (
+      select * from unnest(p_ids, p_tokens, p_results) with ordinality given (id, token, result, place)
+      order by id, place offset 0) given
+    where c.job_id between given.id and given.id and c.token = given.token and (c.owner is not null) = p_owned
+    returning c.job_id, c.attempt, c.attempts_forgiven, c.queue, c.lane, c.owner, c.token, c.executor, c.started_at,
+      c.progress, given.result, given.place),
+  stored as (
+    insert into dibs.ended (
+      job_id, ended_at, attempts_used, attempts_forgiven, state, queue, owner, token, executor, started_at, result, progress)
+    select job_id, v_now, attempt, attempts_forgiven, 'completed', queue, owner, token, executor, started_at, result, progress
+    from held)
+  select coalesce(array_agg(place), '{}'), array_agg(queue), array_agg(lane) filter (where lane is not null)
+  into places, queues, v_lanes from held;
+  if v_lanes is not null then
+    perform dibs.touch_lanes(v_lanes);
+  end if;
+end $$;
+
+-- For each receipt, in order: 'completed' by this call, 'replayed', or 'lost'. `queues` has the
+-- queue of each job that it completed, in no order.
+create or replace function dibs.complete_claims(
+  p_ids bigint[], p_tokens uuid[], p_results text[], out outcomes text[], out queues text[])
+language plpgsql as $$
+declare
+  v_ended record := dibs.end_as_completed(p_ids, p_tokens, p_results, false);
+  v_done integer[] := v_ended.places;
+  v_owned integer[];
+  v_owners bigint[];
+begin
+  queues := v_ended.queues;
+  if cardinality(v_done) = cardinality(p_ids) then
+    outcomes := array_fill('completed'::text, array[cardinality(p_ids)]);
+    return;
+  end if;
+
+  v_owners := array(select distinct c.owner from dibs.claim c where c.job_id = any (p_ids) and c.owner is not null);
+  if cardinality(v_owners) > 0 then
+    perform dibs.owner_lock(v_owners, false);
+    v_ended := dibs.end_as_completed(p_ids, p_tokens, p_results, true);
+    v_owned := v_ended.places;
+    queues := queues || v_ended.queues;
+    if cardinality(v_owned) > 0 then
+      perform dibs.owner_jobs_ended(array(select p_ids[place] from unnest(v_owned) place));
+    end if;
+    v_done := v_done || v_owned;
+  end if;
+
+  outcomes := array(
+    select case
+      when given.place = any (v_done) then 'completed'
+      when given.token = (select e.token from dibs.ended e where e.job_id = given.id) then 'replayed'
+      else 'lost'
+    end
+    from unnest(p_ids, p_tokens) with ordinality given (id, token, place));
+end $$;
+
+create or replace function dibs.complete_jobs(p_ids bigint[], p_tokens uuid[], p_results text[] default null)
+returns text[] language plpgsql as $$
+begin
+  return (dibs.complete_claims(p_ids, p_tokens, p_results)).outcomes;
+end $$;
+
+call dibs.pin_plans('complete_claims');

@@ -1,0 +1,142 @@
+-- Enqueues jobs given as parallel arrays, and answers in the same order. An array may be null, or
+-- end early, where its items have no value. Callers have checked the values.
+create or replace function dibs.add_jobs(
+  p_queues text[], p_payloads text[] default null, p_priorities integer[] default null,
+  p_delays_ms bigint[] default null, p_run_ats timestamptz[] default null,
+  p_max_attempts integer[] default null, p_groups text[] default null, p_keys text[] default null,
+  p_once_per_ms bigint[] default null, p_scheduled_fors timestamptz[] default null,
+  p_owners bigint[] default null, p_context_sizes integer[] default null,
+  p_traceparents text[] default null, p_parent_id bigint default null, p_key_untils text[] default null,
+  p_replaces boolean[] default null, p_max_delays_ms bigint[] default null, p_from_hook boolean default null,
+  out ids bigint[], out created boolean[], out states text[], out replaced boolean[])
+language plpgsql as $$
+declare
+  v_now constant timestamptz := clock_timestamp();
+  v_count constant integer := cardinality(p_queues);
+  v_new_ids bigint[];
+  v_period_starts timestamptz[];
+  v_period_ends timestamptz[];
+  v_item record;
+begin
+  for i in 1..v_count loop
+    v_new_ids[i] := nextval('dibs.job_id');
+  end loop;
+  ids := coalesce(v_new_ids, '{}');
+  created := array_fill(true, array[v_count]);
+  states := array_fill('waiting'::text, array[v_count]);
+
+  if cardinality(array_remove(p_keys, null)) > 0 then
+    select array_agg(period.start), array_agg(period.start + dibs.millis(ms))
+    into v_period_starts, v_period_ends
+    from unnest(p_once_per_ms) ms, lateral (select date_bin(dibs.millis(ms), v_now, timestamptz 'epoch') as start) period;
+    select * into ids, created, states from dibs.take_keys(v_new_ids, p_queues, p_keys, v_period_starts, v_period_ends);
+    if false = any (created) then
+      select * into ids, created, states
+      from dibs.contest_keys(v_new_ids, p_queues, p_keys, v_period_starts, v_period_ends, p_replaces, ids, created, states);
+    end if;
+  end if;
+
+  with stored as (
+    insert into dibs.job (
+      id, created_at, run_at, priority, size_bytes, queue, payload, max_attempts, group_name, key,
+      scheduled_for, period_end, owner, traceparent, parent_id, key_until, from_hook)
+    select j.id, v_now,
+      least(coalesce(j.run_at, v_now + dibs.millis(j.delay_ms), v_now), v_now + dibs.millis(j.max_delay_ms)), coalesce(j.priority, 0),
+      coalesce(octet_length(j.payload), 4) + coalesce(j.context_size, 0)
+        + 2 * (coalesce(octet_length(j.key), 0) + coalesce(octet_length(j.group_name), 0)),
+      j.queue, coalesce(j.payload, 'null'), j.max_attempts, j.group_name, j.key,
+      coalesce(j.period_start, j.scheduled_for), j.period_end, j.owner, j.traceparent, p_parent_id, j.key_until,
+      p_from_hook
+    -- In a select list the arrays are walked in step; in FROM each would be copied first.
+    from (
+      select unnest(ids) as id, unnest(created) as is_new, unnest(p_queues) as queue,
+        unnest(p_payloads) as payload, unnest(p_priorities) as priority, unnest(p_delays_ms) as delay_ms,
+        unnest(p_run_ats) as run_at, unnest(p_max_attempts) as max_attempts, unnest(p_groups) as group_name,
+        unnest(p_keys) as key, unnest(v_period_starts) as period_start, unnest(v_period_ends) as period_end,
+        unnest(p_scheduled_fors) as scheduled_for, unnest(p_owners) as owner,
+        unnest(p_context_sizes) as context_size, unnest(p_traceparents) as traceparent,
+        unnest(p_key_untils) as key_until, unnest(p_max_delays_ms) as max_delay_ms) j
+    where j.is_new
+    returning id, run_at, priority, size_bytes, queue, group_name, max_attempts, owner)
+  insert into dibs.ready (
+    job_id, due_at, priority, size_bytes, attempts_used, attempts_forgiven, queue, lane, max_attempts, owner)
+  select id, run_at, priority, size_bytes, 0, 0, queue, dibs.lane_of(queue, group_name), max_attempts, owner
+  from stored;
+
+  if cardinality(array_remove(p_groups, null)) > 0 then
+    perform dibs.touch_lanes(array(
+      select dibs.lane_of(j.queue, j.group_name)
+      from unnest(p_queues, p_groups, created) j (queue, group_name, is_new) where j.is_new));
+  end if;
+
+  -- In the order given, so that the last one wins.
+  if true = any (p_replaces) then
+    replaced := array_fill(false, array[v_count]);
+    for v_item in
+      select * from unnest(ids, created, p_replaces, p_payloads, p_priorities, p_delays_ms, p_run_ats, p_max_delays_ms)
+        with ordinality j (id, is_new, to_replace, payload, priority, delay_ms, run_at, max_delay_ms, place)
+      where j.to_replace and not j.is_new
+    loop
+      replaced[v_item.place] := dibs.replace_job(
+        v_item.id, coalesce(v_item.payload, 'null'), coalesce(v_item.priority, 0),
+        coalesce(v_item.run_at, clock_timestamp() + dibs.millis(coalesce(v_item.delay_ms, 0))), v_item.max_delay_ms);
+    end loop;
+  end if;
+end $$;
+
+-- For callers that need none of its later arguments.
+create or replace function dibs.enqueue_jobs(
+  p_queues text[], p_payloads text[] default null, p_priorities integer[] default null,
+  p_delays_ms bigint[] default null, p_run_ats timestamptz[] default null,
+  p_max_attempts integer[] default null, p_groups text[] default null, p_keys text[] default null,
+  p_once_per_ms bigint[] default null, p_scheduled_fors timestamptz[] default null,
+  p_owners bigint[] default null, p_context_sizes integer[] default null,
+  out ids bigint[], out created boolean[], out states text[])
+language plpgsql as $$
+declare
+  v_added constant record := dibs.add_jobs(
+    p_queues, p_payloads, p_priorities, p_delays_ms, p_run_ats, p_max_attempts, p_groups, p_keys, p_once_per_ms,
+    p_scheduled_fors, p_owners, p_context_sizes);
+begin
+  ids := v_added.ids;
+  created := v_added.created;
+  states := v_added.states;
+end $$;
+
+-- The same for a JSON array of jobs, which lets a caller hand them on without knowing their fields.
+-- A follow-up stays in its parent's trace, whatever trace the call that made it was in.
+create or replace function dibs.enqueue_rows(p_jobs jsonb) returns bigint[]
+language plpgsql as $$
+declare
+  v_parent_id constant bigint := p_jobs -> 0 ->> 'parent_id';
+  v_inherited constant text := case when v_parent_id is not null then dibs.traceparent_of(v_parent_id) end;
+begin
+  return (
+    select (dibs.add_jobs(
+      array_agg(j.queue), array_agg(j.payload), array_agg(j.priority), array_agg(j.delay_ms), array_agg(j.run_at),
+      array_agg(j.max_attempts), array_agg(j.group_name), array_agg(j.key), array_agg(j.once_per_ms),
+      p_traceparents => array_agg(coalesce(j.traceparent, v_inherited, j.call_traceparent)), p_parent_id => v_parent_id,
+      p_key_untils => array_agg(j.key_until), p_replaces => array_agg(j.replace),
+      p_max_delays_ms => array_agg(j.max_delay_ms))).ids
+    from jsonb_to_recordset(p_jobs) j (
+      queue text, payload text, priority integer, delay_ms bigint, run_at timestamptz, max_attempts integer,
+      group_name text, key text, once_per_ms bigint, traceparent text, call_traceparent text, key_until text,
+      replace boolean, max_delay_ms bigint)
+    having count(*) > 0);
+end $$;
+
+create or replace function dibs.traceparent_of(p_id bigint) returns text
+language plpgsql stable as $$
+begin
+  return (select j.traceparent from dibs.job j where j.id = p_id);
+end $$;
+
+-- A version 8 UUID of the creation time, in microseconds, and the id. An id can come again after a
+-- restore or in another database, but not at the same time. JobUid makes the same in Java.
+create or replace function dibs.uid_of(p_id bigint, p_created_at timestamptz) returns uuid
+language sql stable as $$
+  select (overlay(lpad(to_hex((extract(epoch from p_created_at) * 1000000)::bigint), 15, '0') placing '8' from 13 for 0)
+    || to_hex(p_id | (1::bigint << 63)))::uuid
+$$;
+
+call dibs.pin_plans('traceparent_of');
