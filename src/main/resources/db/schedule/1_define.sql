@@ -1,9 +1,10 @@
 -- Creates or replaces a schedule. A null p_paused leaves it as it is, so that a replica that restarts does not undo
--- an operator's pause. The payload is not returned: no lock may be held across a large reply.
-create or replace function dibs.set_schedule(
+-- an operator's pause; so does a null p_overlap. The payload is not returned: no lock may be held across a large reply.
+create or replace function dibs.define_schedule(
   p_name text, p_cron text, p_every_ms bigint, p_time_zone text, p_missed text, p_paused boolean,
-  p_queue text, p_payload text, p_priority int, p_max_attempts int, p_group text)
-returns table (paused boolean, fired_through timestamptz, last_run_at timestamptz, last_job_id bigint, error text)
+  p_queue text, p_payload text, p_priority int, p_max_attempts int, p_group text, p_overlap text)
+returns table (
+  paused boolean, fired_through timestamptz, last_run_at timestamptz, last_job_id bigint, error text, skipped bigint)
 language plpgsql as $$
 #variable_conflict use_column
 declare
@@ -18,22 +19,23 @@ begin
     return query
       insert into dibs.schedule (
         name, cron, every_ms, time_zone, missed, paused, queue, payload, priority, max_attempts, group_name,
-        fired_through, due_at)
+        overlap, fired_through, due_at)
       values (
         p_name, p_cron, p_every_ms, p_time_zone, p_missed, v_paused, p_queue, p_payload, p_priority, p_max_attempts,
-        p_group, clock_timestamp(), case when not v_paused then clock_timestamp() end)
+        p_group, coalesce(p_overlap, 'allow'), clock_timestamp(), case when not v_paused then clock_timestamp() end)
       on conflict (name) do nothing
-      returning paused, fired_through, last_run_at, last_job_id, error;
+      returning paused, fired_through, last_run_at, last_job_id, error, skipped;
     if found then
       return;
     end if;
   end loop;
 
   v_paused := coalesce(p_paused, v_old.paused);
+  p_overlap := coalesce(p_overlap, v_old.overlap);
   update dibs.schedule set
     version = default, cron = p_cron, every_ms = p_every_ms, time_zone = p_time_zone, missed = p_missed,
     paused = v_paused, queue = p_queue, payload = p_payload, priority = p_priority, max_attempts = p_max_attempts,
-    group_name = p_group, error = null,
+    group_name = p_group, overlap = p_overlap, error = null,
     due_at = case when not v_paused then clock_timestamp() end,
     fired_through = case
       when (paused and not v_paused)
@@ -45,11 +47,13 @@ begin
       else fired_through
     end
   where name = p_name
-    and (cron, every_ms, time_zone, missed, paused, queue, payload, priority, max_attempts, group_name)
+    and (cron, every_ms, time_zone, missed, paused, queue, payload, priority, max_attempts, group_name, overlap)
       is distinct from
-      (p_cron, p_every_ms, p_time_zone, p_missed, v_paused, p_queue, p_payload, p_priority, p_max_attempts, p_group);
+      (p_cron, p_every_ms, p_time_zone, p_missed, v_paused, p_queue, p_payload, p_priority, p_max_attempts, p_group,
+       p_overlap);
 
-  return query select paused, fired_through, last_run_at, last_job_id, error from dibs.schedule where name = p_name;
+  return query
+    select paused, fired_through, last_run_at, last_job_id, error, skipped from dibs.schedule where name = p_name;
 end $$;
 
 -- Pauses or resumes a schedule. Returns no row if there is none of that name.

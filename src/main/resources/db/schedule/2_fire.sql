@@ -25,6 +25,7 @@ begin
 end $$;
 
 -- Enqueues the runs of the locked schedules p_names, and moves each one past its runs. Returns the number of jobs.
+-- Under `skip` at most the first run makes a job, since the others would find that one waiting.
 create or replace function dibs.advance_schedules(
   p_names text[], p_next_runs timestamptz[], p_run_names text[], p_run_ats timestamptz[])
 returns int
@@ -38,9 +39,12 @@ begin
     array_agg(s.payload) as payloads, array_agg(s.priority) as priorities,
     array_agg(s.max_attempts) as max_attempts, array_agg(s.group_name) as groups
   into v_runs
-  from (select * from unnest(p_run_names, p_run_ats) u (name, at) where u.name = any (p_names) order by u.at, u.name) r
+  from (
+    select u.*, row_number() over (partition by u.name order by u.at) as nth
+    from unnest(p_run_names, p_run_ats) u (name, at) where u.name = any (p_names) order by u.at, u.name) r
   -- OFFSET 0 keeps this a probe for each run, and so keeps the runs in order.
-  cross join lateral (select * from dibs.schedule s where s.name = r.name collate "C" offset 0) s;
+  cross join lateral (select * from dibs.schedule s where s.name = r.name collate "C" offset 0) s
+  where s.overlap = 'allow' or r.nth = 1 and cardinality(dibs.open_jobs(array[s.last_job_id])) = 0;
 
   if v_runs.names is not null then
     select e.ids into v_ids from dibs.enqueue_jobs(
@@ -49,14 +53,16 @@ begin
   end if;
 
   for v_moved in
-    select distinct on (m.name) m.name, m.next_run, r.at, r.id
+    select distinct on (m.name) m.name, m.next_run, r.at, r.id,
+      count(r.id) over (partition by m.name) as jobs, array_positions(p_run_names, m.name) as run_places
     from unnest(p_names, p_next_runs) m (name, next_run)
     left join unnest(v_runs.names, v_runs.ats, v_ids) r (name, at, id) on r.name = m.name
     order by m.name, r.at desc
   loop
     update dibs.schedule set
       version = default, error = null,
-      fired_through = coalesce(v_moved.at, fired_through),
+      fired_through = coalesce((select max(p_run_ats[place]) from unnest(v_moved.run_places) place), fired_through),
+      skipped = skipped + coalesce(cardinality(v_moved.run_places), 0) - v_moved.jobs,
       last_run_at = coalesce(v_moved.at, last_run_at),
       last_job_id = coalesce(v_moved.id, last_job_id),
       -- One that is still behind goes to the back of the line.
@@ -143,6 +149,29 @@ begin
   end;
 
   next_due_at := (select min(s.due_at) from dibs.schedule s);
+end $$;
+
+-- Makes a schedule's job now, and leaves its position alone. Returns null if there is none of that name. Under the
+-- row's lock, so that an occurrence under `skip` sees this job. A repeat of p_key returns the first job.
+create or replace function dibs.run_schedule(p_name text, p_key text, out id bigint, out queue text)
+language plpgsql as $$
+declare
+  v_schedule dibs.schedule;
+  v_now timestamptz;
+  v_made record;
+begin
+  select * into v_schedule from dibs.schedule s where s.name = p_name for update;
+  if not found then
+    return;
+  end if;
+  v_now := clock_timestamp();
+  queue := v_schedule.queue;
+  select * into v_made from dibs.enqueue_jobs(
+    p_queues => array[queue], p_payloads => array[v_schedule.payload], p_priorities => array[v_schedule.priority],
+    p_max_attempts => array[v_schedule.max_attempts], p_groups => array[v_schedule.group_name],
+    p_keys => array[p_key], p_scheduled_fors => array[v_now]);
+  id := v_made.ids[1];
+  update dibs.schedule s set last_run_at = v_now, last_job_id = id where s.name = p_name and v_made.created[1];
 end $$;
 
 call dibs.pin_plans('due_schedules', 'fire_schedules');

@@ -1,6 +1,7 @@
 package dev.dibs.schedule;
 
 import dev.dibs.api.Problem;
+import dev.dibs.api.auth.Caller;
 import dev.dibs.api.auth.Requires;
 import dev.dibs.api.auth.Scope;
 import dev.dibs.api.json.Check;
@@ -9,8 +10,10 @@ import dev.dibs.api.json.Json;
 import dev.dibs.api.json.Wire;
 import dev.dibs.db.Database;
 import dev.dibs.db.Sql;
+import dev.dibs.job.Wakeups;
 import dev.dibs.schedule.timing.CronPattern;
 import dev.dibs.schedule.timing.Timing;
+import io.quarkus.funqy.Context;
 import io.quarkus.funqy.Funq;
 import io.smallrye.mutiny.Uni;
 import io.vertx.sqlclient.Row;
@@ -41,24 +44,31 @@ public class ScheduleFunctions {
   /** False if there was no such schedule. */
   public record ScheduleDeleted(boolean deleted) {}
 
+  /** The job that run-schedule made. */
+  public record ScheduleRun(String id) {}
+
   private static final String SET =
-      "select * from dibs.set_schedule($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)";
+      "select * from dibs.define_schedule($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)";
   private static final String PAUSE = "select * from dibs.pause_schedule($1, $2)";
+  private static final String RUN = "select * from dibs.run_schedule($1, $2)";
   private static final String DELETE = "select dibs.delete_schedule($1)";
 
   private final Database database;
+  private final Wakeups wakeups;
 
-  ScheduleFunctions(Database database) {
+  ScheduleFunctions(Database database, Wakeups wakeups) {
     this.database = database;
+    this.wakeups = wakeups;
   }
 
   @Funq("set-schedule")
-  @Requires(Scope.ADMIN)
+  @Requires(Scope.MANAGE)
   public Uni<Schedule> set(SetScheduleRequest request) {
     ZoneId zone = Timing.zone(request.timeZone());
     Timing timing = Timing.of(request.cron(), request.every(), zone);
     String cron = request.cron() == null ? null : CronPattern.tidy(request.cron());
     Missed missed = Objects.requireNonNullElse(request.missed(), Missed.LATEST);
+    Overlap overlap = Objects.requireNonNullElse(request.overlap(), Overlap.ALLOW);
     ScheduledJob job = request.job();
     Tuple arguments =
         Tuple.of(request.name(), cron, Durations.toMillis(request.every()), zone.getId())
@@ -68,7 +78,8 @@ public class ScheduleFunctions {
             .addString(Json.textOf(job.payload()))
             .addInteger(job.priority())
             .addInteger(job.maxAttempts())
-            .addString(job.group());
+            .addString(job.group())
+            .addString(Wire.nameOf(overlap));
     return database
         .callOne(SET, arguments, contention(request.name()))
         .map(
@@ -80,28 +91,45 @@ public class ScheduleFunctions {
                     zone.getId(),
                     job,
                     missed,
+                    overlap,
                     row.getBoolean("paused"),
                     row.getBoolean("paused") ? null : timing.next(firedThrough(row)),
                     Sql.instant(row.getOffsetDateTime("last_run_at")),
                     Objects.toString(row.getLong("last_job_id"), null),
+                    row.getLong("skipped"),
                     row.getString("error")));
   }
 
   @Funq("pause-schedule")
-  @Requires(Scope.ADMIN)
+  @Requires(Scope.MANAGE)
   public Uni<SchedulePause> pause(ScheduleName request) {
     return setPaused(request, true).map(row -> new SchedulePause(request.name(), true, null));
   }
 
   @Funq("resume-schedule")
-  @Requires(Scope.ADMIN)
+  @Requires(Scope.MANAGE)
   public Uni<SchedulePause> resume(ScheduleName request) {
     return setPaused(request, false)
         .map(row -> new SchedulePause(request.name(), false, nextRun(row)));
   }
 
+  @Funq("run-schedule")
+  @Requires(Scope.MANAGE)
+  public Uni<ScheduleRun> run(ScheduleName request, @Context Caller caller) {
+    return database
+        .callOne(RUN, Tuple.of(request.name(), caller.fallbackKey(0)), contention(request.name()))
+        .map(
+            row -> {
+              if (row.getLong("id") == null) {
+                throw request.notFound();
+              }
+              wakeups.workArrived(row.getString("queue"));
+              return new ScheduleRun(String.valueOf(row.getLong("id")));
+            });
+  }
+
   @Funq("delete-schedule")
-  @Requires(Scope.ADMIN)
+  @Requires(Scope.MANAGE)
   public Uni<ScheduleDeleted> delete(ScheduleName request) {
     return database
         .callOne(DELETE, Tuple.of(request.name()), contention(request.name()))

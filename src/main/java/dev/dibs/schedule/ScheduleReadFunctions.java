@@ -1,6 +1,7 @@
 package dev.dibs.schedule;
 
 import dev.dibs.api.Limits;
+import dev.dibs.api.auth.Caller;
 import dev.dibs.api.auth.Requires;
 import dev.dibs.api.auth.Scope;
 import dev.dibs.api.json.Check;
@@ -9,6 +10,7 @@ import dev.dibs.db.Database;
 import dev.dibs.db.Reads;
 import dev.dibs.schedule.ScheduleFunctions.ScheduleName;
 import dev.dibs.schedule.timing.Timing;
+import io.quarkus.funqy.Context;
 import io.quarkus.funqy.Funq;
 import io.smallrye.mutiny.Uni;
 import io.vertx.mutiny.core.Vertx;
@@ -78,10 +80,10 @@ public class ScheduleReadFunctions {
 
   @Funq("list-schedules")
   @Requires(Scope.READ)
-  public Uni<ScheduleList> list(ListSchedulesRequest request) {
+  public Uni<ScheduleList> list(ListSchedulesRequest request, @Context Caller caller) {
     Page page = Page.of(request.limit(), request.cursor());
     return reads
-        .run(() -> store.page(page))
+        .run(() -> store.page(page, caller.prefix()))
         .chain(found -> vertx.executeBlocking(() -> listOf(found), false));
   }
 

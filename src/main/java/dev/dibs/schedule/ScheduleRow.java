@@ -23,6 +23,7 @@ public class ScheduleRow {
   @Nullable Long everyMs;
   String timeZone;
   String missed;
+  String overlap;
   boolean paused;
   String queue;
   @Nullable String payload;
@@ -32,6 +33,7 @@ public class ScheduleRow {
   Instant firedThrough;
   @Nullable Instant lastRunAt;
   @Nullable Long lastJobId;
+  long skipped;
   @Nullable String error;
 
   Schedule toSchedule() {
@@ -42,10 +44,12 @@ public class ScheduleRow {
         timeZone,
         new ScheduledJob(queue, Json.of(payload), priority, maxAttempts, groupName),
         Values.constant(Missed.class, missed),
+        Values.constant(Overlap.class, overlap),
         paused,
         paused ? null : nextRun(cron, everyMs, timeZone, firedThrough),
         lastRunAt,
         Objects.toString(lastJobId, null),
+        skipped,
         error);
   }
 

@@ -12,24 +12,27 @@ class ScheduleStore implements PanacheRepositoryBase<ScheduleRow, String> {
   /** The most that a schedule adds to a reply besides its payload. */
   private static final int OTHER_FIELDS_BYTES = 4500;
 
+  private static final String WANTED =
+      "name > ?1 and name >= ?2 and left(name, length(?2)) = ?2 order by name";
   private static final String PAYLOAD_SIZES =
-      "select coalesce(octet_length(payload), 0) from ScheduleRow where name > ?1 order by name";
+      "select coalesce(octet_length(payload), 0) from ScheduleRow where " + WANTED;
 
   record Rows(List<ScheduleRow> rows, boolean more) {}
 
   /** Asks for the sizes first, so that no more payloads are loaded than one reply can carry. */
-  Uni<Rows> page(Page page) {
+  Uni<Rows> page(Page page, String prefix) {
     return getSession()
         .chain(
             session ->
                 session
                     .createSelectionQuery(PAYLOAD_SIZES, Integer.class)
                     .setParameter(1, page.afterName())
+                    .setParameter(2, prefix)
                     .setMaxResults(page.limit() + 1)
                     .getResultList())
         .chain(
             sizes ->
-                find("name > ?1 order by name", page.afterName())
+                find(WANTED, page.afterName(), prefix)
                     .range(0, Math.max(1, fitting(page.items(sizes))) - 1)
                     .list()
                     .map(rows -> new Rows(rows, sizes.size() > rows.size())));

@@ -12,6 +12,7 @@ public record SetScheduleRequest(
     @Nullable String timeZone,
     ScheduledJob job,
     @Nullable Missed missed,
+    @Nullable Overlap overlap,
     @Nullable Boolean paused) {
   public SetScheduleRequest {
     Check.name("name", name);

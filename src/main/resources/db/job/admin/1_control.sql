@@ -1,5 +1,15 @@
 -- Cancelling and retrying.
 
+-- Those of the jobs that are waiting or running.
+create or replace function dibs.open_jobs(p_ids bigint[]) returns bigint[]
+language plpgsql stable as $$
+begin
+  return array(
+    select r.job_id from dibs.ready r where r.job_id = any (p_ids)
+    union all
+    select c.job_id from dibs.claim c where c.job_id = any (p_ids));
+end $$;
+
 create or replace function dibs.lock_owners_of(p_ids bigint[]) returns void
 language plpgsql as $$
 declare
@@ -136,4 +146,4 @@ begin
   retried := dibs.retry_jobs(v_failed[1:c_limit]);
 end $$;
 
-call dibs.pin_plans('cancel_jobs', 'cancel_job', 'retry_job', 'retry_failed');
+call dibs.pin_plans('open_jobs', 'cancel_jobs', 'cancel_job', 'retry_job', 'retry_failed');

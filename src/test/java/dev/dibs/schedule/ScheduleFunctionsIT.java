@@ -49,7 +49,7 @@ class ScheduleFunctionsIT {
             json(
                 """
                 {name: '%1$s', cron: '0 9 * * Mon', every: null, timeZone: 'UTC', missed: 'latest',
-                 paused: false, lastRunAt: null, lastJobId: null, error: null,
+                 overlap: 'allow', paused: false, lastRunAt: null, lastJobId: null, skipped: 0, error: null,
                  job: {queue: '%1$s', payload: null, priority: 0, maxAttempts: null, group: null}}
                 """
                     .formatted(name)));

@@ -1,16 +1,21 @@
 package dev.dibs.job.admin;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.dibs.api.Ids;
 import dev.dibs.api.Problem;
+import dev.dibs.api.auth.Caller;
 import dev.dibs.api.auth.Requires;
 import dev.dibs.api.auth.Scope;
 import dev.dibs.api.json.Check;
 import dev.dibs.api.json.Page;
 import dev.dibs.db.Reads;
+import dev.dibs.job.EndWaiters;
 import dev.dibs.job.JobState;
+import io.quarkus.funqy.Context;
 import io.quarkus.funqy.Funq;
 import io.smallrye.mutiny.Uni;
 import jakarta.inject.Singleton;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -18,9 +23,14 @@ import org.jspecify.annotations.Nullable;
 /** get-job and list-jobs. */
 @Singleton
 public class JobReadFunctions {
-  /** A job by its id, or by its queue and key. */
-  public record GetJobRequest(@Nullable String id, @Nullable String queue, @Nullable String key) {
+  /** A job by its id, or by its queue and key. It may wait for the job to end. */
+  public record GetJobRequest(
+      @Nullable String id,
+      @Nullable String queue,
+      @Nullable String key,
+      @JsonProperty("wait") @Nullable Duration patience) {
     public GetJobRequest {
+      EndWaiters.check(patience);
       Check.name("queue", queue);
       Check.name("key", key);
       if (id != null && (queue != null || key != null)) {
@@ -56,15 +66,31 @@ public class JobReadFunctions {
 
   private final Reads reads;
   private final JobStore store;
+  private final EndWaiters waiters;
 
-  JobReadFunctions(Reads reads, JobStore store) {
+  JobReadFunctions(Reads reads, JobStore store, EndWaiters waiters) {
+    this.waiters = waiters;
     this.reads = reads;
     this.store = store;
   }
 
   @Funq("get-job")
   @Requires(Scope.READ)
-  public Uni<Job> get(GetJobRequest request) {
+  public Uni<Job> get(GetJobRequest request, @Context Caller caller) {
+    Duration patience = Objects.requireNonNullElse(request.patience(), Duration.ZERO);
+    return read(request)
+        .chain(
+            job ->
+                job.endedAt() != null || patience.isZero()
+                    ? Uni.createFrom().item(job)
+                    : waiters
+                        .await(
+                            "select dibs.open_jobs($1)", Long.parseLong(job.id()), patience, caller)
+                        // By its id, since a newer job may hold the key by then.
+                        .chain(id -> read(new GetJobRequest(id.toString(), null, null, null))));
+  }
+
+  private Uni<Job> read(GetJobRequest request) {
     return reads.run(
         () ->
             find(request)

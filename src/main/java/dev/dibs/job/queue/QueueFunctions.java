@@ -2,6 +2,7 @@ package dev.dibs.job.queue;
 
 import dev.dibs.api.ErrorCode;
 import dev.dibs.api.Problem;
+import dev.dibs.api.auth.Caller;
 import dev.dibs.api.auth.Requires;
 import dev.dibs.api.auth.Scope;
 import dev.dibs.api.json.Check;
@@ -10,11 +11,13 @@ import dev.dibs.db.Database;
 import dev.dibs.db.Reads;
 import dev.dibs.db.Sql;
 import dev.dibs.job.Wakeups;
+import io.quarkus.funqy.Context;
 import io.quarkus.funqy.Funq;
 import io.smallrye.mutiny.Uni;
 import io.vertx.sqlclient.Tuple;
 import jakarta.inject.Singleton;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** set-queue, get-queue and list-queues. */
@@ -27,8 +30,13 @@ public class QueueFunctions {
     }
   }
 
-  /** Which page of queues. */
-  public record ListQueuesRequest(@Nullable Integer limit, @Nullable String cursor) {}
+  /** Which page of the queues whose names start with the prefix. */
+  public record ListQueuesRequest(
+      @Nullable String prefix, @Nullable Integer limit, @Nullable String cursor) {
+    public ListQueuesRequest {
+      Check.name("prefix", "".equals(prefix) ? null : prefix);
+    }
+  }
 
   /** By name. */
   public record QueueList(List<Queue> queues, @Nullable String cursor) {}
@@ -76,10 +84,12 @@ public class QueueFunctions {
 
   @Funq("list-queues")
   @Requires(Scope.READ)
-  public Uni<QueueList> list(ListQueuesRequest request) {
+  public Uni<QueueList> list(ListQueuesRequest request, @Context Caller caller) {
     Page page = Page.of(request.limit(), request.cursor());
     return reads
-        .run(() -> store.page(page))
+        .run(
+            () ->
+                store.page(page, Objects.requireNonNullElse(request.prefix(), ""), caller.prefix()))
         .map(
             rows ->
                 new QueueList(

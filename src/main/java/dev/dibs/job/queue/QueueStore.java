@@ -10,7 +10,13 @@ import java.util.List;
 @Singleton
 class QueueStore implements PanacheRepositoryBase<QueueRow, String> {
   /** One more than the page holds, to tell whether another follows. */
-  Uni<List<QueueRow>> page(Page page) {
-    return find("name > ?1 order by name", page.afterName()).range(0, page.limit()).list();
+  Uni<List<QueueRow>> page(Page page, String prefix, String callersPrefix) {
+    return find(
+            "name > ?1 and left(name, length(?2)) = ?2 and left(name, length(?3)) = ?3 order by name",
+            page.afterName(),
+            prefix,
+            callersPrefix)
+        .range(0, page.limit())
+        .list();
   }
 }

@@ -71,6 +71,19 @@ class ReadsIT {
   }
 
   @Test
+  void aPrefixOfQueuesIsPlainText() {
+    List<String> names =
+        Stream.of("%a", "%b", "_a", "\\a", "xa", "😀a").map(end -> queue.name() + end).toList();
+    names.forEach(name -> server.call("enqueue", "queue", name));
+    for (String start : List.of("%", "_", "\\", "😀")) {
+      String prefix = queue.name() + start;
+      assertThat(texts(server.call("list-queues", "prefix", prefix).path("queues"), "queue"))
+          .isEqualTo(names.stream().filter(name -> name.startsWith(prefix)).toList());
+    }
+    server.send("list-queues", "prefix", "\0").assertInvalid("prefix");
+  }
+
+  @Test
   void pagesHaveAHundredJobsAndNewJobsDoNotShiftThem() {
     List<String> ids = new ArrayList<>(queue.fill(150));
     Collections.reverse(ids);
