@@ -17,7 +17,6 @@ import java.util.ArrayList;
 import java.util.List;
 import org.flywaydb.core.Flyway;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -25,21 +24,12 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** This build, and databases that are older and newer than it. */
 class UpgradeIT {
   private static final Path DUMP = Scripts.RECORDS.resolve("schema.txt");
-  private static List<String> fresh = List.of();
 
   @AutoClose private final TestDatabase database = TestDatabase.create();
 
-  @BeforeAll
-  static void dumpANewDatabase() throws IOException {
-    try (TestDatabase empty = TestDatabase.create()) {
-      Program.on(empty).start().close();
-      fresh = dump(empty);
-    }
-  }
-
   @Test
   void theSchemaIsAsTheCommittedDumpSays() throws IOException {
-    String actual = String.join("\n", fresh) + "\n";
+    String actual = String.join("\n", dump(NewDatabase.get())) + "\n";
     if (Scripts.writing()) {
       Files.writeString(DUMP, actual);
     }
@@ -70,7 +60,7 @@ class UpgradeIT {
       pages.forEach(page -> DocsPage.of(page).run(latest, database));
     }
 
-    assertThat(dump(database)).containsExactlyElementsOf(fresh);
+    NewDatabase.assertSameSchema(database);
     assertThat(database.number("select revision from dibs.revision")).isEqualTo(Schema.REVISION);
   }
 
