@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** Three instances that reach a PostgreSQL server of their own through a cutting proxy. */
-final class Cluster implements AutoCloseable {
+final class Cluster implements Deployment, AutoCloseable {
   private static final Duration RECOVERY_PATIENCE = Duration.ofSeconds(60);
 
   private final Path folder;
@@ -37,7 +37,8 @@ final class Cluster implements AutoCloseable {
     nodes.forEach(Node::awaitStarted);
   }
 
-  List<Node> nodes() {
+  @Override
+  public List<Node> nodes() {
     return nodes;
   }
 
@@ -50,7 +51,8 @@ final class Cluster implements AutoCloseable {
   }
 
   /** A superuser's connection that does not pass the proxy. */
-  Sql connect() {
+  @Override
+  public Sql connect() {
     return new Sql(TestDatabase.connect(postgres.url()));
   }
 

@@ -9,13 +9,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** One of the cluster's places for an instance, and what the test has done to it. */
-final class Node {
+public final class Node {
   private final Program program;
   private final Set<Instance> killed = ConcurrentHashMap.newKeySet();
   private volatile CompletableFuture<Instance> started;
   private volatile boolean frozen;
 
-  Node(Program program) {
+  public Node(Program program) {
     this.program = program;
     started = startUp(program.launch());
   }
@@ -26,7 +26,7 @@ final class Node {
     return current.isDone() ? Optional.of(current.join()) : Optional.empty();
   }
 
-  Instance awaitStarted() {
+  public Instance awaitStarted() {
     return started.join();
   }
 

@@ -17,10 +17,10 @@ import java.util.concurrent.TimeUnit;
 public final class RetryingClient {
   private static final Duration PATIENCE = Duration.ofMinutes(3);
 
-  private final Cluster cluster;
+  private final Deployment cluster;
   private final History history;
 
-  RetryingClient(Cluster cluster, History history) {
+  RetryingClient(Deployment cluster, History history) {
     this.cluster = cluster;
     this.history = history;
   }

@@ -17,12 +17,12 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** One workload on a cluster. It goes in rounds, so that each fault meets every kind of call. */
-final class Run implements AutoCloseable {
+public final class Run implements AutoCloseable {
   private static final int PAID_JOBS_A_ROUND = 20;
   private static final int WORKFLOWS_A_ROUND = 5;
   private static final Duration DRAIN_PATIENCE = Duration.ofMinutes(3);
 
-  private final Cluster cluster;
+  private final Deployment cluster;
   private final Names names;
   private final Random random;
   private final History history = new History();
@@ -34,7 +34,7 @@ final class Run implements AutoCloseable {
   private CompletableFuture<Void> stall = CompletableFuture.completedFuture(null);
   private volatile boolean stopping;
 
-  Run(Cluster cluster, String prefix, long seed) {
+  public Run(Deployment cluster, String prefix, long seed) {
     this.cluster = cluster;
     names = new Names(prefix);
     random = new Random(seed);
@@ -45,7 +45,7 @@ final class Run implements AutoCloseable {
     workers.turns().forEach(this::repeat);
   }
 
-  History history() {
+  public History history() {
     return history;
   }
 
@@ -54,7 +54,7 @@ final class Run implements AutoCloseable {
   }
 
   /** Makes one round's work while the fault strikes. */
-  void round(int bulkJobs, Runnable fault) {
+  public void round(int bulkJobs, Runnable fault) {
     if (stall.isDone()) {
       stall.join();
       stall = start(workers::stallAndReturn);
@@ -74,7 +74,7 @@ final class Run implements AutoCloseable {
   }
 
   /** Lets the workers finish all that the database has, and stops them. */
-  void drain() {
+  public void drain() {
     stall.join();
     String open =
         """
@@ -92,7 +92,7 @@ final class Run implements AutoCloseable {
   }
 
   /** Every violation, each starting with its kind. The run must have been drained. */
-  List<String> check() {
+  public List<String> check() {
     Journal journal = Journal.read(client, names);
     try (Sql sql = cluster.connect()) {
       return Stream.of(

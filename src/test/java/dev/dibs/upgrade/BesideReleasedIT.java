@@ -37,7 +37,8 @@ class BesideReleasedIT {
       awaitWholeRounds();
 
       try (Instance current = Instance.start(database)) {
-        assertThat(database.number("select revision from dibs.revision")).isEqualTo(Schema.REVISION);
+        assertThat(database.number("select revision from dibs.revision"))
+            .isEqualTo(Schema.REVISION);
         load.answered.clear();
         awaitWholeRounds();
         assertThat(Trees.parse(Released.text("openapi.json")).get("paths").fieldNames())

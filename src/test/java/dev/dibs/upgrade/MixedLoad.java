@@ -102,7 +102,14 @@ final class MixedLoad {
     call("post-transaction", trade(name, "b").<ObjectNode>set("enqueue", job));
     call("post-transaction-batch", "transactions", arr(trade(name, "c")));
     call("complete", "receipt", receipt(claim(name, 1)), "enqueue", job);
-    call("complete", "receipt", receipt(claim(name, 1)), "enqueue", job, "post", arr(trade(name, "d")));
+    call(
+        "complete",
+        "receipt",
+        receipt(claim(name, 1)),
+        "enqueue",
+        job,
+        "post",
+        arr(trade(name, "d")));
     call("complete", "receipt", receipt(claim(name, 1)));
     call("correct-transaction", "id", first, "reason", "typo", "quantity", 2);
 
@@ -115,19 +122,22 @@ final class MixedLoad {
   }
 
   private static ObjectNode trade(String account, String key) {
-    return obj("account", account, "key", key, "token", "T", "side", "buy", "quantity", 1, "unitPrice", 3);
+    return obj(
+        "account", account, "key", key, "token", "T", "side", "buy", "quantity", 1, "unitPrice", 3);
   }
 
   private void schedule(String name) {
-    call("set-schedule", "name", name, "every", "200ms", "missed", "all", "job", obj("queue", name));
+    call(
+        "set-schedule", "name", name, "every", "200ms", "missed", "all", "job", obj("queue", name));
     eventually()
         .dontCatchUncaughtExceptions()
         .pollInterval(Duration.ofMillis(200))
         .pollInSameThread()
-        .until(() -> {
-          call("tick");
-          return call("get-schedule", "name", name).hasNonNull("lastJobId");
-        });
+        .until(
+            () -> {
+              call("tick");
+              return call("get-schedule", "name", name).hasNonNull("lastJobId");
+            });
     call("pause-schedule", "name", name);
     assertThat(texts(call("list-jobs", "queue", name).get("jobs"), "scheduledFor"))
         .isNotEmpty()
@@ -154,7 +164,8 @@ final class MixedLoad {
   }
 
   private void reads(String unused) {
-    for (String things : List.of("jobs", "queues", "executors", "schedules", "workflows", "accounts")) {
+    for (String things :
+        List.of("jobs", "queues", "executors", "schedules", "workflows", "accounts")) {
       call("list-" + things, "limit", 5);
     }
     call("list-jobs", "queue", BUSY_QUEUE, "state", "completed", "limit", 5);
@@ -162,12 +173,22 @@ final class MixedLoad {
     call("check-database");
     call("preview-schedule", "cron", "@daily");
     call("reap");
-    assertThat(list(call("claim", "queue", "idle", "executor", "w", "wait", "300ms").get("jobs"))).isEmpty();
+    assertThat(list(call("claim", "queue", "idle", "executor", "w", "wait", "300ms").get("jobs")))
+        .isEmpty();
     assertThat(server().get("/q/metrics").status()).isEqualTo(200);
   }
 
   private JsonNode claim(String queue, int limit) {
-    return call("claim", "queue", queue, "executor", "w", "limit", limit, "requestId", UUID.randomUUID())
+    return call(
+            "claim",
+            "queue",
+            queue,
+            "executor",
+            "w",
+            "limit",
+            limit,
+            "requestId",
+            UUID.randomUUID())
         .get("jobs");
   }
 
@@ -185,7 +206,7 @@ final class MixedLoad {
     // The query keeps the client from holding the reply against this build's OpenAPI document.
     Reply reply =
         eventually()
-        .dontCatchUncaughtExceptions()
+            .dontCatchUncaughtExceptions()
             .pollInSameThread()
             .pollDelay(Duration.ofMillis(10))
             .until(

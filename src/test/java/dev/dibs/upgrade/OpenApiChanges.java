@@ -8,8 +8,8 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /**
- * The changes between two OpenAPI documents that would break a caller. Schemas are compared by their
- * place in a call, so they can be renamed. An enum may gain values, in a reply too.
+ * The changes between two OpenAPI documents that would break a caller. Schemas are compared by
+ * their place in a call, so they can be renamed. An enum may gain values, in a reply too.
  */
 final class OpenApiChanges {
   private static final String SCHEMA = "/content/application~1json/schema";

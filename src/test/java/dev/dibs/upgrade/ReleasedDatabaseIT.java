@@ -22,7 +22,9 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 
-/** This build opens a database that revision 1 left in March 2024, and goes on as that one would. */
+/**
+ * This build opens a database that revision 1 left in March 2024, and goes on as that one would.
+ */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class ReleasedDatabaseIT {
   private static TestDatabase database;

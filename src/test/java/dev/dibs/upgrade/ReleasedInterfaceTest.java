@@ -95,7 +95,9 @@ class ReleasedInterfaceTest {
     assertThat(Released.lines("metrics.txt")).allMatch(name -> source.contains('"' + name + '"'));
   }
 
-  /** The ways to declare one: a property, a method of a mapping, or a name that the code looks up. */
+  /**
+   * The ways to declare one: a property, a method of a mapping, or a name that the code looks up.
+   */
   private static Pattern declarationOf(String[] nameAndDefault) {
     String variable = nameAndDefault[0];
     String property = variable.toLowerCase(Locale.ROOT).replaceFirst("_", ".").replace('_', '-');
@@ -106,7 +108,8 @@ class ReleasedInterfaceTest {
             .replaceAll(letter -> letter.group(1).toUpperCase(Locale.ROOT));
     String declared = "(?:@\\w+(?:\\(.*\\))?\\s+)*[\\w<>]+ " + method + "\\(\\);";
     if (nameAndDefault.length == 1) {
-      return Pattern.compile("\"%s\"|\"%s\"|Optional<\\w+> %s\\(\\);".formatted(variable, property, method));
+      return Pattern.compile(
+          "\"%s\"|\"%s\"|Optional<\\w+> %s\\(\\);".formatted(variable, property, method));
     }
     String value = Pattern.quote(nameAndDefault[1]);
     return Pattern.compile(
@@ -123,7 +126,8 @@ class ReleasedInterfaceTest {
     for (String folder : List.of("src/main", "src/clients/java/src/main")) {
       if (Files.exists(Path.of(folder))) {
         try (Stream<Path> files = Files.walk(Path.of(folder))) {
-          for (Path file : files.filter(f -> f.toString().matches(".*\\.(java|properties)")).toList()) {
+          for (Path file :
+              files.filter(f -> f.toString().matches(".*\\.(java|properties)")).toList()) {
             source.append(Files.readString(file, UTF_8));
           }
         }

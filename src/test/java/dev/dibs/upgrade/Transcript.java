@@ -11,7 +11,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Repeats calls that the released build answered. Replies may gain fields, and change no other way. */
+/**
+ * Repeats calls that the released build answered. Replies may gain fields, and change no other way.
+ */
 final class Transcript {
   /** The receipts of claims made on the way: the recorded one, and this run's. */
   private final Map<String, String> receipts = new HashMap<>();

@@ -27,7 +27,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Claiming and completing are each written three times in SQL, for speed: for many jobs, for one,
- * and for the small calls of many workers. Given the same calls, they must answer and store the same.
+ * and for the small calls of many workers. Given the same calls, they must answer and store the
+ * same.
  */
 class FastCopiesIT {
   private static final int STEPS = 80;
@@ -143,7 +144,8 @@ class FastCopiesIT {
         });
 
     for (int place : places(count)) {
-      boolean fit = RandomWork.SHARED.contains(queue) && (receipts.isEmpty() || isPlain(receipts, place));
+      boolean fit =
+          RandomWork.SHARED.contains(queue) && (receipts.isEmpty() || isPlain(receipts, place));
       // A call with a request's id is left out too where it may be a repeat.
       if (!fit || calls.get(place - 1).request() == null) {
         assertThat(served.contains(place)).as("%s serves call %d", what, place).isEqualTo(fit);
@@ -213,7 +215,8 @@ class FastCopiesIT {
     if (!ids.isEmpty() && reply.get("payloads").isEmpty()) {
       SEEN.add("body left out");
       String wanted = array(ids.size(), ids::get);
-      reply.setAll((ObjectNode) Trees.parse(sql.text("select to_jsonb(dibs.job_bodies(?))", wanted)));
+      reply.setAll(
+          (ObjectNode) Trees.parse(sql.text("select to_jsonb(dibs.job_bodies(?))", wanted)));
     }
     see("a workflow's step", reply.at("/contexts/0").isTextual());
     see("second attempt", reply.at("/attempts/0").asInt() > 1);
@@ -284,7 +287,8 @@ class FastCopiesIT {
   }
 
   private static @Nullable String results(List<Receipt> receipts) {
-    return array(receipts.size(), i -> receipts.get(i).id().endsWith("7") ? null : receipts.get(i).id());
+    return array(
+        receipts.size(), i -> receipts.get(i).id().endsWith("7") ? null : receipts.get(i).id());
   }
 
   private interface Item {

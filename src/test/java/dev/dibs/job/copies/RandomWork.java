@@ -53,8 +53,7 @@ final class RandomWork {
           select dibs.start_workflow('flow', null, '{"in": 1}', '{a,b}', '{"{}","{1}"}', '{"{2}","{}"}',
             array[?::text, ?::text], '{1,2}', null, null, null, null, null, null)
           """,
-          queue,
-          anyQueue());
+          queue, anyQueue());
     }
     for (Receipt claim : receipts(1).stream().filter(Receipt::held).toList()) {
       switch (random.nextInt(8)) {
@@ -81,7 +80,8 @@ final class RandomWork {
     List<Receipt> held =
         read("select job_id, token, true, owner is not null from dibs.claim order by 1");
     List<Receipt> used =
-        read("select job_id, token, false, false from dibs.ended where token is not null order by 1");
+        read(
+            "select job_id, token, false, false from dibs.ended where token is not null order by 1");
     List<Receipt> chosen = new ArrayList<>();
     while (chosen.size() < count) {
       int kind = random.nextInt(12);

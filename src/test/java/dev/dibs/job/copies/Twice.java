@@ -34,7 +34,8 @@ final class Twice {
   /** Each way returns its replies as JSON texts. What the second one did stays. */
   void assertSame(String what, Supplier<List<String>> first, Supplier<List<String>> second) {
     Set<String> older = new HashSet<>();
-    tables().forEach(row -> TOKEN_OR_TIME.matcher(row).results().forEach(m -> older.add(m.group())));
+    tables()
+        .forEach(row -> TOKEN_OR_TIME.matcher(row).results().forEach(m -> older.add(m.group())));
     // A rollback does not take back what was drawn from a sequence.
     List<List<String>> sequences =
         sql.rows(
@@ -61,7 +62,8 @@ final class Twice {
   private static String rowsOf(String table) {
     String rows =
         switch (table) {
-          case "lane_change" -> "select distinct queue, unnest(lanes) as lane from dibs.lane_change";
+          case "lane_change" ->
+              "select distinct queue, unnest(lanes) as lane from dibs.lane_change";
           case "rate_log" ->
               "select queue, sum(jobs), max(total_before + jobs) from dibs.rate_log group by 1";
           case "claim" ->
@@ -84,7 +86,9 @@ final class Twice {
                 TOKEN_OR_TIME
                     .matcher(text)
                     .replaceAll(
-                        m -> Matcher.quoteReplacement(older.contains(m.group()) ? m.group() : "new")))
+                        m ->
+                            Matcher.quoteReplacement(
+                                older.contains(m.group()) ? m.group() : "new")))
         .toList();
   }
 

@@ -7,7 +7,9 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Assumptions;
 
-/** The last release: the jar or binary that {@code dibs.released} names, or that .ci/released made. */
+/**
+ * The last release: the jar or binary that {@code dibs.released} names, or that .ci/released made.
+ */
 public record ReleasedProgram(Path path) {
   /** Skips the calling test where there is none, in CI too: a shallow clone cannot build it. */
   public static ReleasedProgram require(String forWhat) {
