@@ -71,7 +71,9 @@ class ArchitectureTest {
   }
 
   private static List<String> mayUse(String packageName) throws IOException {
-    Path info = Path.of("src/main/java", packageName.replace('.', '/'), "package-info.java");
+    boolean inClient = packageName.startsWith("dev.dibs.client");
+    String root = inClient ? "src/clients/java/src/main/java" : "src/main/java";
+    Path info = Path.of(root, packageName.replace('.', '/'), "package-info.java");
     Matcher line = MAY_USE.matcher(Files.readString(info));
     assertThat(line.find()).as("%s says what it may use", info).isTrue();
     return List.of(line.group(1).split(", "));
@@ -86,7 +88,7 @@ class ArchitectureTest {
   void onlyTheDbPackageReachesConnections() {
     noClasses()
         .that()
-        .resideOutsideOfPackage("dev.dibs.db..")
+        .resideOutsideOfPackages("dev.dibs.db..", "dev.dibs.client")
         .should()
         .dependOnClassesThat()
         .haveNameMatching(

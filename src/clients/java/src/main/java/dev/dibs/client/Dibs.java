@@ -1,0 +1,159 @@
+package dev.dibs.client;
+
+import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dibs.client.api.Functions;
+import dev.dibs.client.wire.EnqueueGatherer;
+import dev.dibs.client.wire.Retries;
+import dev.dibs.client.wire.Tracing;
+import dev.dibs.client.wire.Transport;
+import dev.dibs.client.wire.Values;
+import java.sql.Connection;
+import java.time.Duration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A client of one Dibs server. It is safe to share between threads, and one is enough for an
+ * application.
+ *
+ * <pre>{@code
+ * Dibs dibs = Dibs.fromEnvironment();
+ * Queue<Email> emails = dibs.queue("emails", Email.class);
+ * emails.enqueue(new Email("a@example.com"));
+ * dibs.worker().concurrency(8).handle(emails, job -> mailer.send(job.payload())).run();
+ * }</pre>
+ *
+ * <p>A call is repeated through an outage only if it cannot take effect twice. So an enqueue or a
+ * post with no key, whose reply is lost, throws {@link DibsException} with the code {@code
+ * unavailable}.
+ */
+public final class Dibs extends Functions {
+  /** Longer than any wait at the server, and than its own timeouts. */
+  private static final Duration REPLY_TIMEOUT = Duration.ofSeconds(90);
+
+  private final Transport transport;
+  private final Values values;
+  private final Duration retryFor;
+  private final EnqueueGatherer gatherer;
+
+  private Dibs(Builder settings) {
+    transport = new Transport(settings.url, settings.apiKey, Tracing::traceparent);
+    values = new Values(settings.mapper);
+    retryFor = settings.retryFor;
+    gatherer =
+        new EnqueueGatherer(
+            batch -> transport.send("enqueue-batch", batch, REPLY_TIMEOUT),
+            job -> retrying("enqueue", job));
+  }
+
+  /** A client of the server at DIBS_URL, or else on port 8080 here, with DIBS_API_KEY. */
+  public static Dibs fromEnvironment() {
+    return builder().build();
+  }
+
+  /** Starts from the same settings as {@link #fromEnvironment}. */
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /** A queue whose payloads are any JSON. */
+  public Queue<JsonNode> queue(String name) {
+    return queue(name, JsonNode.class);
+  }
+
+  /** A queue whose payloads have this type. With {@code Void} it has none. */
+  public <T> Queue<T> queue(String name, Class<T> payload) {
+    return new Queue<>(this, name, payload);
+  }
+
+  /** A queue whose payloads have a generic type, such as a list of records. */
+  public <T> Queue<T> queue(String name, TypeReference<T> payload) {
+    return new Queue<>(this, name, payload.getType());
+  }
+
+  /** A new worker, with no handlers yet. */
+  public Worker worker() {
+    return new Worker(transport, values);
+  }
+
+  /** Calls that commit or roll back with the transaction on this connection to Dibs' database. */
+  public InTransaction in(Connection connection) {
+    return new InTransaction(connection, values);
+  }
+
+  /** Calls any function by its name, with the request's fields in a map. */
+  public JsonNode call(String function, Map<String, ?> request) {
+    return call(function, toJson(request));
+  }
+
+  @Override
+  public JsonNode call(String function, JsonNode request) {
+    return function.equals("enqueue") && request instanceof ObjectNode job
+        ? gatherer.enqueue(job)
+        : retrying(function, request);
+  }
+
+  @Override
+  protected JsonNode toJson(Object value) {
+    return values.toJson(value);
+  }
+
+  private JsonNode retrying(String function, JsonNode request) {
+    long began = System.nanoTime();
+    return Retries.run(
+        () -> transport.send(function, request, REPLY_TIMEOUT),
+        (failure, tries) ->
+            Retries.isPassing(failure)
+                && (!failure.outcomeUnknown() || Retries.isRepeatable(function, request))
+                && failure.retryAfter().plusNanos(System.nanoTime() - began).compareTo(retryFor)
+                    < 0);
+  }
+
+  /** The settings of a client. */
+  public static final class Builder {
+    private String url = Transport.DEFAULT_URL;
+    private @Nullable String apiKey = System.getenv("DIBS_API_KEY");
+    private @Nullable ObjectMapper mapper;
+    private Duration retryFor = Duration.ofSeconds(10);
+
+    private Builder() {
+      String given = System.getenv("DIBS_URL");
+      if (given != null && !given.isBlank()) {
+        url = given;
+      }
+    }
+
+    public Builder url(String url) {
+      this.url = url;
+      return this;
+    }
+
+    public Builder apiKey(@Nullable String apiKey) {
+      this.apiKey = apiKey;
+      return this;
+    }
+
+    /**
+     * Reads and writes payloads and results. The default has the Jackson modules that are on the
+     * class path, and ignores fields that a payload's type does not have.
+     */
+    public Builder mapper(ObjectMapper mapper) {
+      this.mapper = mapper;
+      return this;
+    }
+
+    /** How long a call is repeated through an outage; 10 seconds by default. Workers never stop. */
+    public Builder retryFor(Duration retryFor) {
+      this.retryFor = retryFor;
+      return this;
+    }
+
+    /** Makes no call. Throws IllegalArgumentException for an address that is no HTTP URL. */
+    public Dibs build() {
+      return new Dibs(this);
+    }
+  }
+}

@@ -1,0 +1,272 @@
+package dev.dibs.client;
+
+import dev.dibs.client.loop.PatientCalls;
+import dev.dibs.client.loop.Runner;
+import dev.dibs.client.loop.Settings;
+import dev.dibs.client.loop.WorkLoop;
+import dev.dibs.client.wire.Sender;
+import dev.dibs.client.wire.Values;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Claims jobs and runs their handlers. It keeps the leases alive, batches completions, rides out
+ * outages and stops cleanly. Set it up on one thread, and then {@link #run}, {@link #start} or
+ * {@link #drain} it. It logs to the System.Logger {@code dev.dibs.client}.
+ */
+public final class Worker implements AutoCloseable {
+  /** How long a handler that is out of time has to end, before its thread is left behind. */
+  private static final Duration WIND_DOWN = Duration.ofSeconds(1);
+
+  private final System.Logger log = System.getLogger("dev.dibs.client");
+  private final PatientCalls calls;
+  private final Values values;
+  private final Map<String, Route<?>> routes = new LinkedHashMap<>();
+  private final Map<String, Duration> timeouts = new HashMap<>();
+  private int concurrency = 1;
+  private int prefetch = Settings.MOST_JOBS;
+  private Duration lease = Duration.ofSeconds(30);
+  private Duration grace = Duration.ofSeconds(20);
+  private @Nullable Duration timeout;
+  private @Nullable Integer maxHeld;
+  private @Nullable String executor;
+  private @Nullable Run current;
+  private boolean stopped;
+
+  private record Run(WorkLoop loop, AtomicLong attempts, CompletableFuture<Boolean> ended) {}
+
+  Worker(Sender sender, Values values) {
+    this.calls = new PatientCalls(sender, message -> log.log(Level.WARNING, message));
+    this.values = values;
+  }
+
+  /** Handles a queue's jobs. What the handler returns is the result. */
+  public <T> Worker handle(Queue<T> queue, Handler<T> handler) {
+    require(!routes.containsKey(queue.name()), "the queue " + queue.name() + " has a handler");
+    require(routes.size() < Settings.MOST_QUEUES, "a worker serves at most 50 queues");
+    routes.put(queue.name(), new Route<>(queue.payloadType(), handler));
+    return this;
+  }
+
+  /** Handles a queue's jobs with a handler that returns nothing. */
+  public <T> Worker consume(Queue<T> queue, Handler.NoResult<T> handler) {
+    return handle(
+        queue,
+        job -> {
+          handler.handle(job);
+          return null;
+        });
+  }
+
+  /** How many handlers run at once, over all queues; 1 by default. */
+  public Worker concurrency(int jobs) {
+    require(jobs >= 1, "concurrency must be at least 1");
+    concurrency = jobs;
+    return this;
+  }
+
+  /**
+   * The most jobs to fetch ahead; 1,000 by default, and 0 for none. Within that, the worker fetches
+   * what it expects to do in 100 ms. These jobs count against caps and rate limits.
+   */
+  public Worker prefetch(int jobs) {
+    require(jobs >= 0, "prefetch must not be negative");
+    prefetch = jobs;
+    return this;
+  }
+
+  /**
+   * How long a job waits if this worker dies; 30 seconds by default. It is no limit on handlers.
+   */
+  public Worker lease(Duration lease) {
+    require(
+        lease.toMillis() >= 100 && lease.compareTo(Duration.ofDays(1)) <= 0,
+        "lease must be from 100 ms to 24 hours");
+    this.lease = lease;
+    return this;
+  }
+
+  /** Fails the attempt of a handler that runs this long; none by default. */
+  public Worker timeout(Duration timeout) {
+    require(timeout.toMillis() > 0, "timeout must be positive");
+    this.timeout = timeout;
+    return this;
+  }
+
+  /** The timeout of one queue's handler, in place of the worker's. */
+  public Worker timeout(Queue<?> queue, Duration timeout) {
+    require(timeout.toMillis() > 0, "timeout must be positive");
+    timeouts.put(queue.name(), timeout);
+    return this;
+  }
+
+  /** How long running handlers may go on after a stop; 20 seconds by default. */
+  public Worker grace(Duration grace) {
+    require(!grace.isNegative(), "grace must not be negative");
+    this.grace = grace;
+    return this;
+  }
+
+  /** The name to claim under; the host's name and the process id by default. */
+  public Worker executor(String name) {
+    executor = name;
+    return this;
+  }
+
+  /** An exact cap on the jobs of all workers that share this executor's name. */
+  public Worker maxHeld(int jobs) {
+    require(jobs >= 1, "maxHeld must be at least 1");
+    maxHeld = jobs;
+    return this;
+  }
+
+  /**
+   * Works until {@link #stop}, an interrupt, SIGTERM or SIGINT, and returns once it holds no job.
+   *
+   * @throws DibsException if the server refuses the worker, as it does a wrong key
+   */
+  public void run() {
+    Run run = begin();
+    Thread onSignal = new Thread(this::close, "dibs-shutdown");
+    Runtime.getRuntime().addShutdownHook(onSignal);
+    try {
+      work(run, false, null);
+    } finally {
+      try {
+        Runtime.getRuntime().removeShutdownHook(onSignal);
+      } catch (IllegalStateException shuttingDown) {
+        // The hook has done its work.
+      }
+    }
+  }
+
+  /**
+   * Works in the background until {@link #close}, for a framework that has its own life cycle. If
+   * the server refuses the worker, it logs why and stops.
+   */
+  public Worker start() {
+    Run run = begin();
+    Runnable working =
+        () -> {
+          try {
+            work(run, false, null);
+          } catch (RuntimeException failure) {
+            log.log(Level.ERROR, "the worker has stopped", failure);
+          }
+        };
+    new Thread(working, "dibs-worker").start();
+    return this;
+  }
+
+  /**
+   * Works until no job can be claimed and none is running here, and returns how many attempts it
+   * made. Delayed jobs stay, and so do retries that are not yet due.
+   */
+  public long drain() {
+    return work(begin(), true, null);
+  }
+
+  /**
+   * As {@link #drain()}, but it stops once this much time has passed. Running handlers then get the
+   * grace period, so leave time for that before a hard deadline.
+   */
+  public long drain(Duration limit) {
+    return work(begin(), true, limit);
+  }
+
+  /**
+   * An HTTP handler that runs these handlers on pushed jobs. Give two secrets while you change the
+   * queue's from one to the other.
+   */
+  public PushHandler pushHandler(String... secrets) {
+    return new PushHandler(List.of(secrets), Map.copyOf(routes), allTimeouts(), calls, values, log);
+  }
+
+  /**
+   * Stops for good, and returns at once. The worker claims no more, releases the jobs that have not
+   * begun, and gives the others the grace period before it interrupts and releases them.
+   */
+  public synchronized void stop() {
+    stopped = true;
+    if (current != null) {
+      current.loop().stop();
+    }
+  }
+
+  /** Stops, and waits until the worker holds no job. */
+  @Override
+  public void close() {
+    Run run;
+    synchronized (this) {
+      stop();
+      run = current;
+    }
+    if (run != null) {
+      run.ended().join();
+    }
+  }
+
+  private synchronized Run begin() {
+    if (routes.isEmpty()) {
+      throw new IllegalStateException("the worker has no handler");
+    } else if (current != null && !current.ended().isDone()) {
+      throw new IllegalStateException("the worker is already running");
+    }
+    Settings settings =
+        new Settings(
+            List.copyOf(routes.keySet()),
+            executor == null ? Settings.defaultExecutor() : executor,
+            concurrency,
+            prefetch,
+            maxHeld,
+            lease,
+            allTimeouts(),
+            grace,
+            WIND_DOWN);
+    Map<String, Route<?>> byQueue = Map.copyOf(routes);
+    AtomicLong attempts = new AtomicLong();
+    Runner runner =
+        job -> {
+          attempts.incrementAndGet();
+          Route<?> route = Objects.requireNonNull(byQueue.get(job.queue()));
+          return route.run(new Attempt(job, calls, values, null), log);
+        };
+    current = new Run(new WorkLoop(settings, calls, runner), attempts, new CompletableFuture<>());
+    if (stopped) {
+      current.loop().stop();
+    }
+    return current;
+  }
+
+  private static long work(Run run, boolean drain, @Nullable Duration limit) {
+    try {
+      run.loop().run(drain, limit);
+      return run.attempts().get();
+    } finally {
+      run.ended().complete(true);
+    }
+  }
+
+  private Map<String, Duration> allTimeouts() {
+    Map<String, Duration> all = new HashMap<>(timeouts);
+    Duration common = timeout;
+    if (common != null) {
+      routes.keySet().forEach(queue -> all.putIfAbsent(queue, common));
+    }
+    return Map.copyOf(all);
+  }
+
+  private static void require(boolean condition, String rule) {
+    if (!condition) {
+      throw new IllegalArgumentException(rule);
+    }
+  }
+}

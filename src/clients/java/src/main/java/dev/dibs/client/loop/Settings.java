@@ -1,0 +1,50 @@
+package dev.dibs.client.loop;
+
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a worker runs.
+ *
+ * @param prefetch the most jobs to hold beyond those that run
+ * @param lease null for each queue's own
+ * @param timeouts by queue, for the queues that have one
+ * @param grace how long jobs may go on once the worker is told to stop
+ * @param windDown how long a job that is out of time has to end, before it is given up on
+ */
+public record Settings(
+    List<String> queues,
+    String executor,
+    int concurrency,
+    int prefetch,
+    @Nullable Integer maxHeld,
+    @Nullable Duration lease,
+    Map<String, Duration> timeouts,
+    Duration grace,
+    Duration windDown) {
+  /** As many as one claim can name. */
+  public static final int MOST_QUEUES = 50;
+
+  /** As many as one call can claim, complete or renew. */
+  public static final int MOST_JOBS = 1000;
+
+  private static final int LONGEST_HOST_NAME = 150;
+
+  /** The host's name and the process id. */
+  public static String defaultExecutor() {
+    String host;
+    try {
+      host = InetAddress.getLocalHost().getHostName();
+    } catch (UnknownHostException e) {
+      host = "worker-" + UUID.randomUUID();
+    }
+    return host.substring(0, Math.min(host.length(), LONGEST_HOST_NAME))
+        + "-"
+        + ProcessHandle.current().pid();
+  }
+}

@@ -1,0 +1,131 @@
+package dev.dibs.client;
+
+import static dev.dibs.testing.Trees.text;
+import static dev.dibs.testing.Waits.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.standardwebhooks.Webhook;
+import com.sun.net.httpserver.HttpServer;
+import dev.dibs.client.api.Enqueue;
+import dev.dibs.client.api.Queues;
+import dev.dibs.testing.database.TestDatabase;
+import dev.dibs.testing.process.Instance;
+import dev.dibs.testing.process.Program;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** The same handlers behind HTTP. */
+@Timeout(120)
+class PushHandlerIT {
+  private static final String SECRET = secretOf('a');
+
+  @Test
+  void pushedJobsEndAsClaimedOnesDo() throws IOException {
+    HttpServer http =
+        HttpServer.create(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0), 0);
+    String url = "http://127.0.0.1:" + http.getAddress().getPort() + "/jobs";
+    try (TestDatabase database = TestDatabase.create();
+        Instance server = Program.on(database).env("DIBS_PUSH_ALLOW", url).start()) {
+      Dibs dibs = Dibs.builder().url(server.url()).build();
+      Queue<String> pushed = dibs.queue("pushed", String.class);
+      Worker worker =
+          dibs.worker()
+              .timeout(Duration.ofSeconds(2))
+              .handle(
+                  pushed,
+                  job -> {
+                    switch (job.payload()) {
+                      case "throw" -> throw new IOException("the disk is full");
+                      case "never" -> throw new PermanentError("no such user");
+                      case "follow" -> job.enqueue(new Enqueue("later"));
+                      case "snooze" -> job.snooze(Duration.ofHours(1));
+                      case "hang" -> Thread.sleep(100_000);
+                      default -> {}
+                    }
+                    return Map.of("did", job.payload());
+                  });
+      http.createContext("/jobs", worker.pushHandler(secretOf('b'), SECRET));
+      http.start();
+      dibs.setQueue(
+          new Queues.SetQueue("pushed")
+              .backoff(new Queues.SetBackoff().initial(Duration.ofHours(1)))
+              .push(new Queues.SetPush(url, SECRET)));
+      List<String> ids =
+          Stream.of("é", "throw", "never", "follow", "snooze", "hang")
+              .map(word -> pushed.enqueue(word).id())
+              .toList();
+
+      eventually()
+          .untilAsserted(
+              () ->
+                  assertThat(ids)
+                      .map(dibs::getJob)
+                      .map(
+                          job ->
+                              job.state()
+                                  + " "
+                                  + job.attempt()
+                                  + " "
+                                  + job.runAt().isAfter(Instant.now().plusSeconds(60)))
+                      .containsExactly(
+                          "COMPLETED 1 false",
+                          "WAITING 1 true",
+                          "FAILED 1 false",
+                          "COMPLETED 1 false",
+                          "WAITING 0 true",
+                          "WAITING 1 true"));
+      assertThat(text(dibs.getJob(ids.get(0)).result(), "did")).isEqualTo("é");
+      assertThat(dibs.getJob(ids.get(1)).error()).contains("the disk is full");
+      assertThat(dibs.getJob(ids.get(5)).error()).contains("timeout");
+      assertThat(dibs.getQueue("later").counts().waiting()).isEqualTo(1);
+    } finally {
+      http.stop(0);
+    }
+  }
+
+  @Test
+  void onlyAFreshSignatureOfThatBodyRunsTheHandler() throws Exception {
+    Dibs dibs = Dibs.fromEnvironment();
+    AtomicInteger runs = new AtomicInteger();
+    PushHandler handler =
+        dibs.worker().handle(dibs.queue("q"), job -> runs.incrementAndGet()).pushHandler(SECRET);
+    String job = "{\"id\":\"1\",\"queue\":\"q\"}";
+    long now = Instant.now().getEpochSecond();
+
+    assertThat(respond(handler, secretOf('b'), now, job, job).status()).isEqualTo(401);
+    assertThat(respond(handler, SECRET, now - 600, job, job).status()).isEqualTo(401);
+    assertThat(respond(handler, SECRET, now, job, job + " ").status()).isEqualTo(401);
+    assertThat(handler.respond(name -> null, job.getBytes(UTF_8)).status()).isEqualTo(401);
+    assertThat(respond(handler, SECRET, now, job, job))
+        .isEqualTo(new PushHandler.Response(200, "1"));
+  }
+
+  private static PushHandler.Response respond(
+      PushHandler handler, String secret, long time, String signed, String sent) throws Exception {
+    Map<String, String> headers =
+        Map.of(
+            "webhook-id",
+            "1",
+            "webhook-timestamp",
+            Long.toString(time),
+            "webhook-signature",
+            "v2,other " + new Webhook(secret).sign("1", time, signed));
+    return handler.respond(headers::get, sent.getBytes(UTF_8));
+  }
+
+  private static String secretOf(char letter) {
+    return "whsec_"
+        + Base64.getEncoder().encodeToString(String.valueOf(letter).repeat(32).getBytes(UTF_8));
+  }
+}
