@@ -15,14 +15,20 @@ import dev.dibs.cli.command.job.CancelCommand;
 import dev.dibs.cli.command.job.EnqueueCommand;
 import dev.dibs.cli.command.job.JobCommand;
 import dev.dibs.cli.command.job.JobsCommand;
-import dev.dibs.cli.command.job.QueuesCommand;
+import dev.dibs.cli.command.job.ReapExecutorCommand;
 import dev.dibs.cli.command.job.RetryCommand;
-import dev.dibs.cli.command.job.SchedulesCommand;
+import dev.dibs.cli.command.job.UpdateJobCommand;
 import dev.dibs.cli.command.job.WorkCommand;
-import dev.dibs.cli.command.job.WorkflowsCommand;
 import dev.dibs.cli.command.ledger.BalancesCommand;
 import dev.dibs.cli.command.ledger.ExportCommand;
 import dev.dibs.cli.command.ledger.ImportCommand;
+import dev.dibs.cli.command.queue.DeleteQueueCommand;
+import dev.dibs.cli.command.queue.QueuesCommand;
+import dev.dibs.cli.command.queue.RunScheduleCommand;
+import dev.dibs.cli.command.queue.SchedulesCommand;
+import dev.dibs.cli.command.workflow.SignalCommand;
+import dev.dibs.cli.command.workflow.StartWorkflowCommand;
+import dev.dibs.cli.command.workflow.WorkflowsCommand;
 import dev.dibs.cli.output.Exit;
 import dev.dibs.cli.output.Failure;
 import dev.dibs.cli.output.Terminal;
@@ -75,9 +81,15 @@ public final class Cli {
             new JobCommand(session),
             new RetryCommand(session),
             new CancelCommand(session),
+            new UpdateJobCommand(session),
+            new ReapExecutorCommand(session),
             new QueuesCommand(session),
+            new DeleteQueueCommand(session),
             new SchedulesCommand(session),
+            new RunScheduleCommand(session),
             new WorkflowsCommand(session),
+            new StartWorkflowCommand(session),
+            new SignalCommand(session),
             new BalancesCommand(session),
             new ImportCommand(session),
             new ExportCommand(session),

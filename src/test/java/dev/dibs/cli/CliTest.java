@@ -87,6 +87,17 @@ class CliTest {
           enqueue q --file - --key k | --key-field
           enqueue q "\uFFFD" | LC_ALL
           work q | COMMAND
+          work emails sync -- ./handler | "sync" stands before --
+          work --queue a --queue b cat | put -- before
+          enqueue q --file - --wait | --wait is for one job
+          enqueue q 1 --timeout 1s | --timeout goes with --wait
+          cancel | give the ID
+          cancel 1 --search x | go with --queue
+          retry --queue q --fresh | --fresh goes with an ID
+          update-job 1 | give --payload
+          signal 7 | then the STEP
+          signal 7 pay 1 --error no | not both
+          start-workflow no-such.json | there is no file
           work q --concurrency 0 -- cat | --concurrency
           jobs --limit 0 | --limit
           job | give a job's ID

@@ -110,6 +110,27 @@ class RunningWorkerIT {
     assertThat(ids).map(queue::state).containsExactly("completed", "waiting");
   }
 
+  /** SIGTERM stands in for SIGINT, which a test that runs in the background ignores. */
+  @Test
+  void aCommandThatExits0OnASignalToTheWholeGroupHasNotDoneItsJob() throws Exception {
+    TestQueue queue = TestQueue.create();
+    String id = queue.enqueue();
+    String script = "trap 'exit 0' TERM; " + UNTIL_GO;
+    try (var worker = dibs.start(folder, "work", queue.name(), "--", "sh", "-c", script)) {
+      ProcessHandle child = childOf(id);
+      worker
+          .process()
+          .children()
+          .filter(other -> !other.equals(child))
+          .forEach(ProcessHandle::destroy);
+      worker.process().toHandle().destroy();
+      child.destroy();
+      assertThat(worker.awaitExit()).isZero();
+      assertThat(worker.output()).contains("attempt 1: released");
+    }
+    assertThat(queue.claimOne().path("attempt").asInt()).isEqualTo(1);
+  }
+
   @Test
   void afterTheGracePeriodItReleasesWhatItHolds() throws Exception {
     TestQueue queue = TestQueue.create();

@@ -66,6 +66,18 @@ class WorkIT {
   }
 
   @Test
+  void whateverTheServerAcceptsPassesThrough() {
+    TestQueue queue = TestQueue.create();
+    String payload = "{\"a\":1,\"a\":2,\"half\":\"\\ud800\",\"n\":-0}";
+    String id = text(parse(dibs.ok("enqueue", queue.name(), payload, "--json")), "id");
+
+    dibs.ok("work", queue.name(), "--drain", "--", "cat");
+
+    assertThat(dibs.ok("job", id)).contains("Payload       " + payload, "Result        " + payload);
+    assertThat(dibs.ok("jobs", queue.name(), "--json")).contains("\"a\": 1,", "\"a\": 2,");
+  }
+
+  @Test
   void eachWayOfEndingIsReported() {
     TestQueue queue = TestQueue.create("backoff", obj("initial", "1h"));
     List<String> ids = queue.fill(6);

@@ -2,67 +2,56 @@ package dev.dibs.cli.call;
 
 import dev.dibs.cli.output.Exit;
 import dev.dibs.cli.output.Failure;
+import dev.dibs.client.api.DibsException;
+import dev.dibs.client.wire.Retries;
 
-/** A call that got a problem for an answer, or no answer. */
+/** A failed call, with the exit code and the words that a command gives it. */
 public final class CallFailure extends Failure {
   private static final long serialVersionUID = 1;
 
-  /** The code of a call that was never sent, because there was no connection. */
-  static final String UNREACHABLE = "unreachable";
+  private final DibsException failure;
 
-  /** The code of a call that may have arrived, but got no reply from Dibs. */
-  static final String NO_REPLY = "no_reply";
-
-  private final int status;
-  private final String code;
-  private final String detail;
-
-  /** The status is 0 when there was no HTTP reply. */
-  CallFailure(int status, String code, String detail) {
-    super(exitFor(status), describe(status, code, detail));
-    this.status = status;
-    this.code = code;
-    this.detail = detail;
+  public CallFailure(DibsException failure) {
+    super(exitFor(failure), describe(failure));
+    this.failure = failure;
   }
 
+  /** The HTTP status, or 0 if there was no reply. */
   public int status() {
-    return status;
+    return failure.status();
   }
 
   public String code() {
-    return code;
+    return failure.code();
   }
 
   public String detail() {
-    return detail;
+    return failure.detail();
   }
 
   /** Whether the same call may succeed later. */
   public boolean isPassing() {
-    return exit() == Exit.UNAVAILABLE;
+    return Retries.isPassing(failure);
   }
 
   /** Whether the call may have taken effect all the same. */
   public boolean isOutcomeUnknown() {
-    return isPassing() && !isBusy() && !code.equals(UNREACHABLE);
+    return isPassing() && failure.outcomeUnknown();
   }
 
-  boolean isBusy() {
-    return code.equals("timeout") || code.equals("overloaded");
-  }
-
-  private static Exit exitFor(int status) {
-    if (status == 401 || status == 403) {
+  private static Exit exitFor(DibsException failure) {
+    if (failure.status() == 401 || failure.status() == 403) {
       return Exit.DENIED;
     }
-    boolean passing = status == 0 || status == 408 || status == 429 || status >= 502;
-    return passing ? Exit.UNAVAILABLE : Exit.REFUSED;
+    return Retries.isPassing(failure) ? Exit.UNAVAILABLE : Exit.REFUSED;
   }
 
-  private static String describe(int status, String code, String detail) {
-    if (status == 401) {
-      return detail + " (" + code + "). The command sends the key in DIBS_API_KEY.";
-    }
-    return status == 0 ? detail : detail + " (" + code + ")";
+  private static String describe(DibsException failure) {
+    String message = failure.detail() + " (" + failure.code() + ")";
+    return switch (failure.status()) {
+      case 0 -> failure.detail();
+      case 401 -> message + ". The command sends the key in DIBS_API_KEY.";
+      default -> message;
+    };
   }
 }

@@ -10,11 +10,6 @@ import java.util.concurrent.TimeUnit;
 public final class Pause {
   private Pause() {}
 
-  /** The time to leave before the next try: 100 ms, doubling up to 2 s. */
-  public static Duration afterFailures(int failures) {
-    return Duration.ofMillis(Math.min(2000, 50L << Math.min(failures, 6)));
-  }
-
   public static void sleep(Duration time) {
     try {
       TimeUnit.MILLISECONDS.sleep(time.toMillis());

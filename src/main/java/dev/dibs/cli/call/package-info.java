@@ -1,6 +1,6 @@
 /**
- * Calls a server for the commands.
+ * Calls a server for the commands, through the Java client.
  *
- * <p>May use: api, cli.
+ * <p>May use: api, cli, client.
  */
 package dev.dibs.cli.call;

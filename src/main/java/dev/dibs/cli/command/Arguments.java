@@ -48,15 +48,17 @@ public final class Arguments {
   }
 
   /** JSON given as an argument, or on standard input if the argument is "-". */
-  static JsonNode json(String name, String argument, Terminal terminal) throws IOException {
-    if (!argument.equals("-")) {
-      return JsonTrees.parseArgument(name, argument);
-    }
-    try (TextFile input = TextFile.open("-", terminal.in(), List.of(UTF_8));
+  public static JsonNode json(String name, String argument, Terminal terminal) throws IOException {
+    return argument.equals("-") ? jsonFile("-", terminal) : JsonTrees.parseArgument(name, argument);
+  }
+
+  /** The JSON in a file, or on standard input if the path is "-". */
+  public static JsonNode jsonFile(String path, Terminal terminal) throws IOException {
+    try (TextFile input = TextFile.open(path, terminal.in(), List.of(UTF_8));
         Reader reader = input.reader()) {
       StringWriter text = new StringWriter();
       reader.transferTo(text);
-      return JsonTrees.parseArgument("standard input", text.toString());
+      return JsonTrees.parseArgument(path.equals("-") ? "standard input" : path, text.toString());
     }
   }
 }

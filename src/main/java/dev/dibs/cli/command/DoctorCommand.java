@@ -7,10 +7,15 @@ import static dev.dibs.cli.output.Terminal.count;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dibs.cli.call.Client;
 import dev.dibs.cli.output.Exit;
 import dev.dibs.cli.output.JsonTrees;
+import dev.dibs.client.api.Ledger;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -63,7 +68,29 @@ public final class DoctorCommand implements Callable<Integer> {
       }
       request.set("cursor", page.get("cursor"));
     } while (request.hasNonNull("cursor"));
-    return object("checked", checked, "mismatchCount", found, "mismatches", mismatches);
+    return object(
+        "checked",
+        checked,
+        "mismatchCount",
+        found,
+        "mismatches",
+        mismatches,
+        "similarAccounts",
+        similarAccounts());
+  }
+
+  /** Names match exactly, so a slip of the shift key starts a second account. */
+  private List<List<String>> similarAccounts() {
+    Map<String, List<String>> byLetters = new LinkedHashMap<>();
+    for (Ledger.Account account :
+        session.client().listAccounts(new Ledger.ListAccounts().limit(Client.PAGE_SIZE))) {
+      String letters = account.account().toUpperCase(Locale.ROOT).toLowerCase(Locale.ROOT);
+      byLetters.computeIfAbsent(letters, first -> new ArrayList<>(1)).add(account.account());
+    }
+    return byLetters.values().stream()
+        .filter(names -> names.size() > 1)
+        .limit(KEPT_MISMATCHES)
+        .toList();
   }
 
   private static String describeDatabase(JsonNode database) {
@@ -90,6 +117,9 @@ public final class DoctorCommand implements Callable<Integer> {
             + count(ledger.path("checked").asLong(), "snapshot")
             + " checked");
     ledger.path("mismatches").forEach(mismatch -> lines.add(describeMismatch(mismatch)));
+    for (JsonNode names : ledger.path("similarAccounts")) {
+      lines.add("  note: these accounts differ only in letter case: " + JsonTrees.compact(names));
+    }
     return String.join("\n", lines);
   }
 

@@ -11,6 +11,7 @@ import dev.dibs.cli.output.Failure;
 import dev.dibs.cli.output.JsonTrees;
 import dev.dibs.cli.output.Table;
 import dev.dibs.cli.output.Terminal;
+import dev.dibs.client.wire.Transport;
 import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -36,14 +37,12 @@ public final class Session implements Subcommand {
   /** A constant, so that the native binary needs no resource for it. A test holds it to pom.xml. */
   public static final String VERSION = "1.0.0";
 
-  private static final String DEFAULT_URL = "http://127.0.0.1:8080";
-
   @Option(
       names = "--url",
       paramLabel = "URL",
       scope = ScopeType.INHERIT,
       order = 101,
-      description = "The server. Default: DIBS_URL, else " + DEFAULT_URL + ".")
+      description = "The server. Default: DIBS_URL, else " + Transport.DEFAULT_URL + ".")
   @Nullable String url;
 
   @Option(
@@ -90,7 +89,7 @@ public final class Session implements Subcommand {
     if (client == null) {
       String fromEnvironment = environment.getOrDefault("DIBS_URL", "");
       String address =
-          url != null ? url : fromEnvironment.isBlank() ? DEFAULT_URL : fromEnvironment;
+          url != null ? url : fromEnvironment.isBlank() ? Transport.DEFAULT_URL : fromEnvironment;
       client = new Client(address, environment.get("DIBS_API_KEY"));
     }
     return client;

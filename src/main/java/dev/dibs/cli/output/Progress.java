@@ -19,7 +19,8 @@ public final class Progress implements AutoCloseable {
   }
 
   public void advance(long items) {
-    done += items;
+    // The total may have been counted a while ago.
+    done = Math.min(total, done + items);
     if (terminal.interactive() && total > 0) {
       int filled = (int) (WIDTH * done / total);
       String bar = "#".repeat(filled) + "-".repeat(WIDTH - filled);

@@ -1,6 +1,6 @@
 /**
  * Tables, progress, JSON and exit codes.
  *
- * <p>May use: api.
+ * <p>May use: api, client.
  */
 package dev.dibs.cli.output;

@@ -28,27 +28,41 @@ final class Child implements AutoCloseable {
 
   private static final Map<String, String> VARIABLE_OF_FIELD =
       Map.of(
-          "id", "DIBS_JOB_ID",
-          "queue", "DIBS_JOB_QUEUE",
-          "attempt", "DIBS_JOB_ATTEMPT",
-          "maxAttempts", "DIBS_JOB_MAX_ATTEMPTS",
-          "key", "DIBS_JOB_KEY",
-          "group", "DIBS_JOB_GROUP",
-          "scheduledFor", "DIBS_JOB_SCHEDULED_FOR");
+          "id",
+          "DIBS_JOB_ID",
+          "queue",
+          "DIBS_JOB_QUEUE",
+          "attempt",
+          "DIBS_JOB_ATTEMPT",
+          "maxAttempts",
+          "DIBS_JOB_MAX_ATTEMPTS",
+          "key",
+          "DIBS_JOB_KEY",
+          "group",
+          "DIBS_JOB_GROUP",
+          "scheduledFor",
+          "DIBS_JOB_SCHEDULED_FOR",
+          "uid",
+          "DIBS_JOB_UID",
+          "traceparent",
+          "DIBS_JOB_TRACEPARENT",
+          "receipt",
+          "DIBS_JOB_RECEIPT");
 
   private final Process process;
   private final Capture output;
   private final Capture errors;
-  private final @Nullable Path workflowFile;
+  private final List<Path> files;
 
-  private Child(Process process, OutputStream errorEcho, @Nullable Path workflowFile) {
+  private Child(Process process, OutputStream errorEcho, List<Path> files) {
     this.process = process;
     this.output = Capture.startOf(process.getInputStream(), RESULT_BYTES);
     this.errors = Capture.endOf(process.getErrorStream(), ERROR_BYTES, errorEcho);
-    this.workflowFile = workflowFile;
+    this.files = files;
   }
 
-  static Child start(List<String> command, JsonNode job, OutputStream errorEcho, Executor threads)
+  static Child start(
+      List<String> command, JsonNode job, String url, OutputStream errorEcho, Executor threads)
       throws IOException {
     ProcessBuilder builder = new ProcessBuilder(command);
     Map<String, String> environment = builder.environment();
@@ -59,21 +73,25 @@ final class Child implements AutoCloseable {
             environment.put(variable, JsonTrees.text(job, field));
           }
         });
-    // A workflow's results can be far larger than an environment variable may be.
-    Path workflowFile =
-        job.hasNonNull("workflow") ? Files.createTempFile("dibs-workflow-", ".json") : null;
+    environment.putIfAbsent("DIBS_URL", url);
+    if (job.hasNonNull("traceparent")) {
+      // Where OpenTelemetry's tools look for it.
+      environment.put("TRACEPARENT", JsonTrees.text(job, "traceparent"));
+    }
+    List<Path> files = new ArrayList<>();
     try {
-      if (workflowFile != null) {
-        Files.write(workflowFile, JsonTrees.bytes(job.path("workflow")));
-        environment.put("DIBS_JOB_WORKFLOW_FILE", workflowFile.toString());
+      // These can be far larger than an environment variable may be.
+      if (job.hasNonNull("workflow")) {
+        environment.put("DIBS_JOB_WORKFLOW_FILE", write("workflow", job.path("workflow"), files));
       }
-      Child child = new Child(builder.start(), errorEcho, workflowFile);
+      giveCheckpoints(job, environment, files);
+      Child child = new Child(builder.start(), errorEcho, files);
       threads.execute(child.output);
       threads.execute(child.errors);
       threads.execute(() -> child.feed(job.path("payload")));
       return child;
     } catch (IOException e) {
-      delete(workflowFile);
+      delete(files);
       throw e;
     }
   }
@@ -149,8 +167,8 @@ final class Child implements AutoCloseable {
   }
 
   @Override
-  public void close() throws IOException {
-    delete(workflowFile);
+  public void close() {
+    delete(files);
   }
 
   private void feed(JsonNode payload) {
@@ -162,9 +180,34 @@ final class Child implements AutoCloseable {
     }
   }
 
-  private static void delete(@Nullable Path file) throws IOException {
-    if (file != null) {
-      Files.deleteIfExists(file);
+  private static void giveCheckpoints(
+      JsonNode job, Map<String, String> environment, List<Path> files) throws IOException {
+    boolean any = job.hasNonNull("checkpoints");
+    try {
+      JsonNode checkpoints = any ? job.path("checkpoints") : JsonTrees.object();
+      environment.put("DIBS_JOB_CHECKPOINTS_FILE", write("checkpoints", checkpoints, files));
+    } catch (IOException e) {
+      // A worker on a read-only file system can still run the jobs that have none.
+      if (any) {
+        throw e;
+      }
+    }
+  }
+
+  /** Returns the path of a new file that only this user can read. */
+  private static String write(String kind, JsonNode content, List<Path> files) throws IOException {
+    Path file = Files.createTempFile("dibs-" + kind + "-", ".json");
+    files.add(file);
+    return Files.write(file, JsonTrees.bytes(content)).toString();
+  }
+
+  private static void delete(List<Path> files) {
+    for (Path file : files) {
+      try {
+        Files.deleteIfExists(file);
+      } catch (IOException stillInUse) {
+        // A stray temporary file is no reason to run the job again.
+      }
     }
   }
 }

@@ -6,20 +6,38 @@ import static dev.dibs.cli.output.JsonTrees.text;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.cli.command.Session;
 import dev.dibs.cli.command.Subcommand;
+import dev.dibs.cli.output.Failure;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
     name = "cancel",
-    description = "Cancel a job or a workflow. A running job is asked to stop.",
-    footer = {"  dibs cancel 42", "  dibs cancel --workflow 7"})
+    description = "Cancel a job, a workflow or a queue's jobs. A running job is asked to stop.",
+    footer = {
+      "  dibs cancel 42",
+      "  dibs cancel --workflow 7",
+      "  dibs cancel --queue emails --state waiting --group acme --dry-run"
+    })
 public final class CancelCommand implements Subcommand {
-  @Parameters(paramLabel = "ID", description = "The id of the job or workflow.")
-  String id = "";
+  @Parameters(arity = "0..1", paramLabel = "ID", description = "The id of the job or workflow.")
+  @Nullable String id;
 
   @Option(names = "--workflow", description = "The id is a workflow's. Its steps are undone.")
   boolean workflow;
+
+  @Option(
+      names = "--queue",
+      paramLabel = "QUEUE",
+      description = "Cancel its jobs, or those that a filter picks.")
+  @Nullable String queue;
+
+  @Mixin JobFilter filter;
+
+  @Option(names = "--dry-run", description = "With --queue: count the jobs, and change none.")
+  boolean dryRun;
 
   private final Session session;
 
@@ -29,6 +47,14 @@ public final class CancelCommand implements Subcommand {
 
   @Override
   public void run() {
+    if ((id == null) == (queue == null) || (queue != null && workflow)) {
+      throw Failure.badInput("give the ID of a job or workflow, or --queue");
+    } else if (queue == null && (dryRun || !filter.isEmpty())) {
+      throw Failure.badInput("a filter and --dry-run go with --queue, not with an ID");
+    } else if (queue != null) {
+      BulkChange.CANCEL.run(session, queue, filter, dryRun);
+      return;
+    }
     JsonNode reply =
         session.client().call(workflow ? "cancel-workflow" : "cancel-job", object("id", id));
     String state = text(reply, "state");

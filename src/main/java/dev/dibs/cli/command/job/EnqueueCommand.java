@@ -8,6 +8,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.cli.command.Session;
 import dev.dibs.cli.command.Subcommand;
+import dev.dibs.cli.command.Waiting;
 import dev.dibs.cli.input.TextFile;
 import dev.dibs.cli.output.Failure;
 import dev.dibs.cli.output.JsonTrees;
@@ -19,6 +20,7 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -27,6 +29,7 @@ import picocli.CommandLine.Parameters;
     description = "Add a job, or one for each line of a JSON Lines file.",
     footer = {
       "  dibs enqueue emails '{\"to\": \"ada@example.com\"}' --delay 10m",
+      "  dibs enqueue sums '{\"a\": 1, \"b\": 2}' --wait",
       "  dibs enqueue emails --file recipients.jsonl --key-field id",
       "  jq -c '.[]' users.json | dibs enqueue emails --file -"
     })
@@ -66,6 +69,31 @@ public final class EnqueueCommand implements Subcommand {
 
   @Option(names = "--once-per", paramLabel = "TIME", description = "One such job in each period.")
   @Nullable Duration oncePer;
+
+  @Option(
+      names = "--key-until",
+      paramLabel = "WHEN",
+      description = "The job holds its key until it is pruned (the default), started or ended.")
+  @Nullable String keyUntil;
+
+  @Option(
+      names = "--replace",
+      description = "A job that has the key and has not started takes this payload and due time.")
+  boolean replace;
+
+  @Option(
+      names = "--max-delay",
+      paramLabel = "TIME",
+      description = "With --replace: the most that the job is put off in all.")
+  @Nullable Duration maxDelay;
+
+  @Option(
+      names = "--traceparent",
+      paramLabel = "VALUE",
+      description = "The W3C trace that the job continues.")
+  @Nullable String traceparent;
+
+  @Mixin Waiting waiting;
 
   @Option(
       names = {"-f", "--file"},
@@ -117,6 +145,8 @@ public final class EnqueueCommand implements Subcommand {
       throw Failure.badInput("give --group or --group-field, not both");
     } else if (skip < 0) {
       throw Failure.badInput("--skip must not be negative");
+    } else if (waiting.isWanted() && (file != null || "-".equals(payload))) {
+      throw Failure.badInput("--wait is for one job, not for a file");
     }
     if (file != null || "-".equals(payload)) {
       enqueueFile(file == null ? "-" : file);
@@ -134,11 +164,28 @@ public final class EnqueueCommand implements Subcommand {
     }
     JsonNode reply = session.client().call("enqueue", request);
     String id = text(reply, "id");
-    session.show(
-        reply,
-        reply.path("created").asBoolean()
-            ? "Enqueued job " + id + "."
-            : "Job " + id + " already has that key, and is " + text(reply, "state") + ".");
+    String news = "Job " + id + " already has that key, and is " + text(reply, "state") + ".";
+    if (reply.path("created").asBoolean()) {
+      news = "Enqueued job " + id + ".";
+    } else if (reply.path("replaced").asBoolean()) {
+      news = "Replaced job " + id + ".";
+    }
+    if (waiting.isWanted()) {
+      session.terminal().note(news);
+      printResult(waiting.await(session.client(), "get-job", id));
+    } else {
+      session.show(reply, news);
+    }
+  }
+
+  private void printResult(JsonNode job) {
+    if (session.json) {
+      session.terminal().print(job);
+    }
+    Waiting.expectCompleted("job", job);
+    if (!session.json) {
+      session.terminal().print(JsonTrees.compact(job.path("result")));
+    }
   }
 
   private void enqueueFile(String path) throws IOException {
@@ -157,8 +204,12 @@ public final class EnqueueCommand implements Subcommand {
       }
       long created;
       try (Progress progress = new Progress(terminal, "Enqueuing", wanted)) {
-        // --once-per is left out: its keys change with the clock.
-        boolean keyed = oncePer == null && (keyField != null || unique);
+        // The keys of --once-per change with the clock, and one that lets go may be free again.
+        boolean lasting =
+            oncePer == null
+                && !replace
+                && (keyUntil == null || keyUntil.equalsIgnoreCase("pruned"));
+        boolean keyed = lasting && (keyField != null || unique);
         created = jobs.send(session.client(), skip, keyed, progress);
       }
       String present = created == wanted ? "" : "; " + (wanted - created) + " already there";
@@ -170,16 +221,34 @@ public final class EnqueueCommand implements Subcommand {
 
   private JsonNode requestFor(@Nullable JsonNode item) {
     return object(
-        "queue", queue,
-        "payload", item,
-        "priority", priority,
-        "delay", delay,
-        "runAt", runAt,
-        "maxAttempts", maxAttempts,
-        "group", groupField == null ? group : nameIn(item, groupField),
-        "key", keyField == null ? key : nameIn(item, keyField),
-        "unique", unique ? Boolean.TRUE : null,
-        "oncePer", oncePer);
+        "queue",
+        queue,
+        "payload",
+        item,
+        "priority",
+        priority,
+        "delay",
+        delay,
+        "runAt",
+        runAt,
+        "maxAttempts",
+        maxAttempts,
+        "group",
+        groupField == null ? group : nameIn(item, groupField),
+        "key",
+        keyField == null ? key : nameIn(item, keyField),
+        "unique",
+        unique ? Boolean.TRUE : null,
+        "oncePer",
+        oncePer,
+        "keyUntil",
+        keyUntil,
+        "replace",
+        replace ? Boolean.TRUE : null,
+        "maxDelay",
+        maxDelay,
+        "traceparent",
+        traceparent);
   }
 
   private static String nameIn(@Nullable JsonNode item, String field) {

@@ -10,13 +10,18 @@ import dev.dibs.cli.output.Show;
 import dev.dibs.cli.output.Table;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
     name = "jobs",
     description = "List jobs, newest first.",
-    footer = {"  dibs jobs emails --state failed", "  dibs jobs --limit 1000 --json"})
+    footer = {
+      "  dibs jobs emails --state failed",
+      "  dibs jobs emails --search 'timed out' --retrying",
+      "  dibs jobs --limit 1000 --json"
+    })
 public final class JobsCommand implements Subcommand {
   @Parameters(arity = "0..1", paramLabel = "QUEUE", description = "Default: all queues.")
   @Nullable String queue;
@@ -24,14 +29,10 @@ public final class JobsCommand implements Subcommand {
   @Option(names = "--queue", paramLabel = "QUEUE", description = "The same as QUEUE.")
   @Nullable String queueOption;
 
-  @Option(
-      names = "--state",
-      paramLabel = "STATE",
-      description = "waiting, running, completed, failed or cancelled.")
-  @Nullable String state;
+  @Mixin JobFilter filter;
 
-  @Option(names = "--group", paramLabel = "NAME", description = "Only this group.")
-  @Nullable String group;
+  @Option(names = "--parent", paramLabel = "ID", description = "Only the follow-ups of this job.")
+  @Nullable String parentId;
 
   @Option(names = "--limit", paramLabel = "N", description = "How many at most. Default: 50.")
   int limit = 50;
@@ -45,7 +46,7 @@ public final class JobsCommand implements Subcommand {
   @Override
   public void run() {
     ObjectNode request =
-        object("queue", queue == null ? queueOption : queue, "state", state, "group", group);
+        filter.request(queue == null ? queueOption : queue).setAll(object("parentId", parentId));
     session.showList(
         session.list("list-jobs", request, "jobs", limit),
         "jobs",

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.cli.input.TextFile;
 import dev.dibs.cli.output.Failure;
 import dev.dibs.cli.output.JsonTrees;
+import dev.dibs.client.wire.Json;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import java.io.IOException;
 import java.util.function.Consumer;
@@ -39,7 +40,7 @@ final class JsonLines {
 
   /** A {@link Failure} that the visitor throws gets the line of its payload. */
   void forEach(Consumer<JsonNode> visitor) throws IOException {
-    try (JsonParser parser = JsonTrees.parser(file.reader())) {
+    try (JsonParser parser = Json.parser(file.reader())) {
       refuseLoneArray();
       long lastLine = 0;
       while (parser.nextToken() != null) {
@@ -73,7 +74,7 @@ final class JsonLines {
     if (arrays != null) {
       return;
     }
-    try (JsonParser parser = JsonTrees.parser(file.reader())) {
+    try (JsonParser parser = Json.parser(file.reader())) {
       if (parser.nextToken() == JsonToken.START_ARRAY) {
         long start = parser.currentTokenLocation().getLineNr();
         if (parser.skipChildren().nextToken() == null) {
@@ -88,8 +89,7 @@ final class JsonLines {
 
   private JsonNode payloadAt(JsonParser parser) throws IOException {
     line = parser.currentTokenLocation().getLineNr();
-    JsonNode payload =
-        JsonTrees.read(parser, parser.currentLocation().getCharOffset() + LONGEST_TEXT);
+    JsonNode payload = Json.read(parser, parser.currentLocation().getCharOffset() + LONGEST_TEXT);
     if (JsonTrees.bytes(payload).length > PAYLOAD_BYTES) {
       throw Failure.badInput("the payload is over 1 MiB");
     } else if (depthOf(payload) > DEEPEST) {

@@ -2,7 +2,6 @@ package dev.dibs.cli.command.job;
 
 import static dev.dibs.cli.output.JsonTrees.object;
 import static dev.dibs.cli.output.JsonTrees.text;
-import static dev.dibs.cli.output.Terminal.count;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.cli.command.Session;
@@ -10,19 +9,32 @@ import dev.dibs.cli.command.Subcommand;
 import dev.dibs.cli.output.Failure;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
     name = "retry",
-    description = "Run a failed or cancelled job again, or all failed jobs of a queue.",
-    footer = {"  dibs retry 42", "  dibs retry --queue emails"})
+    description = "Run a failed or cancelled job again, or the failed jobs of a queue.",
+    footer = {
+      "  dibs retry 42",
+      "  dibs retry --queue emails",
+      "  dibs retry --queue emails --search 'timed out' --dry-run"
+    })
 public final class RetryCommand implements Subcommand {
   @Parameters(arity = "0..1", paramLabel = "ID", description = "The job's id.")
   @Nullable String id;
 
   @Option(names = "--queue", paramLabel = "QUEUE", description = "Retry its failed jobs.")
   @Nullable String queue;
+
+  @Option(names = "--fresh", description = "With an ID: forget the job's checkpoints.")
+  boolean fresh;
+
+  @Mixin JobFilter filter;
+
+  @Option(names = "--dry-run", description = "With --queue: count the jobs, and change none.")
+  boolean dryRun;
 
   private final Session session;
 
@@ -34,17 +46,16 @@ public final class RetryCommand implements Subcommand {
   public void run() {
     if ((id == null) == (queue == null)) {
       throw Failure.badInput("give a job's ID or --queue");
-    } else if (id != null) {
-      JsonNode job = session.client().call("retry-job", object("id", id));
-      session.show(job, "Job " + text(job, "id") + " is " + text(job, "state") + ".");
+    } else if (queue == null && (dryRun || !filter.isEmpty())) {
+      throw Failure.badInput("a filter and --dry-run go with --queue, not with an ID");
+    } else if (queue != null && fresh) {
+      throw Failure.badInput("--fresh goes with an ID, not with --queue");
+    } else if (queue != null) {
+      BulkChange.RETRY.run(session, queue, filter, dryRun);
       return;
     }
-    long retried = 0;
-    JsonNode reply;
-    do {
-      reply = session.client().call("retry-failed", object("queue", queue));
-      retried += reply.path("retried").asLong();
-    } while (reply.path("more").asBoolean() && reply.path("retried").asLong() > 0);
-    session.show(object("retried", retried), "Retried " + count(retried, "job") + ".");
+    JsonNode job =
+        session.client().call("retry-job", object("id", id, "fresh", fresh ? Boolean.TRUE : null));
+    session.show(job, "Job " + text(job, "id") + " is " + text(job, "state") + ".");
   }
 }

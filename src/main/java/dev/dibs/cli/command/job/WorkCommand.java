@@ -9,25 +9,35 @@ import dev.dibs.cli.output.Exit;
 import dev.dibs.cli.output.Failure;
 import dev.dibs.cli.output.JsonTrees;
 import dev.dibs.cli.output.Terminal;
+import dev.dibs.cli.process.CommandWorker;
 import dev.dibs.cli.process.WorkOptions;
-import dev.dibs.cli.process.Worker;
-import java.net.InetAddress;
-import java.net.UnknownHostException;
+import dev.dibs.client.loop.Ending;
+import dev.dibs.client.loop.HeldJob;
+import dev.dibs.client.loop.Settings;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 @Command(
     name = "work",
-    customSynopsis = "dibs work [OPTIONS] QUEUE -- COMMAND...",
+    customSynopsis = {
+      "dibs work [OPTIONS] QUEUE -- COMMAND...",
+      "       dibs work [OPTIONS] --queue QUEUE... -- COMMAND..."
+    },
     description = {
       "Make any program a worker.",
       "The command gets the payload on standard input, and DIBS_JOB_ID and DIBS_JOB_ATTEMPT in its"
@@ -36,18 +46,27 @@ import picocli.CommandLine.Parameters;
     },
     footer = {
       "  dibs work emails --concurrency 2 -- ./send-email.sh",
-      "  dibs work sums --drain -- jq '.a + .b'"
+      "  dibs work sums --drain -- jq '.a + .b'",
+      "  dibs work --queue emails --queue texts -- ./notify.sh"
     })
 public final class WorkCommand implements Callable<Integer> {
-  @Parameters(index = "0", paramLabel = "QUEUE", description = "The queue.")
-  String queue = "";
+  /** After its SIGKILL, a command's last output is still awaited for some seconds. */
+  private static final Duration AFTER_KILL = Duration.ofSeconds(15);
+
+  @Parameters(index = "0", arity = "0..1", paramLabel = "QUEUE", description = "The queue.")
+  @Nullable String firstWord;
 
   @Parameters(
       index = "1..*",
-      arity = "1..*",
       paramLabel = "COMMAND",
       description = "The program and its arguments. No shell reads them.")
-  List<String> command = new ArrayList<>();
+  List<String> otherWords = new ArrayList<>();
+
+  @Option(
+      names = {"-q", "--queue"},
+      paramLabel = "QUEUE",
+      description = "A queue to work on. Give it once for each; they take turns.")
+  List<String> queueOptions = new ArrayList<>();
 
   @Option(
       names = {"-c", "--concurrency"},
@@ -98,6 +117,8 @@ public final class WorkCommand implements Callable<Integer> {
       description = "How long a stopped command has between SIGTERM and SIGKILL. Default: 5s.")
   Duration killAfter = Duration.ofSeconds(5);
 
+  @Spec CommandSpec spec;
+
   private final Session session;
 
   public WorkCommand(Session session) {
@@ -109,28 +130,33 @@ public final class WorkCommand implements Callable<Integer> {
     if (concurrency < 1 || concurrency > Client.PAGE_SIZE) {
       throw Failure.badInput("--concurrency must be from 1 to 1000");
     }
-    WorkOptions options =
-        new WorkOptions(
-            queue,
-            command,
-            executor == null ? hostName() + "-" + ProcessHandle.current().pid() : executor,
+    List<String> command = new ArrayList<>(otherWords);
+    List<String> queues = takeQueues(command);
+    Map<String, Duration> timeouts = new HashMap<>();
+    Optional.ofNullable(timeout)
+        .ifPresent(time -> queues.forEach(queue -> timeouts.put(queue, time)));
+    Settings settings =
+        new Settings(
+            queues,
+            executor == null ? Settings.defaultExecutor() : executor,
             concurrency,
+            /* prefetch= */ 0,
             maxHeld,
             lease,
-            timeout,
+            timeouts,
             grace,
-            killAfter,
-            Set.copyOf(finalExitCodes),
-            drain);
+            killAfter.plus(AFTER_KILL));
+    WorkOptions options = new WorkOptions(command, killAfter, Set.copyOf(finalExitCodes));
     Terminal terminal = session.terminal();
-    Worker worker = new Worker(options, session.client(), terminal, this::print);
+    CommandWorker worker =
+        new CommandWorker(settings, options, session.client(), terminal, this::print);
     CompletableFuture<Exit> ended = new CompletableFuture<>();
     Thread onSignal = new Thread(() -> stopAndExit(worker, ended));
     Runtime.getRuntime().addShutdownHook(onSignal);
-    terminal.note("dibs: working on " + queue + " as " + options.executor());
+    terminal.note("dibs: working on " + String.join(", ", queues) + " as " + settings.executor());
     Exit exit = Exit.REFUSED;
     try {
-      worker.run();
+      worker.work(drain);
       exit = Exit.OK;
     } catch (Failure failure) {
       // Reported here, since after a signal the process ends as soon as the code is known.
@@ -143,8 +169,34 @@ public final class WorkCommand implements Callable<Integer> {
     return exit.code();
   }
 
+  /** Returns the queues, and puts the first word back into the command if it is not one. */
+  private List<String> takeQueues(List<String> command) {
+    Set<String> queues = new LinkedHashSet<>();
+    // Picocli drops the --, and does not say on which side of it a word stood.
+    List<String> typed = spec.commandLine().getParseResult().originalArgs();
+    int afterDashes = typed.contains("--") ? typed.size() - typed.indexOf("--") - 1 : -1;
+    if (afterDashes >= 0 && command.size() > afterDashes) {
+      throw Failure.badInput(
+          Terminal.quote(command.get(0))
+              + " stands before --, where only one QUEUE may. For several queues, use --queue.");
+    } else if (firstWord != null && !queueOptions.isEmpty() && afterDashes < 0) {
+      throw Failure.badInput("with --queue, put -- before the COMMAND");
+    } else if (firstWord != null && !queueOptions.isEmpty() && command.size() < afterDashes) {
+      command.add(0, firstWord);
+    } else if (firstWord != null) {
+      queues.add(firstWord);
+    }
+    queues.addAll(queueOptions);
+    if (queues.isEmpty() || command.isEmpty()) {
+      throw Failure.badInput("give a QUEUE, then --, then a COMMAND. See 'dibs work --help'.");
+    } else if (queues.size() > Settings.MOST_QUEUES) {
+      throw Failure.badInput("--queue can name at most 50 queues");
+    }
+    return List.copyOf(queues);
+  }
+
   /** Halting is the only way for a shutdown hook to set the exit code, which would be 143. */
-  private static void stopAndExit(Worker worker, CompletableFuture<Exit> ended) {
+  private static void stopAndExit(CommandWorker worker, CompletableFuture<Exit> ended) {
     worker.stop();
     Runtime.getRuntime().halt(ended.join().code());
   }
@@ -157,34 +209,14 @@ public final class WorkCommand implements Callable<Integer> {
     }
   }
 
-  private void print(Worker.Ending ending) {
+  private void print(HeldJob job, Ending ending) {
+    long attempt = job.json().path("attempt").asLong();
+    String outcome = ending.name().toLowerCase(Locale.ROOT);
+    long millis = job.heldFor().toMillis();
     JsonNode line =
-        object(
-            "id", ending.id(),
-            "attempt", ending.attempt(),
-            "outcome", ending.outcome(),
-            "millis", ending.millis());
-    session
-        .terminal()
-        .print(
-            session.json
-                ? JsonTrees.compact(line)
-                : "job "
-                    + ending.id()
-                    + ", attempt "
-                    + ending.attempt()
-                    + ": "
-                    + ending.outcome()
-                    + " after "
-                    + ending.millis()
-                    + " ms");
-  }
-
-  private static String hostName() {
-    try {
-      return Terminal.shorten(InetAddress.getLocalHost().getHostName(), 150);
-    } catch (UnknownHostException e) {
-      return "worker-" + UUID.randomUUID();
-    }
+        object("id", job.id(), "attempt", attempt, "outcome", outcome, "millis", millis);
+    String text =
+        "job " + job.id() + ", attempt " + attempt + ": " + outcome + " after " + millis + " ms";
+    session.terminal().print(session.json ? JsonTrees.compact(line) : text);
   }
 }

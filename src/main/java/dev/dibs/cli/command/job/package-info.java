@@ -1,6 +1,6 @@
 /**
- * The commands for jobs, queues, schedules and workflows.
+ * The commands for jobs.
  *
- * <p>May use: api, cli.
+ * <p>May use: api, cli, client.
  */
 package dev.dibs.cli.command.job;

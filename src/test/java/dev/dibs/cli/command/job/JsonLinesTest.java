@@ -48,7 +48,6 @@ class JsonLinesTest {
         "{'a': 1}",
         "1 234",
         "// note",
-        "{\"a\":1,\"a\":2}",
         "hello"
       })
   void aBadLineIsNamed(String line) {

@@ -1,4 +1,4 @@
-package dev.dibs.cli.command.job;
+package dev.dibs.cli.command.queue;
 
 import static dev.dibs.cli.output.JsonTrees.object;
 import static dev.dibs.cli.output.JsonTrees.text;
@@ -10,13 +10,18 @@ import dev.dibs.cli.output.Show;
 import dev.dibs.cli.output.Table;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 @Command(
     name = "queues",
     description = "List queues, with their counts and policies.",
     footer = {"  dibs queues", "  dibs call set-queue '{\"queue\": \"emails\", \"paused\": true}'"})
 public final class QueuesCommand implements Subcommand {
+  @Option(names = "--prefix", paramLabel = "TEXT", description = "Only names that start with this.")
+  @Nullable String prefix;
+
   private final Session session;
 
   public QueuesCommand(Session session) {
@@ -26,7 +31,7 @@ public final class QueuesCommand implements Subcommand {
   @Override
   public void run() {
     session.showList(
-        session.list("list-queues", object(), "queues", Integer.MAX_VALUE),
+        session.list("list-queues", object("prefix", prefix), "queues", Integer.MAX_VALUE),
         "queues",
         new Table(
             "QUEUE",
@@ -59,6 +64,9 @@ public final class QueuesCommand implements Subcommand {
       if (queue.path(flag).asBoolean()) {
         parts.add(flag);
       }
+    }
+    if (text(queue, "order").equals("fair")) {
+      parts.add("fair");
     }
     for (String cap : List.of("concurrency", "executorConcurrency", "groupConcurrency")) {
       if (queue.hasNonNull(cap)) {

@@ -1,4 +1,4 @@
-package dev.dibs.cli.command.job;
+package dev.dibs.cli.command.queue;
 
 import static dev.dibs.cli.output.JsonTrees.object;
 import static dev.dibs.cli.output.JsonTrees.text;

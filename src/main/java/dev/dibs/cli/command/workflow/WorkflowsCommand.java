@@ -1,4 +1,4 @@
-package dev.dibs.cli.command.job;
+package dev.dibs.cli.command.workflow;
 
 import static dev.dibs.cli.output.JsonTrees.object;
 import static dev.dibs.cli.output.JsonTrees.text;
@@ -24,10 +24,13 @@ public final class WorkflowsCommand implements Subcommand {
   @Option(names = "--name", paramLabel = "NAME", description = "Only those with this name.")
   @Nullable String name;
 
+  @Option(names = "--key", paramLabel = "KEY", description = "Only those with this key.")
+  @Nullable String key;
+
   @Option(
       names = "--state",
       paramLabel = "STATE",
-      description = "running, completed, undoing, undone or stuck.")
+      description = "running, held, completed, undoing, undone or stuck.")
   @Nullable String state;
 
   @Option(names = "--limit", paramLabel = "N", description = "How many at most. Default: 50.")
@@ -47,7 +50,8 @@ public final class WorkflowsCommand implements Subcommand {
       return;
     }
     session.showList(
-        session.list("list-workflows", object("name", name, "state", state), "workflows", limit),
+        session.list(
+            "list-workflows", object("name", name, "key", key, "state", state), "workflows", limit),
         "workflows",
         new Table(">ID", "NAME", "STATE", "KEY", "CREATED"),
         workflow ->
@@ -60,15 +64,16 @@ public final class WorkflowsCommand implements Subcommand {
             });
   }
 
-  private static String describe(JsonNode workflow) {
-    Table steps = new Table("STEP", "STATE", ">JOB", ">UNDO JOB", "RESULT");
+  static String describe(JsonNode workflow) {
+    Table steps = new Table("STEP", "STATE", ">JOB", ">UNDO JOB", "RESULT", "ERROR");
     for (JsonNode step : workflow.path("steps")) {
       steps.add(
           text(step, "name"),
           text(step, "state"),
           text(step, "jobId"),
           text(step, "undoJobId"),
-          Show.brief(Show.json(step, "result")));
+          Show.brief(Show.json(step, "result")),
+          Show.brief(text(step, "error")));
     }
     return Show.details(
             "Workflow", text(workflow, "id"),

@@ -1,0 +1,86 @@
+package dev.dibs.cli.command.job;
+
+import static dev.dibs.cli.output.JsonTrees.object;
+import static dev.dibs.cli.output.Terminal.count;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dibs.cli.call.CallFailure;
+import dev.dibs.cli.call.Client;
+import dev.dibs.cli.command.Session;
+import dev.dibs.cli.output.Failure;
+import dev.dibs.cli.output.Progress;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongConsumer;
+
+/** A change to all the jobs of a queue that a filter picks: counted first, then made in parts. */
+enum BulkChange {
+  RETRY("retry-failed", "retried", "retry", "Retrying", "Retried"),
+  CANCEL("cancel-jobs", "cancelled", "cancel", "Cancelling", "Cancelled");
+
+  private final String function;
+  private final String field;
+  private final String verb;
+  private final String doing;
+  private final String done;
+
+  BulkChange(String function, String field, String verb, String doing, String done) {
+    this.function = function;
+    this.field = field;
+    this.verb = verb;
+    this.doing = doing;
+    this.done = done;
+  }
+
+  void run(Session session, String queue, JobFilter filter, boolean dryRun) {
+    Client client = session.client();
+    long expected = 0;
+    try {
+      expected = walk(client, filter.request(queue).put("dryRun", true), part -> {});
+    } catch (CallFailure failure) {
+      // An older server cannot count, but it can retry all of a queue's failed jobs.
+      if (this != RETRY || dryRun || !filter.isEmpty() || failure.status() != 400) {
+        throw failure;
+      }
+    }
+    if (dryRun) {
+      session.show(
+          object(field, expected, "dryRun", true),
+          "Would " + verb + " " + count(expected, "job") + ". Nothing was changed.");
+      return;
+    } else if (expected > 0) {
+      session.terminal().note(doing + " " + count(expected, "job") + " in " + queue + ".");
+    }
+    AtomicLong changed = new AtomicLong();
+    try (Progress progress = new Progress(session.terminal(), doing, expected)) {
+      walk(
+          client,
+          filter.request(queue),
+          part -> {
+            changed.addAndGet(part);
+            progress.advance(part);
+          });
+    } catch (CallFailure failure) {
+      String soFar =
+          "\n" + done + " at least " + count(changed.get(), "job") + ". Run it again to go on.";
+      throw changed.get() == 0 ? failure : new Failure(failure.exit(), failure.reason() + soFar);
+    }
+    session.show(object(field, changed.get()), done + " " + count(changed.get(), "job") + ".");
+  }
+
+  /** A part with no match can still have a cursor. A retry with no filter may have only more. */
+  private long walk(Client client, ObjectNode request, LongConsumer onPart) {
+    long total = 0;
+    while (true) {
+      JsonNode reply = client.call(function, request);
+      long part = reply.path(field).asLong();
+      total += part;
+      onPart.accept(part);
+      if (reply.hasNonNull("cursor")) {
+        request.set("cursor", reply.path("cursor"));
+      } else if (!reply.path("more").asBoolean() || part == 0) {
+        return total;
+      }
+    }
+  }
+}

@@ -1,0 +1,6 @@
+/**
+ * The commands for queues and schedules.
+ *
+ * <p>May use: api, cli, client.
+ */
+package dev.dibs.cli.command.queue;

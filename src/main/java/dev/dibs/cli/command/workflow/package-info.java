@@ -1,0 +1,6 @@
+/**
+ * The commands for workflows.
+ *
+ * <p>May use: api, cli, client.
+ */
+package dev.dibs.cli.command.workflow;
