@@ -12,6 +12,7 @@ schemas:
     result: ["Stored with the job. Up to 1 MiB.", {sent: true}]
     enqueue: ["Jobs to add in the same commit. Needs the scope `enqueue`.", [{queue: receipts, payload: {order: 17}}]]
     post: ["Ledger transactions to post in the same commit. Needs the scope `ledger`."]
+    spawn: ["Steps, as in `start-workflow`, that join the job's workflow in the same commit. Needs the scope `enqueue`."]
     next: ["A claim to make in the same commit. It can use the slots just freed."]
   Completed:
     id: ["The job's id.", "17"]

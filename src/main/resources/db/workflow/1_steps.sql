@@ -1,36 +1,107 @@
 -- The way forward: starting a workflow, and each step once those that it needs have completed.
+-- Steps of several workflows are named by two parallel arrays, of workflow ids and of places.
 
--- Enqueues steps, given as parallel arrays. The caller has locked their workflows.
-create or replace function dibs.start_steps(p_workflow_ids bigint[], p_places integer[]) returns void
-language plpgsql as $$
-declare
-  v_job_ids bigint[];
+-- Stores steps at the places after p_after. Each item of p_needs and p_needed_by is the text of an
+-- array of places. The caller has checked the values, and that the graph has no cycle.
+create or replace function dibs.insert_steps(
+  p_workflow_id bigint, p_after integer, p_steps jsonb, p_needs text[], p_needed_by text[])
+returns void language plpgsql as $$
 begin
-  select (dibs.enqueue_jobs(
-    p_queues => array_agg(s.queue), p_payloads => array_agg(s.payload), p_priorities => array_agg(s.priority),
-    p_max_attempts => array_agg(s.max_attempts), p_groups => array_agg(s.group_name), p_owners => p_workflow_ids,
-    p_context_sizes => array_agg(dibs.context_bytes(w.name, s.name, octet_length(w.input) + s.needs_bytes)))).ids
-  into v_job_ids
-  from unnest(p_workflow_ids, p_places) due (workflow_id, place),
-  lateral (select * from dibs.workflow_step s where s.workflow_id = due.workflow_id and s.place = due.place offset 0) s,
-  lateral (select w.name, w.input from dibs.workflow w where w.id = due.workflow_id offset 0) w;
-
-  update dibs.workflow_step s set job_id = due.job_id, payload = null
-  from unnest(p_workflow_ids, p_places, v_job_ids) due (workflow_id, place, job_id)
-  where s.workflow_id between due.workflow_id and due.workflow_id and s.place between due.place and due.place;
-
-  update dibs.workflow w set steps_open = w.steps_open + started.steps
-  from (select id, count(*) as steps from unnest(p_workflow_ids) id group by id) started
-  where w.id between started.id and started.id;
+  with given as (
+    select * from rows from (
+      jsonb_to_recordset(p_steps) as (
+        name text, queue text, payload text, priority integer, group_name text, max_attempts integer, delay_ms bigint,
+        timeout_ms bigint, undo_queue text, undo_payload text, undo_max_attempts integer),
+      unnest(p_needs), unnest(p_needed_by)) with ordinality s (
+        name, queue, payload, priority, group_name, max_attempts, delay_ms,
+        timeout_ms, undo_queue, undo_payload, undo_max_attempts, needs, needed_by, nth)),
+  signals as (
+    insert into dibs.workflow_signal (workflow_id, place, timeout_ms)
+    select p_workflow_id, p_after + nth, timeout_ms from given where queue is null)
+  insert into dibs.workflow_step (
+    workflow_id, place, name, needs, needs_left, needed_by, queue, payload, priority, group_name, max_attempts,
+    delay_ms, undo_queue, undo_payload, undo_max_attempts)
+  select p_workflow_id, p_after + nth, name, needs::integer[], cardinality(needs::integer[]), needed_by::integer[], queue,
+    payload, priority, group_name, max_attempts, delay_ms, undo_queue, undo_payload, undo_max_attempts
+  from given;
 end $$;
 
--- Steps come as parallel arrays. Each item of p_needs and p_needed_by is the text of an array of
--- places. The caller has checked the values, and that the graph has no cycle.
-create or replace function dibs.start_workflow(
-  p_name text, p_key text, p_input text,
-  p_names text[], p_needs text[], p_needed_by text[],
-  p_queues text[], p_payloads text[], p_priorities integer[], p_groups text[], p_max_attempts integer[],
-  p_undo_queues text[], p_undo_payloads text[], p_undo_max_attempts integer[],
+-- Starts steps whose needs are met, and returns those that a kept signal has completed at once. The
+-- caller has locked their workflows.
+create or replace function dibs.start_steps(
+  p_workflow_ids bigint[], p_places integer[], out workflow_ids bigint[], out places integer[])
+language plpgsql as $$
+declare
+  v_jobs record;
+begin
+  select array_agg(s.workflow_id) as workflow_ids, array_agg(s.place) as places,
+    (dibs.add_jobs(
+      p_queues => array_agg(s.queue), p_payloads => array_agg(s.payload), p_priorities => array_agg(s.priority),
+      p_delays_ms => array_agg(s.delay_ms), p_max_attempts => array_agg(s.max_attempts),
+      p_groups => array_agg(s.group_name), p_owners => array_agg(s.workflow_id), p_traceparents => array_agg(w.traceparent),
+      p_context_sizes => array_agg(dibs.context_bytes(w.name, s.name, octet_length(w.input) + s.needs_bytes)))).ids
+  into v_jobs
+  from unnest(p_workflow_ids, p_places) due (workflow_id, place),
+  lateral (select * from dibs.workflow_step s where s.workflow_id = due.workflow_id and s.place = due.place offset 0) s,
+  lateral (select w.name, w.input, w.traceparent from dibs.workflow w where w.id = due.workflow_id offset 0) w
+  where s.queue is not null having count(*) > 0;
+
+  with started as (
+    update dibs.workflow_step s set job_id = due.job_id, payload = null
+    from unnest(v_jobs.workflow_ids, v_jobs.places, v_jobs.ids) due (workflow_id, place, job_id)
+    where s.workflow_id between due.workflow_id and due.workflow_id and s.place between due.place and due.place
+    returning s.workflow_id, s.queue)
+  update dibs.workflow w set
+    steps_open = w.steps_open + opened.steps,
+    retention_queue = coalesce(nullif(w.retention_queue, ''), opened.queue)
+  from (select workflow_id as id, count(*) as steps, min(queue) as queue from started group by workflow_id) opened
+  where w.id between opened.id and opened.id;
+
+  if cardinality(v_jobs.ids) is distinct from cardinality(p_places) then
+    select * into workflow_ids, places from dibs.await_signals(p_workflow_ids, p_places);
+  end if;
+end $$;
+
+-- These steps have completed: starts the steps that needed nothing else, and completes the
+-- workflows that have none left.
+create or replace function dibs.advance(p_workflow_ids bigint[], p_places integer[]) returns void
+language plpgsql as $$
+declare
+  v_workflow_ids bigint[] := p_workflow_ids;
+  v_places integer[] := p_places;
+begin
+  -- It goes round again only for steps whose signals came early.
+  while v_places is not null loop
+    with met as (
+      select done.workflow_id, next.place, count(*) as needs, sum(done.bytes) as bytes
+      from unnest(v_workflow_ids, v_places) given (workflow_id, place),
+      lateral (select from dibs.workflow w where w.id = given.workflow_id and w.state in ('running', 'held') offset 0) w,
+      lateral (
+        select r.workflow_id, r.needed_by, dibs.name_bytes(r.name) + coalesce(octet_length(r.result), 4) as bytes
+        from dibs.workflow_step_result r where r.workflow_id = given.workflow_id and r.place = given.place offset 0) done,
+      unnest(done.needed_by) next (place)
+      group by done.workflow_id, next.place),
+    counted as (
+      update dibs.workflow_step s set needs_left = s.needs_left - met.needs, needs_bytes = s.needs_bytes + met.bytes
+      from met
+      where s.workflow_id between met.workflow_id and met.workflow_id and s.place between met.place and met.place
+      returning s.workflow_id, s.place, s.needs_left)
+    select array_agg(workflow_id order by workflow_id, place), array_agg(place order by workflow_id, place)
+    into v_workflow_ids, v_places from counted where needs_left = 0;
+
+    exit when v_places is null;
+    select * into v_workflow_ids, v_places from dibs.start_steps(v_workflow_ids, v_places);
+  end loop;
+
+  -- With no cycle and no held step, a step that has not started always has an open one before it.
+  update dibs.workflow w set state = 'completed', ended_at = clock_timestamp()
+  where w.id = any (p_workflow_ids) and w.state = 'running' and w.steps_open = 0;
+end $$;
+
+-- The steps are as for dibs.insert_steps.
+create or replace function dibs.create_workflow(
+  p_name text, p_key text, p_input text, p_holds boolean, p_traceparent text,
+  p_steps jsonb, p_needs text[], p_needed_by text[],
   out id bigint, out created boolean, out state text)
 language plpgsql as $$
 #variable_conflict use_column
@@ -39,8 +110,9 @@ declare
   v_id bigint;
 begin
   loop
-    insert into dibs.workflow as w (created_at, step_count, state, name, key, retention_queue, input)
-    values (clock_timestamp(), cardinality(p_names), 'running', p_name, p_key, p_queues[v_roots[1]], coalesce(p_input, 'null'))
+    insert into dibs.workflow as w (created_at, step_count, state, name, key, retention_queue, input, holds, traceparent)
+    values (
+      clock_timestamp(), cardinality(p_needs), 'running', p_name, p_key, '', coalesce(p_input, 'null'), p_holds, p_traceparent)
     on conflict (name, key) where key is not null do nothing
     returning w.id, w.state into v_id, state;
     created := found;
@@ -53,46 +125,9 @@ begin
     end if;
   end loop;
 
-  insert into dibs.workflow_step (
-    workflow_id, place, name, needs, needs_left, needed_by, queue, payload, priority, group_name, max_attempts,
-    undo_queue, undo_payload, undo_max_attempts)
-  select v_id, s.place, s.name, s.needs::integer[], cardinality(s.needs::integer[]), s.needed_by::integer[], s.queue,
-    s.payload, s.priority, s.group_name, s.max_attempts, s.undo_queue, s.undo_payload, s.undo_max_attempts
-  from unnest(
-    p_names, p_needs, p_needed_by, p_queues, p_payloads, p_priorities, p_groups, p_max_attempts,
-    p_undo_queues, p_undo_payloads, p_undo_max_attempts) with ordinality s (
-    name, needs, needed_by, queue, payload, priority, group_name, max_attempts,
-    undo_queue, undo_payload, undo_max_attempts, place);
+  perform dibs.insert_steps(v_id, 0, p_steps, p_needs, p_needed_by);
   perform dibs.start_steps(array_fill(v_id, array[cardinality(v_roots)]), v_roots);
   id := v_id;
 end $$;
 
--- These steps of running workflows have completed: starts the steps that needed nothing else.
-create or replace function dibs.start_steps_after(p_job_ids bigint[]) returns void
-language plpgsql as $$
-declare
-  v_workflow_ids bigint[];
-  v_places integer[];
-begin
-  with met as (
-    select done.workflow_id, next.place, count(*) as needs, sum(done.bytes) as bytes
-    from (
-      select s.workflow_id, s.needed_by, dibs.name_bytes(s.name) + (
-        select coalesce(octet_length(e.result), 4) from dibs.ended e where e.job_id = s.job_id) as bytes
-      from dibs.workflow_step s where s.job_id = any (p_job_ids) offset 0) done,
-    unnest(done.needed_by) next (place)
-    group by done.workflow_id, next.place),
-  counted as (
-    update dibs.workflow_step s set needs_left = s.needs_left - met.needs, needs_bytes = s.needs_bytes + met.bytes
-    from met
-    where s.workflow_id between met.workflow_id and met.workflow_id and s.place between met.place and met.place
-    returning s.workflow_id, s.place, s.needs_left)
-  select array_agg(workflow_id order by workflow_id, place), array_agg(place order by workflow_id, place)
-  into v_workflow_ids, v_places from counted where needs_left = 0;
-
-  if v_places is not null then
-    perform dibs.start_steps(v_workflow_ids, v_places);
-  end if;
-end $$;
-
-call dibs.pin_plans('start_workflow');
+call dibs.pin_plans('create_workflow');

@@ -4,6 +4,7 @@ import dev.dibs.api.json.Check;
 import dev.dibs.api.json.Json;
 import dev.dibs.job.claim.ClaimSpec;
 import dev.dibs.job.enqueue.EnqueueRequest;
+import dev.dibs.workflow.StepRequest;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -13,9 +14,10 @@ public record CompleteRequest(
     @Nullable Json result,
     @Nullable List<EnqueueRequest> enqueue,
     @Nullable List<PostRequest> post,
+    @Nullable List<StepRequest> spawn,
     @Nullable ClaimSpec next) {
   public static CompleteRequest of(String receipt, @Nullable Json result) {
-    return new CompleteRequest(receipt, result, null, null, null);
+    return new CompleteRequest(receipt, result, null, null, null, null);
   }
 
   public CompleteRequest {

@@ -6,23 +6,35 @@ import dev.dibs.db.Sql;
 import dev.dibs.job.enqueue.EnqueueRequest;
 import dev.dibs.job.enqueue.NewJobs;
 import dev.dibs.ledger.post.Posts;
+import dev.dibs.workflow.NewSteps;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Posts and jobs that commit together, as the document that dibs.apply_effects takes.
+ * Posts, jobs and spawned steps that commit together, as the document that SQL takes.
  *
  * @param jobPosts for each job, the post that it belongs to, counting from 1, or 0 for none
+ * @param spawn as dibs.spawn_steps takes it; null where no step is spawned
  */
-record Effects(Posts posts, List<Integer> jobPosts, NewJobs jobs) {
+record Effects(
+    Posts posts, List<Integer> jobPosts, NewJobs jobs, @Nullable Map<String, Object> spawn) {
   static Effects of(CompleteRequest request, Caller caller) {
-    return of(
-        Objects.requireNonNullElse(request.post(), List.of()),
-        Objects.requireNonNullElse(request.enqueue(), List.of()),
-        caller);
+    Effects effects =
+        of(
+            Objects.requireNonNullElse(request.post(), List.of()),
+            Objects.requireNonNullElse(request.enqueue(), List.of()),
+            caller);
+    if (request.spawn() == null || request.spawn().isEmpty()) {
+      return effects;
+    }
+    caller.require(Scope.ENQUEUE);
+    return new Effects(
+        effects.posts, effects.jobPosts, effects.jobs, NewSteps.spawn(request.spawn()));
   }
 
   /** Refuses a caller who lacks the scope for the posts or for the jobs. */
@@ -42,14 +54,20 @@ record Effects(Posts posts, List<Integer> jobPosts, NewJobs jobs) {
     return new Effects(
         new Posts(posts.stream().map(PostRequest::toPost).toList(), caller),
         jobPosts,
-        new NewJobs(jobs, caller));
+        new NewJobs(jobs, caller),
+        null);
   }
 
   boolean isEmpty() {
-    return posts.items().isEmpty() && jobPosts.isEmpty();
+    return posts.items().isEmpty() && jobPosts.isEmpty() && spawn == null;
   }
 
   String toJson() {
-    return Sql.json(Map.of("posts", posts.columns(), "jobs", jobs.rows(), "job_posts", jobPosts));
+    Map<String, Object> document =
+        new HashMap<>(Map.of("posts", posts.columns(), "jobs", jobs.rows(), "job_posts", jobPosts));
+    if (spawn != null) {
+      document.put("spawn", spawn);
+    }
+    return Sql.json(document);
   }
 }

@@ -5,6 +5,7 @@ import dev.dibs.api.json.Values;
 /** Where a workflow stands. */
 public enum WorkflowState {
   RUNNING,
+  HELD,
   COMPLETED,
   UNDOING,
   UNDONE,

@@ -1,5 +1,5 @@
 /**
- * Starting, cancelling and pruning workflows.
+ * Starting, signalling, growing, cancelling and pruning workflows.
  *
  * <p>May use: api, db, job, tick.
  */

@@ -4,6 +4,7 @@ import dev.dibs.api.json.Json;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
 import jakarta.persistence.Table;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -18,7 +19,7 @@ public class StepRow {
   @Id int place;
   long workflowId;
   String name;
-  String queue;
+  @Nullable String queue;
   String needs;
   @Nullable Long jobId;
   String state;
@@ -26,6 +27,9 @@ public class StepRow {
   @Nullable String undoQueue;
   @Nullable Long undoJobId;
   String undoState;
+  @Nullable String error;
+  @Nullable Instant endedAt;
+  @Nullable Instant timeoutAt;
 
   /** The indexes, from 0, of the steps that it needs. */
   int[] neededIndexes() {
@@ -36,7 +40,8 @@ public class StepRow {
             .toArray();
   }
 
-  Workflow.Step toStep(@Nullable List<String> neededNames, @Nullable Json result) {
+  Workflow.Step toStep(
+      @Nullable List<String> neededNames, @Nullable String shownError, @Nullable Json result) {
     return new Workflow.Step(
         name,
         queue,
@@ -44,6 +49,9 @@ public class StepRow {
         StepState.of(state),
         Objects.toString(jobId, null),
         result,
+        shownError,
+        endedAt,
+        timeoutAt,
         undoQueue == null ? null : new Workflow.Undo(undoQueue, StepState.of(undoState)),
         Objects.toString(undoJobId, null));
   }

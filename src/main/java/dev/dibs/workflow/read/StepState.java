@@ -3,7 +3,8 @@ package dev.dibs.workflow.read;
 import dev.dibs.api.json.Values;
 
 /**
- * The state of a step's or an undo's job; with no job, pending if one may still come, or skipped.
+ * The state of a step's or an undo's job, or of a wait for a signal. One that has not started is
+ * pending if it still may, or skipped.
  */
 public enum StepState {
   PENDING,

@@ -1,6 +1,8 @@
 package dev.dibs.workflow.read;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.dibs.api.json.Json;
+import dev.dibs.workflow.OnFailure;
 import dev.dibs.workflow.WorkflowState;
 import java.time.Instant;
 import java.util.List;
@@ -17,21 +19,31 @@ public record Workflow(
     String name,
     @Nullable String key,
     WorkflowState state,
+    OnFailure onFailure,
     @Nullable String failedStep,
     Instant createdAt,
     @Nullable Instant endedAt,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String traceparent,
     Json input,
     List<Step> steps,
     List<String> omitted) {
 
-  /** One step. Its `needs` are null only where the graph is too large for a reply. */
+  /**
+   * One step. Its `needs` are null only where the graph is too large for a reply.
+   *
+   * @param queue null for a signal step
+   * @param timeoutAt when a signal step that is waiting will fail
+   */
   public record Step(
       String name,
-      String queue,
+      @Nullable String queue,
       @Nullable List<String> needs,
       StepState state,
       @Nullable String jobId,
       @Nullable Json result,
+      @Nullable String error,
+      @Nullable Instant endedAt,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Instant timeoutAt,
       @Nullable Undo undo,
       @Nullable String undoJobId) {}
 

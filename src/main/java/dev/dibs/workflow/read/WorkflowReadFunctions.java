@@ -2,46 +2,53 @@ package dev.dibs.workflow.read;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.dibs.api.Ids;
 import dev.dibs.api.Problem;
+import dev.dibs.api.auth.Caller;
 import dev.dibs.api.auth.Requires;
 import dev.dibs.api.auth.Scope;
 import dev.dibs.api.json.Check;
 import dev.dibs.api.json.Page;
 import dev.dibs.db.Reads;
+import dev.dibs.job.EndWaiters;
+import dev.dibs.workflow.WorkflowAddress;
 import dev.dibs.workflow.WorkflowState;
+import io.quarkus.funqy.Context;
 import io.quarkus.funqy.Funq;
 import io.smallrye.mutiny.Uni;
 import jakarta.inject.Singleton;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** get-workflow and list-workflows. */
 @Singleton
 public class WorkflowReadFunctions {
+  private static final String STILL_OPEN = "select dibs.open_workflows($1)";
+
   /** A workflow by its id, or by its name and key. */
   public record GetWorkflowRequest(
-      @Nullable String id, @Nullable String name, @Nullable String key) {
+      @Nullable String id,
+      @Nullable String name,
+      @Nullable String key,
+      @JsonProperty("wait") @Nullable Duration patience) {
     public GetWorkflowRequest {
-      Check.name("name", name);
-      Check.name("key", key);
-      if (id != null && (name != null || key != null)) {
-        throw Problem.invalid("id", "cannot be given with name or key");
-      } else if (id == null && (name == null || key == null)) {
-        String missing = name != null ? "key" : key != null ? "name" : "id";
-        throw Problem.invalid(missing, "is required: give id, or name and key");
-      }
+      WorkflowAddress.check(id, name, key);
+      EndWaiters.check(patience);
     }
   }
 
   /** The workflows that match every filter given. */
   public record ListWorkflowsRequest(
       @Nullable String name,
+      @Nullable String key,
       @Nullable WorkflowState state,
       @Nullable Integer limit,
       @Nullable String cursor) {
     public ListWorkflowsRequest {
       Check.name("name", name);
+      Check.name("key", key);
     }
   }
 
@@ -50,32 +57,39 @@ public class WorkflowReadFunctions {
 
   private final Reads reads;
   private final WorkflowStore store;
+  private final EndWaiters waiters;
 
-  WorkflowReadFunctions(Reads reads, WorkflowStore store) {
+  WorkflowReadFunctions(Reads reads, WorkflowStore store, EndWaiters waiters) {
     this.reads = reads;
     this.store = store;
+    this.waiters = waiters;
   }
 
   @Funq("get-workflow")
   @Requires(Scope.READ)
-  public Uni<Workflow> get(GetWorkflowRequest request) {
-    String absent = "no workflow has this " + (request.id() != null ? "id" : "name and key");
-    return reads.run(
-        () ->
-            find(request)
-                .onItem()
-                .ifNull()
-                .failWith(() -> Problem.notFound(absent))
-                .chain(store::withSteps));
+  public Uni<Workflow> get(GetWorkflowRequest request, @Context Caller caller) {
+    Duration patience = request.patience();
+    if (patience == null || patience.isZero()) {
+      return reads.run(() -> find(request).chain(store::withSteps));
+    }
+    return reads
+        .run(() -> find(request))
+        .chain(
+            row ->
+                row.endedAt != null
+                    ? Uni.createFrom().item(row.id)
+                    : waiters.await(STILL_OPEN, row.id, patience, caller))
+        .chain(
+            id -> reads.run(() -> required(store.findById(id), request).chain(store::withSteps)));
   }
 
   @Funq("list-workflows")
   @Requires(Scope.READ)
-  public Uni<WorkflowList> list(ListWorkflowsRequest request) {
+  public Uni<WorkflowList> list(ListWorkflowsRequest request, @Context Caller caller) {
     Page page = Page.of(request.limit(), request.cursor());
     long before = page.afterId(Long.MAX_VALUE);
     return reads
-        .run(() -> store.newestFirst(request.name(), request.state(), before, page.limit() + 1))
+        .run(() -> store.newestFirst(request, caller.prefix(), before, page.limit() + 1))
         .map(
             rows ->
                 new WorkflowList(
@@ -84,8 +98,15 @@ public class WorkflowReadFunctions {
   }
 
   private Uni<WorkflowRow> find(GetWorkflowRequest request) {
-    return request.id() != null
-        ? store.findById(Ids.numberOrZero(request.id()))
-        : store.findByKey(requireNonNull(request.name()), requireNonNull(request.key()));
+    return required(
+        request.id() != null
+            ? store.findById(Ids.numberOrZero(request.id()))
+            : store.findByKey(requireNonNull(request.name()), requireNonNull(request.key())),
+        request);
+  }
+
+  private static Uni<WorkflowRow> required(Uni<WorkflowRow> row, GetWorkflowRequest request) {
+    String absent = "no workflow has this " + (request.id() != null ? "id" : "name and key");
+    return row.onItem().ifNull().failWith(() -> Problem.notFound(absent));
   }
 }

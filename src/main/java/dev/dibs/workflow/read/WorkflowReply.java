@@ -1,27 +1,35 @@
 package dev.dibs.workflow.read;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparingInt;
 import static java.util.stream.Collectors.toMap;
 
 import dev.dibs.api.json.Json;
 import dev.dibs.api.json.Page;
 import dev.dibs.api.json.Wire;
+import dev.dibs.workflow.OnFailure;
+import dev.dibs.workflow.WorkflowState;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Decides what of a workflow fits a reply: the graph first, then the results, smallest first. */
+/** Decides what of a workflow fits a reply: the graph, the errors, then the smallest results. */
 final class WorkflowReply {
-  private final WorkflowSummary workflow;
+  private static final int ERROR_BYTES = 1024;
+
+  private final WorkflowRow workflow;
   private final Json input;
   private final List<StepRow> steps;
   private final Map<Integer, List<String>> needsByPlace = new HashMap<>();
+  private final Map<Integer, String> errorsByPlace = new HashMap<>();
   private final List<Integer> resultPlaces = new ArrayList<>();
   private long roomBytes;
 
-  WorkflowReply(WorkflowSummary workflow, Json input, List<StepRow> steps) {
+  WorkflowReply(WorkflowRow workflow, Json input, List<StepRow> steps) {
     this.workflow = workflow;
     this.input = input;
     this.steps = steps;
@@ -33,6 +41,12 @@ final class WorkflowReply {
       if (take(Arrays.stream(needs).map(need -> nameBytes[need]).sum())) {
         needsByPlace.put(
             step.place, Arrays.stream(needs).mapToObj(need -> steps.get(need).name).toList());
+      }
+    }
+    for (StepRow step : steps) {
+      String error = step.error == null ? null : cut(step.error);
+      if (error != null && take(Wire.write(error).length)) {
+        errorsByPlace.put(step.place, error);
       }
     }
     for (StepRow step : steps.stream().sorted(comparingInt(step -> step.resultBytes)).toList()) {
@@ -51,21 +65,35 @@ final class WorkflowReply {
     Map<Integer, Json> results =
         rows.stream().collect(toMap(row -> row.place, row -> new Json(row.result)));
     return new Workflow(
-        workflow.id(),
-        workflow.name(),
-        workflow.key(),
-        workflow.state(),
-        workflow.failedStep(),
-        workflow.createdAt(),
-        workflow.endedAt(),
+        String.valueOf(workflow.id),
+        workflow.name,
+        workflow.key,
+        WorkflowState.of(workflow.state),
+        workflow.holds ? OnFailure.HOLD : OnFailure.UNDO,
+        workflow.failedStep,
+        workflow.createdAt,
+        workflow.endedAt,
+        workflow.traceparent,
         input,
         steps.stream()
-            .map(step -> step.toStep(needsByPlace.get(step.place), results.get(step.place)))
+            .map(
+                step ->
+                    step.toStep(
+                        needsByPlace.get(step.place),
+                        errorsByPlace.get(step.place),
+                        results.get(step.place)))
             .toList(),
         steps.stream()
             .filter(step -> step.resultBytes > 0 && !results.containsKey(step.place))
             .map(step -> step.name)
             .toList());
+  }
+
+  /** An encoder stops before the first character that does not fit whole. */
+  private static String cut(String error) {
+    CharBuffer text = CharBuffer.wrap(error);
+    UTF_8.newEncoder().encode(text, ByteBuffer.allocate(ERROR_BYTES), true);
+    return error.substring(0, text.position());
   }
 
   private boolean take(int bytes) {

@@ -19,6 +19,8 @@ public class WorkflowRow {
   String state;
   @Nullable String failedStep;
   int stepCount;
+  boolean holds;
+  @Nullable String traceparent;
   Instant createdAt;
   @Nullable Instant endedAt;
 

@@ -1,6 +1,6 @@
 /**
  * Reading workflows and their steps.
  *
- * <p>May use: api, db, workflow.
+ * <p>May use: api, db, job, workflow.
  */
 package dev.dibs.workflow.read;

@@ -27,12 +27,11 @@ begin
       || coalesce(string_agg(to_json(name) || ':' || result, ',' order by place) filter (where fits), '') || '}'
       || coalesce(',"omitted":[' || string_agg(to_json(name)::text, ',' order by place) filter (where not fits) || ']', '')
     from (
-      select s.place, s.name, e.result,
-        sum(dibs.name_bytes(s.name)) over () + sum(octet_length(e.result)) over (order by octet_length(e.result), s.place)
+      select s.place, s.name, s.result,
+        sum(dibs.name_bytes(s.name)) over () + sum(octet_length(s.result)) over (order by octet_length(s.result), s.place)
           <= p_room_bytes as fits
       from unnest(p_places) needed (place),
       lateral (
-        select s.place, s.name, s.job_id from dibs.workflow_step s
-        where s.workflow_id = p_workflow_id and s.place = needed.place offset 0) s,
-      lateral (select coalesce(e.result, 'null') as result from dibs.ended e where e.job_id = s.job_id offset 0) e) sized);
+        select r.place, r.name, coalesce(r.result, 'null') as result from dibs.workflow_step_result r
+        where r.workflow_id = p_workflow_id and r.place = needed.place offset 0) s) sized);
 end $$;

@@ -14,36 +14,38 @@ begin
     lateral (select w.id from dibs.workflow w where w.id = wanted.id for no key update) locked);
 end $$;
 
+-- It also hears of a failed job that is cancelled.
 create or replace function dibs.owner_jobs_ended(p_job_ids bigint[]) returns void
 language plpgsql as $$
 declare
   v_ended constant record := dibs.end_steps(p_job_ids);
+  v_undoing_ids bigint[] := v_ended.undoing_ids;
 begin
-  if cardinality(v_ended.running_ids) > 0 then
-    perform dibs.start_steps_after(v_ended.advancing_job_ids);
-    -- With no cycle, a step that has not started always has an open one somewhere before it.
-    update dibs.workflow w set state = 'completed', ended_at = clock_timestamp()
-    where w.id = any (v_ended.running_ids) and w.steps_open = 0;
+  if v_ended.has_rest then
+    perform dibs.fail_steps(p_job_ids);
+    v_undoing_ids := v_undoing_ids || dibs.end_undos(p_job_ids);
   end if;
-  if cardinality(v_ended.advancing_job_ids) = cardinality(p_job_ids) then
-    return;
+  if v_ended.places is not null then
+    perform dibs.advance(v_ended.workflow_ids, v_ended.places);
   end if;
-  if cardinality(v_ended.failing_ids) > 0 then
-    perform dibs.stop_steps(v_ended.failing_ids);
+  if v_undoing_ids is not null then
+    perform dibs.undo_next(id) from unnest(v_undoing_ids) id;
   end if;
-  perform dibs.undo_next(id) from unnest(v_ended.undoing_ids || dibs.end_undos(p_job_ids)) id;
 end $$;
 
--- A step that failed or was cancelled has begun the undoing, so only an undo job can be retried.
+-- A step that failed or was cancelled has begun the undoing, unless its workflow is held.
 create or replace function dibs.owner_allows_retry(p_job_id bigint) returns boolean
 language plpgsql as $$
 begin
-  return exists (select from dibs.workflow_step s where s.undo_job_id = p_job_id);
+  return exists (select from dibs.workflow_step s where s.undo_job_id = p_job_id)
+    or (select w.state from dibs.workflow w where w.id = (select s.workflow_id from dibs.workflow_step s where s.job_id = p_job_id))
+      is not distinct from 'held';
 end $$;
 
 create or replace function dibs.owner_jobs_retried(p_job_ids bigint[]) returns void
 language plpgsql as $$
 begin
+  perform dibs.resume_steps(p_job_ids);
   update dibs.workflow w set state = 'undoing'
   where w.id = any (array(select s.workflow_id from dibs.workflow_step s where s.undo_job_id = any (p_job_ids)));
 end $$;

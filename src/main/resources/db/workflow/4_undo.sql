@@ -1,12 +1,30 @@
 -- The way back. Whoever calls these has locked the workflows, except for dibs.cancel_workflow.
 
--- Ends the waiting steps, which comes back through dibs.owner_jobs_ended, and asks the running ones
--- to stop.
-create or replace function dibs.stop_steps(p_workflow_ids bigint[]) returns void
+-- For those of the workflows that go forward: ends the waiting steps, and asks the running ones to
+-- stop. p_failed_steps has each one's cause, and the first counts where a workflow comes twice.
+create or replace function dibs.begin_undoing(p_workflow_ids bigint[], p_failed_steps text[]) returns void
 language plpgsql as $$
+declare
+  v_ids bigint[];
 begin
+  with begun as (
+    update dibs.workflow w set state = 'undoing', failed_step = cause.step
+    from (
+      select id, (array_agg(step))[1] as step from unnest(p_workflow_ids, p_failed_steps) given (id, step) group by id) cause
+    where w.id between cause.id and cause.id and w.state in ('running', 'held') returning w.id)
+  select array_agg(id) into v_ids from begun;
+
+  with stopped as (
+    update dibs.workflow_signal g set state = 'cancelled', timeout_at = null, ended_at = clock_timestamp()
+    where g.workflow_id = any (v_ids) and g.state = 'waiting' returning g.workflow_id)
+  update dibs.workflow w set steps_open = w.steps_open - ended.steps
+  from (select workflow_id as id, count(*) as steps from stopped group by workflow_id) ended
+  where w.id between ended.id and ended.id;
+
+  -- The waiting ones come back through dibs.owner_jobs_ended.
   perform dibs.cancel_jobs(array_remove(array(
-    select s.job_id from dibs.workflow_step s where s.workflow_id = any (p_workflow_ids) and s.ending is null), null));
+    select s.job_id from dibs.workflow_step s where s.workflow_id = any (v_ids) and s.ending is null), null));
+  perform dibs.undo_next(id) from unnest(v_ids) id;
 end $$;
 
 -- Enqueues the next undo job, or ends the workflow if none is left. It does nothing while a step or
@@ -18,8 +36,8 @@ declare
   v_step dibs.workflow_step;
   v_job_id bigint;
 begin
-  select w.state, w.steps_open, w.undo_job_id, w.name, octet_length(w.input) as input_bytes into strict v_workflow
-  from dibs.workflow w where w.id = p_workflow_id;
+  select w.state, w.steps_open, w.undo_job_id, w.name, w.traceparent, octet_length(w.input) as input_bytes
+  into strict v_workflow from dibs.workflow w where w.id = p_workflow_id;
   if v_workflow.state <> 'undoing' or v_workflow.steps_open > 0 or v_workflow.undo_job_id is not null then
     return;
   end if;
@@ -32,10 +50,10 @@ begin
     return;
   end if;
 
-  v_job_id := (dibs.enqueue_jobs(
+  v_job_id := (dibs.add_jobs(
     p_queues => array[v_step.undo_queue], p_payloads => array[v_step.undo_payload],
     p_priorities => array[v_step.priority], p_max_attempts => array[v_step.undo_max_attempts],
-    p_owners => array[p_workflow_id],
+    p_owners => array[p_workflow_id], p_traceparents => array[v_workflow.traceparent],
     p_context_sizes => array[dibs.context_bytes(v_workflow.name, v_step.name, v_workflow.input_bytes + (
       select coalesce(octet_length(e.result), 4) from dibs.ended e where e.job_id = v_step.job_id))])).ids[1];
   update dibs.workflow_step s set undo_job_id = v_job_id, undo_payload = null
@@ -53,10 +71,8 @@ begin
     perform dibs.refuse('not_found', 'no workflow has this id');
   elsif v_state = 'completed' then
     perform dibs.refuse('wrong_state', 'the workflow is completed, so it cannot be cancelled');
-  elsif v_state = 'running' then
-    update dibs.workflow w set state = 'undoing' where w.id = p_id;
-    perform dibs.stop_steps(array[p_id]);
   end if;
+  perform dibs.begin_undoing(array[p_id], null);
   return (select w.state from dibs.workflow w where w.id = p_id);
 end $$;
 

@@ -1,0 +1,35 @@
+package dev.dibs.workflow;
+
+import dev.dibs.db.Database;
+import dev.dibs.db.Sql;
+import dev.dibs.job.Wakeups;
+import dev.dibs.tick.Duty;
+import io.smallrye.mutiny.Uni;
+import io.vertx.sqlclient.Tuple;
+import jakarta.inject.Singleton;
+
+/** Fails the signal steps that have waited past their timeout. */
+@Singleton
+class SignalTimeouts implements Duty {
+  private final Database database;
+  private final Wakeups wakeups;
+
+  SignalTimeouts(Database database, Wakeups wakeups) {
+    this.database = database;
+    this.wakeups = wakeups;
+  }
+
+  @Override
+  public Uni<Report> runOnce() {
+    return database
+        .callOne("select * from dibs.time_out_signals()", Tuple.tuple())
+        .map(
+            row -> {
+              if (row.getInteger("timed_out") > 0) {
+                wakeups.somethingChanged();
+              }
+              return Report.of(
+                  row.getBoolean("more"), Sql.instant(row.getOffsetDateTime("next_due_at")));
+            });
+  }
+}

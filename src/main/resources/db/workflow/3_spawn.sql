@@ -1,0 +1,128 @@
+-- Steps that join a workflow as one of its steps, the parent, completes. They are stored just before
+-- that ending, which then starts them as it would any others.
+
+-- The places of the steps, already in the workflow, that spawned steps name in their needs. Refuses
+-- a name that is taken, a need that is no step, and a need that waits for the parent: whatever does
+-- that is about to wait for every spawned step too.
+create or replace function dibs.check_spawn(p_workflow_id bigint, p_joins integer[], p_spawn jsonb) returns integer[]
+language plpgsql as $$
+declare
+  v_place_of constant jsonb := (
+    select jsonb_object_agg(s.name, s.place) from dibs.workflow_step s where s.workflow_id = p_workflow_id);
+  v_later integer[];
+  v_places integer[] := '{}';
+  v_need record;
+begin
+  perform dibs.refuse('invalid_request', format(
+    'spawn[%s].name repeats "%s", the name of a step in the workflow', given.nth - 1, given.step ->> 'name'))
+  from jsonb_array_elements(p_spawn -> 'steps') with ordinality given (step, nth)
+  where v_place_of ? (given.step ->> 'name');
+  if p_spawn -> 'outside' = '[]' then
+    return v_places;
+  end if;
+
+  v_later := array(
+    with recursive later (place) as (
+      select unnest(p_joins)
+      union
+      select unnest((select s.needed_by from dibs.workflow_step s where s.workflow_id = p_workflow_id and s.place = later.place))
+      from later)
+    select place from later);
+  for v_need in
+    select need.name, need.step, p_spawn #>> array['steps', need.step::text, 'name'] as step_name,
+      (v_place_of ->> need.name)::integer as place
+    from jsonb_to_recordset(p_spawn -> 'outside') need (name text, step integer)
+  loop
+    if v_need.place is null then
+      perform dibs.refuse('invalid_request', format(
+        'spawn[%s].needs of the step "%s" names "%s", which is not a step', v_need.step, v_need.step_name, v_need.name));
+    elsif v_need.place = any (v_later) then
+      perform dibs.refuse('invalid_request', format(
+        'spawn[%s].needs makes a cycle: "%s" needs "%s", which comes after the completed step and so after all that it spawns',
+        v_need.step, v_need.step_name, v_need.name));
+    end if;
+    v_places := v_places || v_need.place;
+  end loop;
+  return v_places;
+end $$;
+
+-- Tells the steps up to the place p_after that later ones need them, or counts the need as met.
+create or replace function dibs.link_spawned(p_workflow_id bigint, p_after integer, p_parent integer) returns void
+language plpgsql as $$
+begin
+  with needed as materialized (
+    select wanted.place, wanted.by_places, (
+      select dibs.name_bytes(r.name) + coalesce(octet_length(r.result), 4) from dibs.workflow_step_result r
+      where r.workflow_id = p_workflow_id and r.place = wanted.place and r.outcome = 'completed') as met_bytes
+    from (
+      select need as place, array_agg(s.place) as by_places from dibs.workflow_step s, unnest(s.needs) need
+      where s.workflow_id = p_workflow_id and s.place > p_after and need <= p_after group by need) wanted),
+  awaited as (
+    update dibs.workflow_step s set needed_by = s.needed_by || needed.by_places from needed
+    where needed.met_bytes is null and s.workflow_id = p_workflow_id and s.place between needed.place and needed.place)
+  update dibs.workflow_step s set needs_left = s.needs_left - met.needs, needs_bytes = met.bytes
+  from (
+    select spawned as place, count(*) as needs, sum(needed.met_bytes) as bytes
+    from needed, unnest(needed.by_places) spawned where needed.met_bytes is not null group by spawned) met
+  where s.workflow_id = p_workflow_id and s.place between met.place and met.place;
+
+  -- A step with nothing to wait for counts on the parent, without needing its result.
+  with free as (
+    update dibs.workflow_step s set needs_left = 1
+    where s.workflow_id = p_workflow_id and s.place > p_after and s.needs_left = 0 returning s.place)
+  update dibs.workflow_step s set needed_by = s.needed_by || array(select place from free)
+  where s.workflow_id = p_workflow_id and s.place = p_parent and exists (select from free);
+end $$;
+
+-- Does nothing unless the receipt holds its job, which the caller then completes. p_spawn has:
+--   steps              as for dibs.insert_steps, with no cycle among them
+--   needs, needed_by   for each step, the text of an array in which n is the nth of `steps`, 0 is the
+--                      parent, and -n is the nth of `outside`
+--   outside            the other names in their needs: `name`, and the index of a `step` that has it
+create or replace function dibs.spawn_steps(p_job_id bigint, p_token uuid, p_spawn jsonb) returns void
+language plpgsql as $$
+declare
+  c_step_limit constant integer := 1000;
+  v_count constant integer := jsonb_array_length(p_spawn -> 'steps');
+  v_parent record;
+  v_after integer;
+  v_earlier integer[];
+  v_needs text[];
+  v_needed_by text[];
+  v_spawned integer[];
+begin
+  if not dibs.lock_claim(p_job_id, p_token) then
+    return;
+  end if;
+  select s.workflow_id, s.place, s.needed_by as joins into v_parent from dibs.workflow_step s where s.job_id = p_job_id;
+  if not found then
+    perform dibs.refuse('invalid_request', 'spawn is only for a workflow''s step, and this is '
+      || case when exists (select from dibs.workflow_step s where s.undo_job_id = p_job_id) then 'an undo job' else 'a plain job' end);
+  end if;
+
+  update dibs.workflow w set step_count = w.step_count + v_count
+  where w.id = v_parent.workflow_id and w.state in ('running', 'held')
+  returning w.step_count - v_count into v_after;
+  if not found then
+    return;
+  elsif v_after + v_count > c_step_limit then
+    perform dibs.refuse('invalid_request', format(
+      'spawn would give the workflow %s steps, over the limit of %s', v_after + v_count, c_step_limit));
+  end if;
+  v_earlier := v_parent.place || dibs.check_spawn(v_parent.workflow_id, v_parent.joins, p_spawn);
+
+  select
+    array_agg(array(
+      select case when n > 0 then v_after + n else v_earlier[1 - n] end from unnest(given.needs::integer[]) n)::text),
+    array_agg((array(select v_after + n from unnest(given.needed_by::integer[]) n) || v_parent.joins)::text),
+    array_agg(v_after + given.nth)
+  into v_needs, v_needed_by, v_spawned
+  from rows from (jsonb_array_elements_text(p_spawn -> 'needs'), jsonb_array_elements_text(p_spawn -> 'needed_by'))
+    with ordinality given (needs, needed_by, nth);
+  perform dibs.insert_steps(v_parent.workflow_id, v_after, p_spawn -> 'steps', v_needs, v_needed_by);
+  perform dibs.link_spawned(v_parent.workflow_id, v_after, v_parent.place);
+  update dibs.workflow_step s set needs = s.needs || v_spawned, needs_left = s.needs_left + v_count
+  where s.workflow_id = v_parent.workflow_id and s.place = any (v_parent.joins);
+end $$;
+
+call dibs.pin_plans('spawn_steps');

@@ -1,0 +1,97 @@
+-- What the end of a job means for its workflow.
+
+-- Records the endings of steps. Returns those that completed in workflows that go forward, and the
+-- workflows that are undoing. `has_rest` says that some job is of neither kind.
+create or replace function dibs.end_steps(
+  p_job_ids bigint[], out workflow_ids bigint[], out places integer[], out undoing_ids bigint[], out has_rest boolean)
+language plpgsql as $$
+begin
+  with steps as (
+    update dibs.workflow_step s set
+      ending = nextval('dibs.workflow_step_ending'),
+      outcome = case
+        when (select e.state from dibs.ended e where e.job_id = s.job_id) = 'completed' then 'completed'
+        when (select true from dibs.attempt a where a.job_id = s.job_id and not a.no_effect limit 1) then 'unknown'
+        -- A run that was given back leaves no attempt, but its checkpoints tell of work that was done.
+        when (select true from dibs.checkpoint k where k.job_id = s.job_id limit 1) then 'unknown'
+        else s.outcome
+      end
+    where s.job_id = any (p_job_ids) and s.ending is null
+    returning s.workflow_id, s.place, s.outcome),
+  workflows as (
+    update dibs.workflow w set steps_open = w.steps_open - ended.steps
+    from (
+      select workflow_id as id, count(*) as steps, array_agg(place) filter (where outcome = 'completed') as completed
+      from steps group by workflow_id) ended
+    where w.id between ended.id and ended.id
+    returning w.id, w.state = 'undoing' as is_undoing, ended.steps, ended.completed)
+  select array_agg(id), array_agg(place), (select array_agg(id) from workflows where is_undoing),
+    count(*) + (select coalesce(sum(steps), 0) from workflows where is_undoing) < cardinality(p_job_ids)
+  into workflow_ids, places, undoing_ids, has_rest
+  from workflows, unnest(completed) place where not is_undoing;
+end $$;
+
+-- For the steps among these jobs that failed or were cancelled: holds their workflows, or begins to
+-- undo them. A held step comes here a second time if it is cancelled.
+create or replace function dibs.fail_steps(p_job_ids bigint[]) returns void
+language plpgsql as $$
+declare
+  v_held_ids bigint[];
+  v_failed_ids bigint[];
+  v_failed_steps text[];
+begin
+  select array_agg(w.id) filter (where w.is_held),
+    array_agg(w.id) filter (where not w.is_held), array_agg(s.name) filter (where not w.is_held)
+  into v_held_ids, v_failed_ids, v_failed_steps
+  from (
+    select s.workflow_id, s.job_id, s.name from dibs.workflow_step s
+    where s.job_id = any (p_job_ids) and s.outcome is distinct from 'completed' offset 0) s,
+  lateral (
+    select w.id, w.holds and (select e.state from dibs.ended e where e.job_id = s.job_id) = 'failed' as is_held
+    from dibs.workflow w where w.id = s.workflow_id and w.state in ('running', 'held') offset 0) w;
+
+  if v_held_ids is not null then
+    update dibs.workflow w set state = 'held' where w.id = any (v_held_ids);
+  end if;
+  if v_failed_ids is not null then
+    perform dibs.begin_undoing(v_failed_ids, v_failed_steps);
+  end if;
+end $$;
+
+-- Opens the held steps among these jobs again. A workflow runs on once it has no other.
+create or replace function dibs.resume_steps(p_job_ids bigint[]) returns void
+language plpgsql as $$
+declare
+  v_workflow_ids bigint[];
+begin
+  with steps as (update dibs.workflow_step s set ending = null where s.job_id = any (p_job_ids) returning s.workflow_id),
+  workflows as (
+    update dibs.workflow w set steps_open = w.steps_open + resumed.steps
+    from (select workflow_id as id, count(*) as steps from steps group by workflow_id) resumed
+    where w.id between resumed.id and resumed.id returning w.id)
+  select array_agg(id) into v_workflow_ids from workflows;
+
+  update dibs.workflow w set state = 'running'
+  where w.id = any (v_workflow_ids) and (
+    select true from dibs.workflow_step s
+    where s.workflow_id = w.id and s.ending is not null and s.outcome is distinct from 'completed' limit 1) is null;
+end $$;
+
+-- Records the endings of undo jobs, and returns the workflows that may go on undoing.
+create or replace function dibs.end_undos(p_job_ids bigint[]) returns bigint[]
+language plpgsql as $$
+declare
+  v_undoing_ids bigint[];
+begin
+  with workflows as (
+    update dibs.workflow w set
+      undo_job_id = case when undo.completed then null else w.undo_job_id end,
+      state = case when undo.completed then 'undoing' else 'stuck' end
+    from (
+      select s.workflow_id, (select e.state = 'completed' from dibs.ended e where e.job_id = s.undo_job_id) as completed
+      from dibs.workflow_step s where s.undo_job_id = any (p_job_ids) offset 0) undo
+    where w.id between undo.workflow_id and undo.workflow_id
+    returning w.id, undo.completed)
+  select array_agg(id) into v_undoing_ids from workflows where completed;
+  return v_undoing_ids;
+end $$;
