@@ -3,10 +3,12 @@ package dev.dibs.workflow;
 import static dev.dibs.testing.Trees.list;
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Trees.text;
+import static dev.dibs.testing.Trees.texts;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dibs.testing.Reply;
 import dev.dibs.testing.Shared;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -20,9 +22,23 @@ final class Flows {
   final String steps = name + "-steps";
   final String undos = name + "-undos";
 
-  /** A step with an undo, from its name and then those that it needs: {@code "d b c"}. */
+  /**
+   * A step with an undo, from its name and then those that it needs: {@code "d b c"}. A name that
+   * ends in "?" is a signal step's, with a timeout of an hour.
+   */
   ObjectNode step(String nameAndNeeds) {
     List<String> names = List.of(nameAndNeeds.split(" "));
+    if (names.get(0).endsWith("?")) {
+      return obj(
+          "name",
+          names.get(0),
+          "signal",
+          true,
+          "timeout",
+          "1h",
+          "needs",
+          names.subList(1, names.size()));
+    }
     return obj(
         "name", names.get(0),
         "queue", steps,
@@ -88,6 +104,43 @@ final class Flows {
 
   static void failForGood(JsonNode job) {
     Shared.a().call("fail", "receipt", job.get("receipt"), "retry", false);
+  }
+
+  static Reply spawn(JsonNode job, JsonNode... steps) {
+    return Shared.a()
+        .send(
+            "complete",
+            "receipt",
+            job.get("receipt"),
+            "result",
+            stepOf(job),
+            "spawn",
+            List.of(steps));
+  }
+
+  /** The result is the step's name. */
+  static JsonNode signal(String id, String step) {
+    return Shared.b().call("signal-workflow", "id", id, "step", step, "result", step);
+  }
+
+  /** Brings the timeout of a step that is waiting to so many milliseconds from now. */
+  static void timeOutIn(int millis, String id, String step) {
+    Shared.database()
+        .text(
+            """
+        update dibs.workflow_signal g set timeout_at = clock_timestamp() + ? * interval '1 ms'
+        from dibs.workflow_step s
+        where s.workflow_id = ? and s.name = ? and (g.workflow_id, g.place) = (s.workflow_id, s.place)
+          and g.timeout_at is not null
+        returning g.place
+        """,
+            millis,
+            id,
+            step);
+  }
+
+  static List<String> stepStates(String id) {
+    return texts(get(id).get("steps"), "state");
   }
 
   static JsonNode get(String id) {

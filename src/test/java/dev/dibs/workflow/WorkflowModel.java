@@ -1,5 +1,7 @@
 package dev.dibs.workflow;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -8,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 final class WorkflowModel {
   static final int MAX_ATTEMPTS = 2;
 
-  /** A step's own job, or its undo job. */
+  /** A step's own job or wait, or its undo job. */
   static final class Job {
     final Step step;
     String state = "pending";
@@ -31,26 +33,37 @@ final class WorkflowModel {
   static final class Step {
     final String name;
     final List<Step> needs;
+    final boolean isSignal;
     final boolean hasUndo;
     final Job job = new Job(this);
     final Job undo = new Job(this);
     @Nullable String outcome;
 
+    /** The state in which a signal, or a timeout, ends it. */
+    @Nullable String answer;
+
     /** Steps that one call ends share a number, and may be undone in any order. */
     int endedInCall;
 
-    Step(String name, List<Step> needs, boolean hasUndo) {
+    Step(String name, List<Step> needs, boolean isSignal, boolean hasUndo) {
       this.name = name;
-      this.needs = needs;
+      this.needs = new ArrayList<>(needs);
+      this.isSignal = isSignal;
       this.hasUndo = hasUndo;
+    }
+
+    boolean comesAfter(Step other) {
+      return needs.stream().anyMatch(need -> need == other || need.comesAfter(other));
     }
   }
 
   final List<Step> steps;
   String state = "running";
+  private final boolean holds;
   private int calls;
 
-  WorkflowModel(List<Step> steps) {
+  WorkflowModel(List<Step> steps, boolean holds) {
+    this.holds = holds;
     this.steps = steps;
     advance();
   }
@@ -59,6 +72,43 @@ final class WorkflowModel {
     List<Job> jobs = new ArrayList<>();
     steps.forEach(step -> jobs.addAll(List.of(step.job, step.undo)));
     return jobs.stream().filter(job -> job.is(states)).toList();
+  }
+
+  boolean goesForward() {
+    return state.equals("running") || state.equals("held");
+  }
+
+  /** Completes the parent, unless the spawn is to be refused. */
+  boolean spawn(Step parent, List<Step> children) {
+    if (goesForward()) {
+      if (children.stream()
+          .flatMap(child -> child.needs.stream())
+          .anyMatch(need -> steps.contains(need) && need.comesAfter(parent))) {
+        return false;
+      }
+      steps.stream()
+          .filter(step -> step.needs.contains(parent))
+          .forEach(step -> step.needs.addAll(children));
+      steps.addAll(children);
+    }
+    complete(parent.job);
+    return true;
+  }
+
+  /** Says whether it is accepted. */
+  boolean signal(Step step, String answer) {
+    if (!goesForward() || step.answer != null) {
+      return false;
+    }
+    step.answer = answer;
+    advance();
+    return true;
+  }
+
+  void checkpoint(Job job) {
+    if (!job.isUndo()) {
+      job.step.outcome = "unknown";
+    }
   }
 
   void complete(Job job) {
@@ -91,23 +141,31 @@ final class WorkflowModel {
   void cancel(Job job) {
     if (job.is("running")) {
       job.cancelRequested = true;
-    } else {
+    } else if (job.is("waiting")) {
       end(job, "cancelled");
+    } else {
+      job.state = "cancelled";
+      cancel();
     }
   }
 
   void cancel() {
-    if (state.equals("running")) {
+    if (goesForward()) {
       beginUndoing();
       advance();
     }
   }
 
-  void retry(Job undo) {
-    undo.state = "waiting";
-    undo.attempts = 0;
-    undo.cancelRequested = false;
-    state = "undoing";
+  /** Says whether it is allowed. */
+  boolean retry(Job job) {
+    if (!job.isUndo() && !goesForward()) {
+      return false;
+    }
+    job.state = "waiting";
+    job.attempts = 0;
+    job.cancelRequested = false;
+    state = job.isUndo() ? "undoing" : jobs("failed").isEmpty() ? "running" : "held";
+    return true;
   }
 
   /** The steps of which one must get its undo job now. The caller says which did. */
@@ -125,7 +183,9 @@ final class WorkflowModel {
       state = job.is("completed") ? "undoing" : "stuck";
     } else {
       job.step.endedInCall = ++calls;
-      if (!job.is("completed") && state.equals("running")) {
+      if (job.is("failed") && holds && goesForward()) {
+        state = "held";
+      } else if (!job.is("completed") && goesForward()) {
         beginUndoing();
       }
     }
@@ -146,12 +206,26 @@ final class WorkflowModel {
     }
   }
 
-  private void advance() {
+  /** Starts what is due, and says whether a signal then ended any of it. */
+  private boolean startDueSteps() {
     for (Step step : steps) {
       if (step.job.is("pending")
           && step.needs.stream().allMatch(need -> need.job.is("completed"))) {
         step.job.state = "waiting";
       }
+    }
+    List<Step> answered =
+        steps.stream().filter(step -> step.job.is("waiting") && step.answer != null).toList();
+    answered.forEach(step -> step.job.state = requireNonNull(step.answer));
+    if (answered.stream().anyMatch(step -> step.job.is("failed"))) {
+      beginUndoing();
+    }
+    return !answered.isEmpty();
+  }
+
+  private void advance() {
+    if (startDueSteps()) {
+      advance();
     }
     if (steps.stream().allMatch(step -> step.job.is("completed")) && state.equals("running")) {
       state = "completed";

@@ -1,4 +1,4 @@
-package dev.dibs.workflow;
+package dev.dibs.workflow.recipe;
 
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Trees.text;

@@ -1,4 +1,4 @@
-package dev.dibs.workflow;
+package dev.dibs.workflow.recipe;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;

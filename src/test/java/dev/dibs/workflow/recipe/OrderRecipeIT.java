@@ -1,4 +1,4 @@
-package dev.dibs.workflow;
+package dev.dibs.workflow.recipe;
 
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Waits.eventually;
@@ -66,7 +66,7 @@ class OrderRecipeIT {
       ObjectNode request = (ObjectNode) Trees.parse(template);
       request.put("name", name).put("key", "o" + i);
       request.set("input", obj("order", "o" + i, "item", "lamp", "units", 1 + i % 3));
-      Flows.start(request);
+      dibs.call("start-workflow", request);
     }
 
     try (PointsService points = new PointsService(1)) {
