@@ -8,3 +8,7 @@ language sql as $$
     p_name, p_cron, p_every_ms, p_time_zone, p_missed, p_paused, p_queue, p_payload, p_priority, p_max_attempts,
     p_group, null) s
 $$;
+
+create or replace function dibs.activity(p_queue text, p_minutes integer)
+returns table (minute timestamptz, completed bigint, failed bigint)
+language sql stable as $$ select * from dibs.activity_within('', p_queue, p_minutes) $$;

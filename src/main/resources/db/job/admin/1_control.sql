@@ -104,16 +104,17 @@ begin
   waiting as (
     insert into dibs.ready (
       job_id, due_at, priority, size_bytes, attempts_used, attempts_forgiven, queue, lane, max_attempts, owner)
-    select e.job_id, clock_timestamp(), j.priority, j.size_bytes, e.attempts_used, e.attempts_used, e.queue, e.lane,
-      j.max_attempts, e.owner
+    select e.job_id, greatest(clock_timestamp(), e.retry_at), j.priority, j.size_bytes, e.attempts_used, e.attempts_used,
+      e.queue, e.lane, j.max_attempts, e.owner
     from revived e, lateral (select * from dibs.job j where j.id = e.job_id offset 0) j)
-  select count(*), array_agg(lane), array_agg(job_id) filter (where owner is not null)
-  into v_count, v_lanes, v_owned from revived;
+  select count(*), array_agg(job_id), array_agg(lane), array_agg(job_id) filter (where owner is not null)
+  into v_count, p_ids, v_lanes, v_owned from revived;
 
   perform dibs.touch_lanes(v_lanes);
   if v_owned is not null then
     perform dibs.owner_jobs_retried(v_owned);
   end if;
+  perform dibs.retake_keys(p_ids);
   return v_count;
 end $$;
 
@@ -133,6 +134,15 @@ begin
   end if;
 end $$;
 
+create or replace function dibs.retry_job_afresh(p_id bigint) returns void
+language plpgsql as $$
+begin
+  perform dibs.retry_job(p_id);
+  perform dibs.forget_checkpoints(array[p_id]);
+  -- No claim has seen this row yet, so it may change in place.
+  update dibs.ready r set size_bytes = (select j.size_bytes from dibs.job j where j.id = p_id) where r.job_id = p_id;
+end $$;
+
 create or replace function dibs.retry_failed(p_queue text, out retried integer, out more boolean)
 language plpgsql as $$
 declare
@@ -146,4 +156,4 @@ begin
   retried := dibs.retry_jobs(v_failed[1:c_limit]);
 end $$;
 
-call dibs.pin_plans('open_jobs', 'cancel_jobs', 'cancel_job', 'retry_job', 'retry_failed');
+call dibs.pin_plans('open_jobs', 'cancel_jobs', 'cancel_job', 'retry_job', 'retry_job_afresh', 'retry_failed');

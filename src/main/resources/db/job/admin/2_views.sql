@@ -13,14 +13,18 @@ select j.id, j.queue, j.payload, j.priority, j.group_name, j.key, j.scheduled_fo
   c.lease_until, coalesce(c.cancel_requested, false) as cancel_requested, e.ended_at, e.result, last.error,
   case when j.owner is not null then dibs.context_of(j.id) end as context,
   j.size_bytes + coalesce(octet_length(e.result), 0) + coalesce(octet_length(to_json(last.error)::text), 0)
-    + 2 * (octet_length(j.queue) + coalesce(octet_length(coalesce(c.executor, e.executor)), 0)) + 600 as reply_bytes
+    + 2 * (octet_length(j.queue) + coalesce(octet_length(coalesce(c.executor, e.executor)), 0)) + 800
+    + coalesce(octet_length(latest.progress), 0) as reply_bytes,
+  j.parent_id, j.traceparent, latest.progress, j.checkpoint_count is not null as has_checkpoints
 from dibs.job j
 left join dibs.ready r on r.job_id = j.id
 left join dibs.claim c on c.job_id = j.id
 left join dibs.ended e on e.job_id = j.id
 left join lateral (
-  select a.error from dibs.attempt a where a.job_id = j.id and e.state is distinct from 'completed'
-  order by a.attempt desc limit 1) last on true;
+  select a.error, a.progress from dibs.attempt a where a.job_id = j.id and e.state is distinct from 'completed'
+  order by a.attempt desc limit 1) last on true
+cross join lateral (
+  select case when c.job_id is not null then c.progress else coalesce(e.progress, last.progress) end as progress) latest;
 
 -- Lists by state start here, so that a rare state is found without passing the jobs in the others.
 -- The constants let the planner drop whole tables, which it does only if they are typed.
@@ -78,6 +82,14 @@ begin
     select from dibs.ended e where e.queue = p_queue and e.state = p_state order by e.ended_at limit 100000) counted);
 end $$;
 
+create or replace function dibs.count_retrying(p_queue text) returns integer
+language plpgsql stable as $$
+begin
+  return (select count(*) from (
+    select from dibs.ready r where r.queue between p_queue and p_queue and r.attempts_used > 0 and r.job_id > 0
+    order by r.queue, r.job_id limit 100000) counted);
+end $$;
+
 create or replace function dibs.count_held_groups(p_queue text) returns integer
 language plpgsql stable as $$
 begin
@@ -101,7 +113,7 @@ begin
     select q.name from dibs.queue q;
 end $$;
 
-call dibs.pin_plans('oldest_due', 'count_jobs', 'count_held_groups', 'queue_names');
+call dibs.pin_plans('oldest_due', 'count_jobs', 'count_retrying', 'count_held_groups', 'queue_names');
 
 create or replace view dibs.queue_status as
 select used.name collate "C" as name, p.lease_ms, p.max_attempts, p.backoff_initial_ms, p.backoff_max_ms, p.job_order,

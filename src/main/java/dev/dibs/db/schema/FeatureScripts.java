@@ -33,7 +33,8 @@ public final class FeatureScripts {
           "push",
           "guard",
           "commit",
-          "released");
+          "released",
+          "access");
 
   private static final Pattern SCRIPT = Pattern.compile("db/(.+)/(\\d+)_\\w+\\.sql");
 

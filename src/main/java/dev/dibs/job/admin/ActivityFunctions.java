@@ -6,6 +6,8 @@ import dev.dibs.api.json.Check;
 import dev.dibs.api.json.Page;
 import dev.dibs.db.Database;
 import dev.dibs.db.Reads;
+import dev.dibs.api.auth.Caller;
+import io.quarkus.funqy.Context;
 import io.quarkus.funqy.Funq;
 import io.smallrye.mutiny.Uni;
 import io.vertx.sqlclient.Row;
@@ -75,11 +77,11 @@ public class ActivityFunctions {
 
   @Funq("get-activity")
   @Requires(Scope.READ)
-  public Uni<Activity> getActivity(GetActivityRequest request) {
+  public Uni<Activity> getActivity(GetActivityRequest request, @Context Caller caller) {
     Tuple arguments =
-        Tuple.of(request.queue(), Objects.requireNonNullElse(request.minutes(), MAX_MINUTES));
+        Tuple.of(caller.prefix(), request.queue(), Objects.requireNonNullElse(request.minutes(), MAX_MINUTES));
     return database
-        .call("select * from dibs.activity($1, $2)", arguments, "activity")
+        .call("select * from dibs.activity_within($1, $2, $3)", arguments, "activity")
         .map(
             rows -> {
               List<Minute> minutes = new ArrayList<>();

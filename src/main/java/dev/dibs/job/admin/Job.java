@@ -12,10 +12,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param attempt how many attempts it has begun
  * @param error that of its latest failed attempt, unless it has completed since
+ * @param progress what its latest attempt last reported
+ * @param checkpoints only in get-job
  * @param attempts only in get-job: the latest that fit the reply, oldest first
  */
 public record Job(
     String id,
+    String uid,
     String queue,
     JobState state,
     Json payload,
@@ -28,6 +31,10 @@ public record Job(
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String group,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Instant scheduledFor,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Json workflow,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String parentId,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String traceparent,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Json progress,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Json checkpoints,
     @Nullable String executor,
     @Nullable Instant leaseUntil,
     boolean cancelRequested,

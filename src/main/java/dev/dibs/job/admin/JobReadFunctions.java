@@ -16,6 +16,8 @@ import io.quarkus.funqy.Funq;
 import io.smallrye.mutiny.Uni;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import dev.dibs.job.admin.filter.JobFilter;
+import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -47,17 +49,26 @@ public class JobReadFunctions {
       @Nullable String queue,
       @Nullable JobState state,
       @Nullable String group,
+      @Nullable String search,
+      @Nullable Boolean retrying,
+      @Nullable Instant createdAfter,
+      @Nullable Instant createdBefore,
+      @Nullable String parentId,
       @Nullable String executor,
       @Nullable Integer limit,
       @Nullable String cursor) {
     public ListJobsRequest {
       Check.name("queue", queue);
-      Check.name("group", group);
       Check.name("executor", executor);
       if (executor != null && state != null && state != JobState.RUNNING) {
         throw Problem.invalid(
             "executor", "lists the jobs that it holds, so state can only be running");
       }
+    }
+
+    JobFilter filter() {
+      JobState wanted = executor != null ? JobState.RUNNING : state;
+      return new JobFilter(wanted, group, search, retrying, createdAfter, createdBefore);
     }
   }
 
@@ -66,12 +77,14 @@ public class JobReadFunctions {
 
   private final Reads reads;
   private final JobStore store;
+  private final JobFinder finder;
   private final EndWaiters waiters;
 
-  JobReadFunctions(Reads reads, JobStore store, EndWaiters waiters) {
-    this.waiters = waiters;
+  JobReadFunctions(Reads reads, JobStore store, JobFinder finder, EndWaiters waiters) {
     this.reads = reads;
     this.store = store;
+    this.finder = finder;
+    this.waiters = waiters;
   }
 
   @Funq("get-job")
@@ -100,23 +113,26 @@ public class JobReadFunctions {
                     () ->
                         Problem.notFound(
                             "no job has this " + (request.id() != null ? "id" : "queue and key")))
-                .chain(job -> store.attempts(job).map(job::toJob)));
+                .chain(this::withDetails));
   }
 
   @Funq("list-jobs")
   @Requires(Scope.READ)
-  public Uni<JobList> list(ListJobsRequest request) {
+  public Uni<JobList> list(ListJobsRequest request, @Context Caller caller) {
     Page page = Page.of(request.limit(), request.cursor());
     long before = page.afterId(Long.MAX_VALUE);
+    JobFilter filter = request.filter();
     return reads.run(
         () ->
-            store
-                .ids(request, before, page.limit() + 1)
-                .chain(
-                    ids ->
-                        store
-                            .fitting(page.items(ids))
-                            .map(rows -> listOf(rows, ids.size() > rows.size()))));
+            finder
+                .find(request, filter, caller.prefix(), before, page.limit())
+                .chain(found -> store.fitting(found.ids()).map(rows -> listOf(rows, found))));
+  }
+
+  private Uni<Job> withDetails(JobRow job) {
+    return store
+        .checkpoints(job)
+        .chain(checkpoints -> store.attempts(job).map(attempts -> job.toJob(attempts, checkpoints)));
   }
 
   private Uni<JobRow> find(GetJobRequest request) {
@@ -126,8 +142,11 @@ public class JobReadFunctions {
             Objects.requireNonNull(request.queue()), Objects.requireNonNull(request.key()));
   }
 
-  private static JobList listOf(List<JobRow> rows, boolean more) {
-    List<Job> jobs = rows.stream().map(row -> row.toJob(null)).toList();
-    return new JobList(jobs, more ? Page.cursor(jobs.get(jobs.size() - 1).id()) : null);
+  private static JobList listOf(List<JobRow> rows, JobFinder.Found found) {
+    List<Job> jobs = rows.stream().map(row -> row.toJob(null, null)).toList();
+    if (rows.size() < found.ids().size()) {
+      return new JobList(jobs, Page.cursor(rows.get(rows.size() - 1).id));
+    }
+    return new JobList(jobs, found.resumeAt() == null ? null : Page.cursor(found.resumeAt()));
   }
 }

@@ -6,7 +6,10 @@ import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
 import jakarta.persistence.Table;
 import java.time.Instant;
+import dev.dibs.job.JobUid;
+import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.hibernate.annotations.Immutable;
 import org.jspecify.annotations.Nullable;
@@ -36,11 +39,16 @@ public class JobRow {
   @Nullable Instant endedAt;
   @Nullable String result;
   @Nullable String error;
+  @Nullable Long parentId;
+  @Nullable String traceparent;
+  @Nullable String progress;
+  boolean hasCheckpoints;
   int replyBytes;
 
-  Job toJob(@Nullable List<Job.Attempt> attempts) {
+  Job toJob(@Nullable List<Job.Attempt> attempts, @Nullable String checkpoints) {
     return new Job(
         String.valueOf(id),
+        JobUid.of(id, createdAt.atOffset(ZoneOffset.UTC)),
         queue,
         JobState.of(state),
         new Json(payload),
@@ -53,6 +61,10 @@ public class JobRow {
         groupName,
         scheduledFor,
         Json.of(context),
+        Objects.toString(parentId, null),
+        traceparent,
+        Json.of(progress),
+        Json.of(checkpoints),
         executor,
         leaseUntil,
         cancelRequested,

@@ -1,55 +1,18 @@
 package dev.dibs.job.admin;
 
 import dev.dibs.api.json.Page;
-import dev.dibs.api.json.Wire;
-import dev.dibs.job.JobState;
 import io.quarkus.hibernate.reactive.panache.PanacheRepositoryBase;
 import io.smallrye.mutiny.Uni;
 import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reads jobs. Sizes are read before bodies, so that nothing is loaded that the reply cannot hold.
  */
 @Singleton
 class JobStore implements PanacheRepositoryBase<JobRow, Long> {
-  /** The ids that a filter matches, newest first. */
-  Uni<List<Long>> ids(JobReadFunctions.ListJobsRequest filter, long before, int limit) {
-    JobState state = filter.executor() != null ? JobState.RUNNING : filter.state();
-    Map<String, @Nullable Object> equal = new LinkedHashMap<>();
-    equal.put("queue", filter.queue());
-    equal.put("state", state == null ? null : Wire.nameOf(state));
-    equal.put("groupName", filter.group());
-    equal.put("executor", filter.executor());
-    boolean byState = state != null && filter.group() == null;
-    equal.put("hasEnded", byState ? state != JobState.WAITING && state != JobState.RUNNING : null);
-    equal.values().removeIf(Objects::isNull);
-    // "id > 0" admits the index by queue.
-    String hql =
-        "select id from "
-            + (byState ? "JobStateRow" : "JobRow")
-            + " where id > 0 and id < :before"
-            + equal.keySet().stream()
-                .map(field -> " and " + field + " = :" + field)
-                .collect(Collectors.joining())
-            + " order by id desc";
-    return getSession()
-        .chain(
-            session -> {
-              var query =
-                  session.createSelectionQuery(hql, Long.class).setParameter("before", before);
-              equal.forEach(query::setParameter);
-              return query.setMaxResults(limit).getResultList();
-            });
-  }
-
   /** The newest of these jobs, as many as fit a reply. */
   Uni<List<JobRow>> fitting(List<Long> ids) {
     if (ids.isEmpty()) {
@@ -79,6 +42,20 @@ class JobStore implements PanacheRepositoryBase<JobRow, Long> {
         .onItem()
         .ifNotNull()
         .transformToUni(id -> findById(id));
+  }
+
+  /** A JSON object, or null if the job has none. */
+  Uni<String> checkpoints(JobRow job) {
+    if (!job.hasCheckpoints) {
+      return Uni.createFrom().nullItem();
+    }
+    return getSession()
+        .chain(
+            session ->
+                session
+                    .createNativeQuery("select dibs.checkpoints_of(?1)", String.class)
+                    .setParameter(1, job.id)
+                    .getSingleResultOrNull());
   }
 
   Uni<List<Job.Attempt>> attempts(JobRow job) {

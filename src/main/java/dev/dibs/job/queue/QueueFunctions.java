@@ -7,6 +7,7 @@ import dev.dibs.api.auth.Requires;
 import dev.dibs.api.auth.Scope;
 import dev.dibs.api.json.Check;
 import dev.dibs.api.json.Page;
+import dev.dibs.api.json.Patch;
 import dev.dibs.db.Database;
 import dev.dibs.db.Reads;
 import dev.dibs.db.Sql;
@@ -20,7 +21,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** set-queue, get-queue and list-queues. */
+/** set-queue, get-queue, list-queues and delete-queue. */
 @Singleton
 public class QueueFunctions {
   /** One queue. */
@@ -41,6 +42,16 @@ public class QueueFunctions {
   /** By name. */
   public record QueueList(List<Queue> queues, @Nullable String cursor) {}
 
+  /** The queue to delete. */
+  public record DeleteQueueRequest(String queue) {
+    public DeleteQueueRequest {
+      Check.name("queue", queue);
+    }
+  }
+
+  /** How many jobs were deleted, and whether the queue is still there. */
+  public record QueueDeleted(int deleted, boolean more) {}
+
   private final Database database;
   private final Reads reads;
   private final QueueStore store;
@@ -57,8 +68,12 @@ public class QueueFunctions {
   }
 
   @Funq("set-queue")
-  @Requires(Scope.ADMIN)
-  public Uni<Queue> set(SetQueueRequest request) {
+  @Requires(Scope.MANAGE)
+  public Uni<Queue> set(SetQueueRequest request, @Context Caller caller) {
+    // These send jobs elsewhere, or delete them.
+    requireAdmin(caller, "push", request.push());
+    requireAdmin(caller, "retention", request.retention());
+    requireAdmin(caller, "failedRetention", request.failedRetention());
     SetQueueRequest.PushSettings push = request.push().value();
     if (push != null) {
       pushTargets.check(push.url());
@@ -95,6 +110,23 @@ public class QueueFunctions {
                 new QueueList(
                     page.items(rows).stream().map(QueueRow::toQueue).toList(),
                     page.cursorAfter(rows, row -> row.name)));
+  }
+
+  @Funq("delete-queue")
+  @Requires(Scope.ADMIN)
+  public Uni<QueueDeleted> delete(DeleteQueueRequest request, @Context Caller caller) {
+    return database
+        .callOne(
+            "select * from dibs.delete_queue($1, $2)",
+            Tuple.of(request.queue(), caller.prefix()),
+            "bulk:" + request.queue())
+        .map(row -> new QueueDeleted(row.getInteger("deleted"), row.getBoolean("more")));
+  }
+
+  private static void requireAdmin(Caller caller, String field, Patch<?> change) {
+    if (change.given() && !caller.scopes().contains(Scope.ADMIN)) {
+      throw new Problem(ErrorCode.FORBIDDEN, field, "needs the scope admin, which this API key lacks");
+    }
   }
 
   /** After the commit, since claims wait for set_queue's lock and counting takes a while. */

@@ -1,0 +1,107 @@
+package dev.dibs.job.admin.filter;
+
+import dev.dibs.api.auth.Requires;
+import dev.dibs.api.auth.Scope;
+import dev.dibs.api.json.Page;
+import dev.dibs.db.Database;
+import dev.dibs.db.Sql;
+import dev.dibs.job.Wakeups;
+import dev.dibs.job.admin.filter.BulkRequest.CancelJobsRequest;
+import dev.dibs.job.admin.filter.BulkRequest.RetryFailedRequest;
+import io.quarkus.funqy.Funq;
+import io.smallrye.mutiny.Uni;
+import io.vertx.sqlclient.Row;
+import io.vertx.sqlclient.Tuple;
+import jakarta.inject.Singleton;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** cancel-jobs and retry-failed. */
+@Singleton
+public class BulkFunctions {
+  /** How many were cancelled or newly asked to stop, and where to go on. */
+  public record JobsCancelled(int cancelled, @Nullable String cursor) {}
+
+  /** How many were retried, and where to go on. */
+  public record Retried(int retried, boolean more, @Nullable String cursor) {}
+
+  private static final String CHANGE = "select * from dibs.change_jobs($1::text::jsonb, $2, $3)";
+
+  /** It goes by the time of failure, so a walk by id that follows it starts at the beginning. */
+  private static final String RETRY_LONGEST_FAILED =
+      """
+      select retried as changed, case when more then 0::bigint end as resume_at, statement_timestamp() as ended_by
+      from dibs.retry_failed($1)""";
+
+  /** The last id looked at, and when the walk began, in microseconds. */
+  private static final Pattern RETRY_POSITION = Pattern.compile("(\\d{1,18})@(\\d{1,16})");
+
+  private final Database database;
+  private final Wakeups wakeups;
+
+  BulkFunctions(Database database, Wakeups wakeups) {
+    this.database = database;
+    this.wakeups = wakeups;
+  }
+
+  @Funq("cancel-jobs")
+  @Requires(Scope.MANAGE)
+  public Uni<JobsCancelled> cancelJobs(CancelJobsRequest request) {
+    Map<String, @Nullable Object> filter = request.filter().fields(request.queue());
+    filter.put("action", "cancel");
+    long before = Page.of(null, request.cursor()).afterId(Long.MAX_VALUE);
+    return call(request, CHANGE, Tuple.of(Sql.json(filter), before, request.onlyCounts()))
+        .map(
+            row -> {
+              Long resumeAt = row.getLong("resume_at");
+              return new JobsCancelled(
+                  row.getInteger("changed"), resumeAt == null ? null : Page.cursor(resumeAt));
+            });
+  }
+
+  @Funq("retry-failed")
+  @Requires(Scope.MANAGE)
+  public Uni<Retried> retryFailed(RetryFailedRequest request) {
+    Uni<Row> page =
+        request.filter().isEmpty() && !request.onlyCounts() && request.cursor() == null
+            ? call(request, RETRY_LONGEST_FAILED, Tuple.of(request.queue()))
+            : call(request, CHANGE, retryArguments(request));
+    return page.map(BulkFunctions::retried);
+  }
+
+  private static Tuple retryArguments(RetryFailedRequest request) {
+    Map<String, @Nullable Object> filter = request.filter().fields(request.queue());
+    filter.put("action", "retry");
+    filter.putIfAbsent("state", "failed");
+    long after = 0;
+    String position = Page.of(null, request.cursor()).after();
+    if (position != null) {
+      Matcher parts = RETRY_POSITION.matcher(position);
+      if (!parts.matches()) {
+        throw Page.badCursor();
+      }
+      after = Long.parseLong(parts.group(1));
+      filter.put("ended_by", Instant.EPOCH.plus(Long.parseLong(parts.group(2)), ChronoUnit.MICROS));
+    }
+    return Tuple.of(Sql.json(filter), after, request.onlyCounts());
+  }
+
+  private static Retried retried(Row row) {
+    Long resumeAt = row.getLong("resume_at");
+    long began = ChronoUnit.MICROS.between(Instant.EPOCH, row.getOffsetDateTime("ended_by").toInstant());
+    return new Retried(
+        row.getInteger("changed"),
+        resumeAt != null,
+        resumeAt == null ? null : Page.cursor(resumeAt + "@" + began));
+  }
+
+  private Uni<Row> call(BulkRequest request, String sql, Tuple arguments) {
+    return database
+        .callOne(sql, arguments, "bulk:" + request.queue())
+        .invoke(wakeups::somethingChanged);
+  }
+}

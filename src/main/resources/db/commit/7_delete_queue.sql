@@ -1,0 +1,73 @@
+-- Deleting a queue, which must ask every feature that can name one.
+
+-- Refuses unless nothing needs the queue. It names no schedule or queue outside p_prefix.
+create or replace function dibs.require_unused_queue(p_queue text, p_prefix text) returns void
+language plpgsql as $$
+declare
+  v_schedule constant text := (select min(s.name) from dibs.schedule s where s.queue = p_queue);
+  v_reporter constant text := (select min(q.name) from dibs.queue q where q.on_failed = p_queue);
+  v_cause constant text := case
+    when not (select p.paused from dibs.policy(p_queue) p) then 'it is not paused'
+    when exists (select from dibs.claim c where c.queue = p_queue) then 'it has a running job'
+    when v_schedule is not null
+      then case when starts_with(v_schedule, p_prefix) then 'the schedule ' || v_schedule else 'a schedule' end || ' names it'
+    when v_reporter is not null
+      then 'the onFailed of ' || case when starts_with(v_reporter, p_prefix) then 'the queue ' || v_reporter else 'a queue' end
+        || ' names it'
+    when dibs.owner_names_queue(p_queue) then 'an unfinished workflow names it'
+    when (
+      select true from dibs.job j where j.queue between p_queue and p_queue and j.owner is not null and j.id > 0
+      order by j.queue, j.owner limit 1) then 'it has a workflow''s job, which stays until that workflow is pruned'
+  end;
+begin
+  if v_cause is not null then
+    perform dibs.refuse('wrong_state', 'the queue cannot be deleted: ' || v_cause);
+  end if;
+end $$;
+
+-- Deletes a bounded number of the queue's jobs, and its settings once none is left.
+create or replace function dibs.delete_queue(p_queue text, p_prefix text, out deleted integer, out more boolean)
+language plpgsql as $$
+declare
+  c_limit constant integer := 1000;
+  v_ids bigint[] := dibs.candidate_jobs(jsonb_build_object('queue', p_queue), 0, true, c_limit);
+begin
+  if cardinality(v_ids) = 0 and not exists (select from dibs.queue q where q.name = p_queue) then
+    perform dibs.refuse('not_found', 'no queue has this name');
+  end if;
+  perform dibs.require_unused_queue(p_queue, p_prefix);
+
+  v_ids := (dibs.lock_free_jobs(dibs.fit_deletion(v_ids))).locked;
+  perform dibs.cancel_jobs(v_ids);
+  perform dibs.delete_jobs(v_ids);
+  deleted := cardinality(v_ids);
+  delete from dibs.rate_log where ctid = any (array(
+    select r.ctid from dibs.rate_log r where r.queue = p_queue limit 10 * c_limit for update skip locked));
+
+  -- Last, like any claim's lock. Had the queue been resumed meanwhile, all of this is rolled back.
+  perform pg_advisory_xact_lock(dibs.lock_key('policy', p_queue));
+  perform dibs.require_unused_queue(p_queue, p_prefix);
+  more := cardinality(dibs.candidate_jobs(jsonb_build_object('queue', p_queue), 0, true, 1)) > 0
+    or exists (select from dibs.rate_log r where r.queue = p_queue);
+  if not more then
+    delete from dibs.queue q where q.name = p_queue;
+  end if;
+end $$;
+
+-- The longest start of p_ids, and at least one job, that is quick to delete.
+create or replace function dibs.fit_deletion(p_ids bigint[]) returns bigint[]
+language plpgsql as $$
+declare
+  c_budget_bytes constant integer := 33554432;
+begin
+  return array(
+    select id from (
+      select given.id, sum(
+          coalesce((select j.size_bytes from dibs.job j where j.id = given.id), 0)
+          + coalesce((select coalesce(octet_length(e.result), 0) + 4096::bigint * e.attempts_used from dibs.ended e where e.job_id = given.id), 0)
+        ) over (rows unbounded preceding) as bytes
+      from unnest(p_ids) given (id)) sized
+    where bytes <= c_budget_bytes or id = p_ids[1]);
+end $$;
+
+call dibs.pin_plans('delete_queue');
