@@ -1,10 +1,10 @@
 functions:
   get-job:
-    description: Reads one job with its attempts, by `id`, or by `queue` and `key`.
+    description: Reads one job with its attempts, by `id`, or by `queue` and `key`. It can wait for the job to end.
     errors: [not_found]
     request: {id: "17"}
   list-jobs:
-    description: Lists jobs, newest first.
+    description: Lists jobs, newest first. A filtered page can be short or empty and still have a `cursor`.
     request: {queue: emails, state: completed}
   list-executors:
     description: Lists the executors that hold jobs, by name.
@@ -19,7 +19,19 @@ functions:
     description: Gives a failed or cancelled job a fresh allowance of attempts.
     errors: [not_found, wrong_state]
   retry-failed:
-    description: Retries up to 1,000 of a queue's failed jobs.
+    description: Retries up to 1,000 of a queue's failed jobs that match a filter. Call it again with its `cursor` until that is null.
+    request: {queue: emails, search: connection refused}
+  cancel-jobs:
+    description: Cancels up to 1,000 of a queue's waiting, running and failed jobs that match a filter. Call it again with its `cursor` until that is null.
+    request: {queue: emails, state: waiting, dryRun: true}
+  update-job:
+    description: Changes the given fields of a waiting or failed job that belongs to no workflow.
+    errors: [not_found, wrong_state]
+    request: {id: "17", priority: 5, delay: 0s}
+    reply: {id: "17", state: waiting}
+  delete-queue:
+    description: Deletes up to 1,000 of a queue's jobs, and last its settings. The queue must be paused, run no job, have no workflow's job, and be named by no schedule, `onFailed` or unfinished workflow.
+    errors: [not_found, wrong_state]
   get-queue:
     description: Reads a queue's policy and counts.
     errors: [not_found]
@@ -33,15 +45,31 @@ schemas:
     id: ["The job's id. Not with `queue` and `key`.", "17"]
     queue: ["The queue in which to look for `key`.", emails]
     key: ["The job's key. With `oncePer`, it finds the latest period's job.", order-17]
+    wait: ["Up to 25s. The reply comes as soon as the job has ended, or else after this long.", 10s]
+  RetryJobRequest:
+    $like: [JobIdRequest]
+    fresh: ["Forget the job's checkpoints. By default false.", false]
+  UpdateJobRequest:
+    $like: [JobIdRequest]
+    payload: ["The new payload, which may be null.", {to: b@example.com}]
+    priority: ["The new priority. Higher goes first.", 5]
+    maxAttempts: ["The new total, up to 10,000, which counts the attempts already used.", 10]
+    runAt: ["When it falls due, for a failed job once it is retried. Not with `delay`.", "2027-01-04T10:00:00Z"]
+    delay: ["The same, counted from now.", 5m]
   ListJobsRequest:
     $like: [PageRequest]
     queue: ["Only this queue's jobs.", emails]
     state: ["Only jobs in this state.", failed]
     group: ["Only this group's jobs.", customer-1]
+    search: ["Only jobs whose payload, key or latest error contains this text, in any letter case. 1 to 500 characters.", connection refused]
+    retrying: ["Only jobs that are, or are not, waiting after a failed attempt.", true]
+    createdAfter: ["Only jobs enqueued after this.", "2027-01-04T09:00:00Z"]
+    createdBefore: ["Only jobs enqueued before this.", "2027-01-04T10:00:00Z"]
+    parentId: ["Only the jobs that this job's `complete` enqueued.", "16"]
     executor: ["Only the jobs that this executor holds.", worker-1]
   JobList:
     $like: [PageReply]
-    jobs: ["The jobs, newest first, without their `attempts`."]
+    jobs: ["The jobs, newest first, without their `attempts` and `checkpoints`."]
   Job:
     $like: [ClaimedJob]
     state: ["The job's state.", completed]
@@ -55,6 +83,8 @@ schemas:
     endedAt: ["When it ended, or null.", "2027-01-04T09:30:01Z"]
     result: ["What `complete` stored, or null.", {sent: true}]
     error: ["The latest error, or null.", null]
+    progress: ["What its latest attempt last gave to `set-progress`.", {done: 40}]
+    checkpoints: ["Its checkpoints by name, if it has any. Only `get-job` has them.", {charged: ch_17}]
     attempts: ["Its attempts. Only `get-job` has them."]
   Attempt:
     attempt: ["The attempt's number, from 1.", 1]
@@ -83,15 +113,31 @@ schemas:
     start: ["When the minute began.", "2027-01-04T09:30:00Z"]
     completed: ["The jobs completed in it.", 420]
     failed: ["The attempts that failed or timed out in it.", 3]
+  CancelJobsRequest:
+    $like: [ListJobsRequest]
+    queue: ["The queue whose jobs to cancel.", emails]
+    dryRun: ["Count the jobs, and change none. By default false.", true]
+  JobsCancelled:
+    cancelled: ["The jobs cancelled, and the running ones newly asked to stop.", 12]
+    cursor: ["Call again with this and the same filter. Null at the end.", null]
   RetryFailedRequest:
+    $like: [CancelJobsRequest]
     queue: ["The queue whose failed jobs to retry.", emails]
+    state: ["By default `failed`. With `cancelled` it retries those instead.", failed]
   Retried:
+    $like: [JobsCancelled]
     retried: ["The number of jobs retried.", 12]
-    more: ["Whether to call again.", false]
+    more: ["Whether to call again: true while there is a `cursor`.", false]
+  DeleteQueueRequest:
+    $like: [GetQueueRequest]
+  QueueDeleted:
+    deleted: ["The number of jobs that this call deleted.", 1000]
+    more: ["Whether to call again. Once it is false, the queue is gone.", true]
   GetQueueRequest:
     queue: ["The queue's name.", emails]
   ListQueuesRequest:
     $like: [PageRequest]
+    prefix: ["Only the queues whose names start with this.", billing-]
   QueueList:
     $like: [PageReply]
     queues: ["The queues, by name."]

@@ -14,6 +14,9 @@ functions:
   resume-schedule:
     description: Starts a paused schedule again from now. The pause gets no jobs.
     errors: [not_found]
+  run-schedule:
+    description: Makes a schedule's job now, whatever `paused` and `overlap` say. Its next occurrence stays as it is.
+    errors: [not_found]
   delete-schedule:
     description: Deletes a schedule. Its jobs stay.
   preview-schedule:
@@ -28,6 +31,7 @@ schemas:
     timeZone: ["For `cron`: an IANA name, or an offset such as `+05:30`. By default UTC.", UTC]
     job: ["The job that each occurrence makes."]
     missed: ["After a time with no tick: a job for the `latest` missed occurrence, which is the default, or for `all`.", latest]
+    overlap: ["With `skip`, an occurrence makes no job while the last job is waiting or running. By default `allow`.", allow]
     paused: ["By default it stays as it is, and is false for a new schedule.", false]
   ScheduledJobInput:
     $like: [EnqueueRequest]
@@ -41,13 +45,16 @@ schemas:
     every: ["Its period, or null if it has an expression.", null]
     paused: ["While true, it makes no jobs.", false]
     nextRunAt: ["Its next occurrence. Null while paused, and in the past while it is behind.", "2027-01-05T02:30:00Z"]
-    lastRunAt: ["The last occurrence that made a job, or null.", "2027-01-04T02:30:00Z"]
+    lastRunAt: ["The last occurrence or `run-schedule` that made a job, or null.", "2027-01-04T02:30:00Z"]
     lastJobId: ["That job's id, or null.", "17"]
+    skipped: ["The occurrences that made no job because of `overlap`.", 0]
     error: ["Why the last try to fire it failed, or null.", null]
   ScheduleNameInput:
     $like: [Schedule]
   SchedulePause:
     $like: [Schedule]
+  ScheduleRun:
+    id: ["The id of the job.", "17"]
   ScheduleDeleted:
     deleted: ["False if there was no such schedule.", true]
   ListSchedulesRequest:

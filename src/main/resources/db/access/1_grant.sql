@@ -7,13 +7,13 @@ create or replace function dibs.entry_points() returns table (entry regprocedure
 language sql stable as $$
   select listed.name::regproc::regprocedure, listed.is_trigger, listed.sufficed::text[]
   from (values
-    ('dibs.enqueue_text', false, '{job insert, ready insert}'),
+    ('dibs.enqueue_text', false, '{job insert, job select, ready insert}'),
     ('dibs.enqueue_texts', false, null),
-    ('dibs.complete_text', false, '{claim delete, ended insert}'),
+    ('dibs.complete_text', false, '{claim delete, claim select, ended insert}'),
     ('dibs.fail', false, null),
     ('dibs.checkpoint_text', false, null),
     ('dibs.post_transaction', false, '{transaction insert, position update, balance select}'),
-    ('dibs.correct_transaction', false, '{correction insert, position update, balance insert, balance delete}'),
+    ('dibs.correct_transaction', false, '{correction insert, position update, transaction select, balance insert, balance delete}'),
     -- A trigger fires for whoever may insert. Nobody may call one, or attach it to another table.
     ('dibs.before_transaction', true, null),
     ('dibs.after_transaction', true, null)) listed (name, is_trigger, sufficed)

@@ -25,7 +25,8 @@ begin
   end if;
 end $$;
 
--- Deletes a bounded number of the queue's jobs, and its settings once none is left.
+-- Deletes a bounded number of the queue's jobs, and its settings once none is left. The tick
+-- clears its lanes, as for any queue with no group policy.
 create or replace function dibs.delete_queue(p_queue text, p_prefix text, out deleted integer, out more boolean)
 language plpgsql as $$
 declare
@@ -37,10 +38,10 @@ begin
   end if;
   perform dibs.require_unused_queue(p_queue, p_prefix);
 
-  v_ids := (dibs.lock_free_jobs(dibs.fit_deletion(v_ids))).locked;
+  v_ids := (dibs.lock_free_jobs(v_ids)).locked;
   perform dibs.cancel_jobs(v_ids);
-  perform dibs.delete_jobs(v_ids);
-  deleted := cardinality(v_ids);
+  deleted := dibs.delete_some_jobs(v_ids);
+  delete from dibs.prune_mark m where m.queue = p_queue;
   delete from dibs.rate_log where ctid = any (array(
     select r.ctid from dibs.rate_log r where r.queue = p_queue limit 10 * c_limit for update skip locked));
 
@@ -52,22 +53,6 @@ begin
   if not more then
     delete from dibs.queue q where q.name = p_queue;
   end if;
-end $$;
-
--- The longest start of p_ids, and at least one job, that is quick to delete.
-create or replace function dibs.fit_deletion(p_ids bigint[]) returns bigint[]
-language plpgsql as $$
-declare
-  c_budget_bytes constant integer := 33554432;
-begin
-  return array(
-    select id from (
-      select given.id, sum(
-          coalesce((select j.size_bytes from dibs.job j where j.id = given.id), 0)
-          + coalesce((select coalesce(octet_length(e.result), 0) + 4096::bigint * e.attempts_used from dibs.ended e where e.job_id = given.id), 0)
-        ) over (rows unbounded preceding) as bytes
-      from unnest(p_ids) given (id)) sized
-    where bytes <= c_budget_bytes or id = p_ids[1]);
 end $$;
 
 call dibs.pin_plans('delete_queue');

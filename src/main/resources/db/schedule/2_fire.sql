@@ -151,9 +151,9 @@ begin
   next_due_at := (select min(s.due_at) from dibs.schedule s);
 end $$;
 
--- Makes a schedule's job now, and leaves its position alone. Returns null if there is none of that name. Under the
+-- Makes a schedule's job now, and leaves its position alone. The id is null if there is none of that name. Under the
 -- row's lock, so that an occurrence under `skip` sees this job. A repeat of p_key returns the first job.
-create or replace function dibs.run_schedule(p_name text, p_key text, out id bigint, out queue text)
+create or replace function dibs.run_schedule(p_name text, p_key text, p_traceparent text, out id bigint, out queue text)
 language plpgsql as $$
 declare
   v_schedule dibs.schedule;
@@ -166,10 +166,10 @@ begin
   end if;
   v_now := clock_timestamp();
   queue := v_schedule.queue;
-  select * into v_made from dibs.enqueue_jobs(
+  select * into v_made from dibs.add_jobs(
     p_queues => array[queue], p_payloads => array[v_schedule.payload], p_priorities => array[v_schedule.priority],
     p_max_attempts => array[v_schedule.max_attempts], p_groups => array[v_schedule.group_name],
-    p_keys => array[p_key], p_scheduled_fors => array[v_now]);
+    p_keys => array[p_key], p_scheduled_fors => array[v_now], p_traceparents => array[p_traceparent]);
   id := v_made.ids[1];
   update dibs.schedule s set last_run_at = v_now, last_job_id = id where s.name = p_name and v_made.created[1];
 end $$;

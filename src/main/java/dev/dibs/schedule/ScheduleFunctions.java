@@ -50,7 +50,7 @@ public class ScheduleFunctions {
   private static final String SET =
       "select * from dibs.define_schedule($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)";
   private static final String PAUSE = "select * from dibs.pause_schedule($1, $2)";
-  private static final String RUN = "select * from dibs.run_schedule($1, $2)";
+  private static final String RUN = "select * from dibs.run_schedule($1, $2, $3)";
   private static final String DELETE = "select dibs.delete_schedule($1)";
 
   private final Database database;
@@ -117,7 +117,10 @@ public class ScheduleFunctions {
   @Requires(Scope.MANAGE)
   public Uni<ScheduleRun> run(ScheduleName request, @Context Caller caller) {
     return database
-        .callOne(RUN, Tuple.of(request.name(), caller.fallbackKey(0)), contention(request.name()))
+        .callOne(
+            RUN,
+            Tuple.of(request.name(), caller.fallbackKey(0), caller.traceparent()),
+            contention(request.name()))
         .map(
             row -> {
               if (row.getLong("id") == null) {

@@ -42,8 +42,9 @@ begin
 
     with failed as (
       update dibs.ended e set state = 'cancelled', ended_at = clock_timestamp()
-      where e.job_id = any (v_pending) and e.state not in ('completed', 'cancelled') returning e.lane)
-    select v_lanes || array_agg(lane) into v_lanes from failed;
+      where e.job_id = any (v_pending) and e.state not in ('completed', 'cancelled') returning e.job_id, e.lane, e.owner)
+    select v_lanes || array_agg(lane), v_owned || array_agg(job_id) filter (where owner is not null)
+    into v_lanes, v_owned from failed;
 
     v_pending := array(
       select r.job_id from dibs.ready r where r.job_id = any (v_pending)
@@ -99,8 +100,11 @@ declare
   v_owned bigint[];
 begin
   perform dibs.lock_owners_of(p_ids);
-  p_ids := array(select e.job_id from dibs.ended e where e.job_id = any (p_ids) and dibs.may_retry(e.job_id, e.owner));
-  with revived as (delete from dibs.ended e where e.job_id = any (p_ids) and e.state <> 'completed' returning e.*),
+  p_ids := array(
+    select e.job_id from dibs.ended e
+    where e.job_id = any (p_ids) and e.state <> 'completed' and dibs.may_retry(e.job_id, e.owner) for update);
+  perform dibs.forget_released_runs(p_ids);
+  with revived as (delete from dibs.ended e where e.job_id = any (p_ids) returning e.*),
   waiting as (
     insert into dibs.ready (
       job_id, due_at, priority, size_bytes, attempts_used, attempts_forgiven, queue, lane, max_attempts, owner)

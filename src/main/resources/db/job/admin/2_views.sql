@@ -124,7 +124,7 @@ select used.name collate "C" as name, p.lease_ms, p.max_attempts, p.backoff_init
   dibs.count_jobs(used.name, 'completed') as completed, dibs.count_jobs(used.name, 'failed') as failed,
   dibs.count_jobs(used.name, 'cancelled') as cancelled,
   case when p.fifo and p.fifo_on_failure = 'hold' then dibs.count_held_groups(used.name) else 0 end as held_groups,
-  q.on_failed, q.failed_retention_ms, 0 as retrying,
+  q.on_failed, q.failed_retention_ms, dibs.count_retrying(used.name) as retrying,
   p.rate_count is not null and not p.paused and dibs.has_claimable(used.name) as throttled
 from dibs.queue_names() used (name)
 cross join dibs.policy(used.name) p

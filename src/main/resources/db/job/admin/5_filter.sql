@@ -67,8 +67,7 @@ declare
   c_text_bytes constant integer := 16777216;
   -- Cancelling a workflow's step sets off its undoing, so it counts as this many jobs.
   c_step_weight constant integer := 20;
-  v_deadline constant timestamptz :=
-    statement_timestamp() + nullif(current_setting('statement_timeout')::interval, interval '0') / 4;
+  v_deadline constant timestamptz := dibs.duty_deadline();
   v_queue constant text := p_filter ->> 'queue';
   v_prefix constant text := p_filter ->> 'prefix';
   v_state constant text := p_filter ->> 'state';

@@ -1,12 +1,12 @@
 package dev.dibs.job.admin;
 
+import dev.dibs.api.auth.Caller;
 import dev.dibs.api.auth.Requires;
 import dev.dibs.api.auth.Scope;
 import dev.dibs.api.json.Check;
 import dev.dibs.api.json.Page;
 import dev.dibs.db.Database;
 import dev.dibs.db.Reads;
-import dev.dibs.api.auth.Caller;
 import io.quarkus.funqy.Context;
 import io.quarkus.funqy.Funq;
 import io.smallrye.mutiny.Uni;
@@ -79,7 +79,10 @@ public class ActivityFunctions {
   @Requires(Scope.READ)
   public Uni<Activity> getActivity(GetActivityRequest request, @Context Caller caller) {
     Tuple arguments =
-        Tuple.of(caller.prefix(), request.queue(), Objects.requireNonNullElse(request.minutes(), MAX_MINUTES));
+        Tuple.of(
+            caller.prefix(),
+            request.queue(),
+            Objects.requireNonNullElse(request.minutes(), MAX_MINUTES));
     return database
         .call("select * from dibs.activity_within($1, $2, $3)", arguments, "activity")
         .map(

@@ -28,7 +28,8 @@ class JobFinder {
           + " from dibs.find_jobs(cast(cast(?1 as text) as jsonb), ?2, false, ?3)";
 
   /** Fills the page where an index can answer, and otherwise looks at a bounded number of jobs. */
-  Uni<Found> find(ListJobsRequest request, JobFilter filter, String prefix, long before, int limit) {
+  Uni<Found> find(
+      ListJobsRequest request, JobFilter filter, String prefix, long before, int limit) {
     return filter.needsScan() || request.parentId() != null
         ? scan(request, filter, prefix, before, limit)
         : lookUp(request, filter.state(), prefix, before, limit);
@@ -51,7 +52,8 @@ class JobFinder {
                     .setParameter(2, before)
                     .setParameter(3, limit)
                     .getResultList())
-        .map(rows -> new Found(rows.subList(1, rows.size()), rows.get(0) == 0 ? null : rows.get(0)));
+        .map(
+            rows -> new Found(rows.subList(1, rows.size()), rows.get(0) == 0 ? null : rows.get(0)));
   }
 
   private static Uni<Found> lookUp(
@@ -78,13 +80,18 @@ class JobFinder {
     return Panache.getSession()
         .chain(
             session -> {
-              var query = session.createSelectionQuery(hql, Long.class).setParameter("before", before);
+              var query =
+                  session.createSelectionQuery(hql, Long.class).setParameter("before", before);
               equal.forEach(query::setParameter);
               if (byPrefix) {
                 query.setParameter("prefix", prefix);
               }
               return query.setMaxResults(limit + 1).getResultList();
             })
-        .map(ids -> ids.size() > limit ? new Found(ids.subList(0, limit), ids.get(limit - 1)) : new Found(ids, null));
+        .map(
+            ids ->
+                ids.size() > limit
+                    ? new Found(ids.subList(0, limit), ids.get(limit - 1))
+                    : new Found(ids, null));
   }
 }

@@ -11,12 +11,12 @@ import dev.dibs.api.json.Page;
 import dev.dibs.db.Reads;
 import dev.dibs.job.EndWaiters;
 import dev.dibs.job.JobState;
+import dev.dibs.job.admin.filter.JobFilter;
 import io.quarkus.funqy.Context;
 import io.quarkus.funqy.Funq;
 import io.smallrye.mutiny.Uni;
 import jakarta.inject.Singleton;
 import java.time.Duration;
-import dev.dibs.job.admin.filter.JobFilter;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
@@ -132,7 +132,8 @@ public class JobReadFunctions {
   private Uni<Job> withDetails(JobRow job) {
     return store
         .checkpoints(job)
-        .chain(checkpoints -> store.attempts(job).map(attempts -> job.toJob(attempts, checkpoints)));
+        .chain(
+            checkpoints -> store.attempts(job).map(attempts -> job.toJob(attempts, checkpoints)));
   }
 
   private Uni<JobRow> find(GetJobRequest request) {

@@ -2,11 +2,11 @@ package dev.dibs.job.admin;
 
 import dev.dibs.api.json.Json;
 import dev.dibs.job.JobState;
+import dev.dibs.job.JobUid;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
 import jakarta.persistence.Table;
 import java.time.Instant;
-import dev.dibs.job.JobUid;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Objects;

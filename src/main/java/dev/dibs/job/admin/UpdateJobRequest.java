@@ -23,13 +23,20 @@ public record UpdateJobRequest(
     if (delay != null && runAt != null) {
       throw Problem.invalid("delay", "cannot be given with runAt");
     }
-    if (!payload.given() && priority == null && maxAttempts == null && runAt == null && delay == null) {
-      throw Problem.invalid("payload", "or one of priority, maxAttempts, runAt and delay is required");
+    if (!payload.given()
+        && priority == null
+        && maxAttempts == null
+        && runAt == null
+        && delay == null) {
+      throw Problem.invalid(
+          "payload", "or one of priority, maxAttempts, runAt and delay is required");
     }
   }
 
   /** Null is a payload like any other. */
   @Nullable String payloadText() {
-    return payload.given() ? Objects.requireNonNullElse(Json.textOf(payload.value()), "null") : null;
+    return payload.given()
+        ? Objects.requireNonNullElse(Json.textOf(payload.value()), "null")
+        : null;
   }
 }

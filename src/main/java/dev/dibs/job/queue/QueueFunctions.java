@@ -125,7 +125,8 @@ public class QueueFunctions {
 
   private static void requireAdmin(Caller caller, String field, Patch<?> change) {
     if (change.given() && !caller.scopes().contains(Scope.ADMIN)) {
-      throw new Problem(ErrorCode.FORBIDDEN, field, "needs the scope admin, which this API key lacks");
+      throw new Problem(
+          ErrorCode.FORBIDDEN, field, "needs the scope admin, which this API key lacks");
     }
   }
 

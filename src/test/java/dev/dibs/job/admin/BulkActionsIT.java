@@ -43,9 +43,12 @@ class BulkActionsIT {
     assertThat(cancel("dryRun", true)).isEqualTo(3);
     assertThat(cancel("state", "completed")).isZero();
     assertThat(ids).map(queue::state).containsExactly("completed", "failed", "running", "waiting");
-    assertThat(server.call("cancel-jobs", queue.request())).isEqualTo(json("{cancelled: 3, cursor: null}"));
+    assertThat(server.call("cancel-jobs", queue.request()))
+        .isEqualTo(json("{cancelled: 3, cursor: null}"));
     assertThat(cancel()).isZero();
-    assertThat(ids).map(queue::state).containsExactly("completed", "cancelled", "running", "cancelled");
+    assertThat(ids)
+        .map(queue::state)
+        .containsExactly("completed", "cancelled", "running", "cancelled");
     assertThat(queue.heartbeat(held.get(2)).get("cancelRequested").asBoolean()).isTrue();
     assertThat(queue.state(elsewhere)).isEqualTo("waiting");
   }
@@ -85,7 +88,7 @@ class BulkActionsIT {
 
   @Test
   void cancellingStepsUndoesTheirWorkflowAndTheyAreNotRetried() {
-    JsonNode steps = arr(queue.request("name", "a"), queue.request("name", "b"));
+    JsonNode steps = arr(queue.request("name", "a"), queue.request("name", "b", "needs", arr()));
     String id = text(server.call("start-workflow", "name", queue.name(), "steps", steps), "id");
     assertThat(cancel()).isEqualTo(2);
     assertThat(text(server.call("get-workflow", "id", id), "state")).isEqualTo("undone");
@@ -143,8 +146,12 @@ class BulkActionsIT {
             for (int round = 0; round < 12; round++) {
               String group = "g" + (round + i / 2) % 10;
               stopped.addAndGet(
-                  Pages.total(via.server(), "cancel-jobs", via.request("state", "waiting", "group", round % 3 == 0 ? null : group)));
-              retried.addAndGet(Pages.total(via.server(), "retry-failed", via.request("state", "cancelled")));
+                  Pages.total(
+                      via.server(),
+                      "cancel-jobs",
+                      via.request("state", "waiting", "group", round % 3 == 0 ? null : group)));
+              retried.addAndGet(
+                  Pages.total(via.server(), "retry-failed", via.request("state", "cancelled")));
               retried.addAndGet(Pages.total(via.server(), "retry-failed", via.request()));
             }
             operators.decrementAndGet();
@@ -165,17 +172,24 @@ class BulkActionsIT {
     retried.addAndGet(retry("state", "cancelled") + retry());
     assertThat(retried).hasValue(stopped.get());
     assertThat(queue.jobs()).noneMatch(job -> job.get("cancelRequested").asBoolean());
-    eventually().until(() -> {
-      completeAll(queue, queue.claim("limit", 30), completed);
-      return completed.size() == jobs;
-    });
+    eventually()
+        .until(
+            () -> {
+              completeAll(queue, queue.claim("limit", 30), completed);
+              return completed.size() == jobs;
+            });
     assertThat(ids(queue.jobs("state", "completed"))).containsExactlyInAnyOrderElementsOf(ids);
   }
 
   private static void completeAll(TestQueue via, List<JsonNode> held, Set<String> completed) {
     if (!held.isEmpty()) {
-      via.server().call("complete-batch", "jobs", arrayOf(held.size(), n -> obj("receipt", text(held.get(n), "receipt"))));
-      ids(held).forEach(id -> assertThat(completed.add(id)).as("job %s completes once", id).isTrue());
+      via.server()
+          .call(
+              "complete-batch",
+              "jobs",
+              arrayOf(held.size(), n -> obj("receipt", text(held.get(n), "receipt"))));
+      ids(held)
+          .forEach(id -> assertThat(completed.add(id)).as("job %s completes once", id).isTrue());
     }
   }
 

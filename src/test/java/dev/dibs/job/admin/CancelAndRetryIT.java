@@ -173,10 +173,11 @@ class CancelAndRetryIT {
         .until(
             () -> queue.claim().isEmpty() && queue.listed().at("/counts/failed").asInt() == 1200);
 
+    JsonNode first = server.call("retry-failed", queue.request());
+    assertThat(first)
+        .isEqualTo(obj("retried", 1000, "more", true, "cursor", first.get("cursor").asText()));
     assertThat(server.call("retry-failed", queue.request()))
-        .isEqualTo(obj("retried", 1000, "more", true));
-    assertThat(server.call("retry-failed", queue.request()))
-        .isEqualTo(obj("retried", 200, "more", false));
+        .isEqualTo(obj("retried", 200, "more", false, "cursor", null));
     assertThat(queue.listed().at("/counts/waiting").asInt()).isEqualTo(1200);
     assertThat(queue.state(cancelled)).isEqualTo("cancelled");
     assertThat(queue.state(elsewhere)).isEqualTo("failed");

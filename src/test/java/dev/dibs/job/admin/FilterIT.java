@@ -38,9 +38,12 @@ class FilterIT {
     String byKey = queue.enqueue("key", "a-nEEdle-1");
     String byPayload = queue.enqueue("payload", obj("find", "needles"));
 
-    assertThat(found("search", "needle")).containsExactly(byPayload, byKey, byError).doesNotContain(recovered);
+    assertThat(found("search", "needle"))
+        .containsExactly(byPayload, byKey, byError)
+        .doesNotContain(recovered);
     assertThat(found("search", "needle", "state", "failed")).containsExactly(byError);
-    assertThat(found("search", "needle", "state", "waiting", "limit", 1)).containsExactly(byPayload, byKey);
+    assertThat(found("search", "needle", "state", "waiting", "limit", 1))
+        .containsExactly(byPayload, byKey);
   }
 
   @Test
@@ -56,13 +59,16 @@ class FilterIT {
             List.of("\"it's \\\"so\\\"\"", "it's \"so\""),
             List.of("{\"n\":1.50}", "\"n\":1.50"));
     List<String> ids =
-        payloadsAndSearches.stream().map(pair -> queue.enqueue("payload", raw(pair.get(0)))).toList();
+        payloadsAndSearches.stream()
+            .map(pair -> queue.enqueue("payload", raw(pair.get(0))))
+            .toList();
     for (int i = 0; i < ids.size(); i++) {
       String search = payloadsAndSearches.get(i).get(1);
       assertThat(found("search", search)).as(search).containsExactly(ids.get(i));
     }
 
-    String longest = IntStream.range(0x4e00, 0x4e00 + 500).mapToObj(Character::toString).collect(joining());
+    String longest =
+        IntStream.range(0x4e00, 0x4e00 + 500).mapToObj(Character::toString).collect(joining());
     String id = queue.enqueue("payload", longest);
     assertThat(found("search", longest)).containsExactly(id);
   }
@@ -76,11 +82,13 @@ class FilterIT {
     queue.release(held.get(2));
 
     assertThat(found("retrying", true)).containsExactly(ids.get(0));
-    assertThat(found("retrying", false, "state", "waiting")).containsExactly(ids.get(4), ids.get(2));
+    assertThat(found("retrying", false, "state", "waiting"))
+        .containsExactly(ids.get(4), ids.get(2));
     assertThat(found("retrying", false, "executor", queue.executor())).containsExactly(ids.get(3));
     assertThat(found("retrying", false, "executor", "another")).isEmpty();
     assertThat(found("retrying", false, "group", "g1")).containsExactly(ids.get(1));
-    assertThat(texts(server.call("list-jobs", "retrying", true).path("jobs"), "id")).contains(ids.get(0));
+    assertThat(texts(server.call("list-jobs", "retrying", true).path("jobs"), "id"))
+        .contains(ids.get(0));
     assertThat(server.call("get-queue", queue.request()).get("retrying").asInt()).isEqualTo(1);
   }
 
@@ -89,7 +97,8 @@ class FilterIT {
     List<String> ids = List.of(queue.enqueue(), queue.enqueue(), queue.enqueue());
     List<String> times = ids.stream().map(id -> text(queue.job(id), "createdAt")).toList();
     assertThat(found("createdAfter", times.get(0))).containsExactly(ids.get(2), ids.get(1));
-    assertThat(found("createdAfter", times.get(0), "createdBefore", times.get(2))).containsExactly(ids.get(1));
+    assertThat(found("createdAfter", times.get(0), "createdBefore", times.get(2)))
+        .containsExactly(ids.get(1));
   }
 
   @Test
@@ -97,7 +106,8 @@ class FilterIT {
     String trace = "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01";
     String parent = queue.enqueue("traceparent", trace);
     JsonNode claimed = queue.claimOne();
-    String child = queue.complete(claimed, "enqueue", arr(queue.request())).at("/enqueued/0").asText();
+    String child =
+        queue.complete(claimed, "enqueue", arr(queue.request())).at("/enqueued/0").asText();
     queue.enqueue();
 
     List<JsonNode> children = queue.jobs("parentId", parent);
@@ -112,7 +122,8 @@ class FilterIT {
   @Test
   void aRareMatchBehindManyJobsComesAfterAnEmptyPage() {
     String needle = queue.enqueue("payload", "needle");
-    Shared.database().execute("select dibs.enqueue_many(?, array_fill('1'::text, array[10500]))", queue.name());
+    Shared.database()
+        .execute("select dibs.enqueue_many(?, array_fill('1'::text, array[10500]))", queue.name());
 
     JsonNode first = server.call("list-jobs", queue.request("search", "needle"));
     assertThat(first.get("jobs")).isEmpty();
@@ -126,7 +137,9 @@ class FilterIT {
   void largePayloadsShortenThePage() {
     String needle = queue.enqueue("payload", "needle");
     Shared.database()
-        .execute("select dibs.enqueue_many(?, array_fill(repeat('1', 100000), array[200]))", queue.name());
+        .execute(
+            "select dibs.enqueue_many(?, array_fill(repeat('1', 100000), array[200]))",
+            queue.name());
     assertThat(server.call("list-jobs", queue.request("search", "needle")).get("jobs")).isEmpty();
     assertThat(found("search", "needle")).containsExactly(needle);
   }

@@ -32,7 +32,8 @@ class UpdateJobIT {
     assertThat(ids(queue.claim("limit", 2))).containsExactly(other);
     queue.enqueue();
 
-    assertThat(update(id, "priority", 5, "maxAttempts", 2).ok()).isEqualTo(obj("id", id, "state", "waiting"));
+    assertThat(update(id, "priority", 5, "maxAttempts", 2).ok())
+        .isEqualTo(obj("id", id, "state", "waiting"));
     assertThat(text(queue.job(id), "payload")).isEqualTo("1");
     update(id, "delay", 0, "payload", null).ok();
     for (String after : List.of("waiting", "failed")) {
@@ -62,7 +63,8 @@ class UpdateJobIT {
   void aFailedJobStaysFailedAndIsRetriedAsChanged() {
     String id = queue.enqueue("payload", "wrong");
     queue.fail(queue.claimOne(), "retry", false);
-    assertThat(text(update(id, "payload", "right", "runAt", "2999-01-01T00:00:00Z").ok(), "state")).isEqualTo("failed");
+    assertThat(text(update(id, "payload", "right", "runAt", "2999-01-01T00:00:00Z").ok(), "state"))
+        .isEqualTo("failed");
 
     server.call("retry-job", "id", id);
     assertThat(text(queue.job(id), "runAt")).isEqualTo("2999-01-01T00:00:00Z");
@@ -99,7 +101,8 @@ class UpdateJobIT {
   void aChangeThatWaitedForADebounceAppliesToItsResult() {
     String id = queue.enqueue("key", "k", "keyUntil", "started");
     try (Sql caller = Shared.database().begin()) {
-      caller.execute("select dibs.enqueue_keyed(?, '2', key => 'k', replace => true)", queue.name());
+      caller.execute(
+          "select dibs.enqueue_keyed(?, '2', key => 'k', replace => true)", queue.name());
       var change = server.sendAsync("update-job", obj("id", id, "priority", 9));
       assertStillWaiting(change);
       caller.commit();
@@ -114,7 +117,12 @@ class UpdateJobIT {
     for (int round = 0; round < 25; round++) {
       String id = queue.enqueue("payload", "old");
       List<Reply> replies =
-          Race.of(2, i -> i == 0 ? update(id, "payload", "new") : Shared.b().send("claim", queue.claimRequest()));
+          Race.of(
+              2,
+              i ->
+                  i == 0
+                      ? update(id, "payload", "new")
+                      : Shared.b().send("claim", queue.claimRequest()));
       JsonNode claimed = replies.get(1).ok().at("/jobs/0");
       JsonNode job = claimed.isMissingNode() ? queue.claimOne() : claimed;
       assertThat(replies.get(0).status()).isIn(200, 409);

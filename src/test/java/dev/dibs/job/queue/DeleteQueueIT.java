@@ -30,9 +30,15 @@ class DeleteQueueIT {
     queue.fail(held.get(1), "retry", false);
     queue.set("paused", true);
 
-    assertThat(delete().ok()).isEqualTo(obj("deleted", 1000, "more", true));
+    JsonNode step = delete().ok();
+    int deleted = step.get("deleted").asInt();
+    assertThat(deleted).isBetween(1, 1000);
     assertThat(server.call("get-queue", queue.request()).get("fifo").asBoolean()).isTrue();
-    assertThat(delete().ok()).isEqualTo(obj("deleted", 100, "more", false));
+    while (step.get("more").asBoolean()) {
+      step = delete().ok();
+      deleted += step.get("deleted").asInt();
+    }
+    assertThat(deleted).isEqualTo(1100);
     delete().assertProblem(404, "not_found");
     server.send("get-queue", queue.request()).assertProblem(404, "not_found");
     server.send("get-job", "id", ids.get(1)).assertProblem(404, "not_found");
@@ -53,7 +59,8 @@ class DeleteQueueIT {
     queue.release(job);
 
     String schedule = Shared.name("naming");
-    server.call("set-schedule", "name", schedule, "every", "1000d", "paused", true, "job", queue.request());
+    server.call(
+        "set-schedule", "name", schedule, "every", "1000d", "paused", true, "job", queue.request());
     assertRefused("schedule " + schedule);
     server.call("delete-schedule", "name", schedule);
 
@@ -62,7 +69,8 @@ class DeleteQueueIT {
     failing.set("onFailed", null);
 
     JsonNode steps = arr(failing.request("name", "a", "undo", queue.request()));
-    String workflow = text(server.call("start-workflow", "name", queue.name(), "steps", steps), "id");
+    String workflow =
+        text(server.call("start-workflow", "name", queue.name(), "steps", steps), "id");
     assertRefused("unfinished workflow");
     server.call("cancel-workflow", "id", workflow);
 

@@ -92,7 +92,8 @@ public class BulkFunctions {
 
   private static Retried retried(Row row) {
     Long resumeAt = row.getLong("resume_at");
-    long began = ChronoUnit.MICROS.between(Instant.EPOCH, row.getOffsetDateTime("ended_by").toInstant());
+    long began =
+        ChronoUnit.MICROS.between(Instant.EPOCH, row.getOffsetDateTime("ended_by").toInstant());
     return new Retried(
         row.getInteger("changed"),
         resumeAt != null,

@@ -42,7 +42,8 @@ final class SearchPattern {
 
   private static String anySpelling(int point) {
     int[] cases = casesOf(point);
-    String plain = IntStream.of(cases).mapToObj(SearchPattern::literal).collect(joining("", "[", "]"));
+    String plain =
+        IntStream.of(cases).mapToObj(SearchPattern::literal).collect(joining("", "[", "]"));
     if (point == ' ' || (point < 0x80 && Character.isLetterOrDigit(point))) {
       return plain;
     }
