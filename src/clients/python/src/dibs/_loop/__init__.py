@@ -1,0 +1,1 @@
+"""One run of a worker: claiming, running handlers, renewing leases and reporting."""

@@ -1,0 +1,72 @@
+"""Daemon threads. Unlike those of concurrent.futures, one that hangs does not keep the process from ending."""
+
+import asyncio
+import threading
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TypeVar
+
+Value = TypeVar("Value")
+
+
+def spawn(name: str, task: Callable[[], object]) -> threading.Thread:
+    thread = threading.Thread(target=task, name=name, daemon=True)
+    thread.start()
+    return thread
+
+
+def in_thread(task: Callable[[], Value]) -> asyncio.Future[Value]:
+    """Unlike asyncio.to_thread, it never waits for a thread that another handler holds."""
+    future: Future[Value] = Future()
+    future.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            future.set_result(task())
+        except BaseException as error:
+            future.set_exception(error)
+
+    spawn("dibs-call", run)
+    return asyncio.wrap_future(future)
+
+
+class Pool:
+    """Runs tasks on threads that it makes as they are needed."""
+
+    def __init__(self, name: str, most: float, on_fault: Callable[[BaseException], None]) -> None:
+        self._name = name
+        self._most = most
+        self._on_fault = on_fault
+        self._changed = threading.Condition()
+        self._tasks: deque[Callable[[], object]] = deque()
+        self._threads = 0
+        self._idle = 0
+        self._closed = False
+
+    def submit(self, task: Callable[[], object]) -> None:
+        with self._changed:
+            self._tasks.append(task)
+            if len(self._tasks) > self._idle and self._threads < self._most:
+                self._threads += 1
+                spawn(self._name, self._serve)
+            self._changed.notify()
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+
+    def _serve(self) -> None:
+        while True:
+            with self._changed:
+                self._idle += 1
+                self._changed.wait_for(lambda: self._tasks or self._closed)
+                self._idle -= 1
+                if not self._tasks:
+                    return
+                task = self._tasks.popleft()
+            try:
+                task()
+            except BaseException as fault:
+                self._on_fault(fault)

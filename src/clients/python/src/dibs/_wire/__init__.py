@@ -1,0 +1,1 @@
+"""Calls to Dibs: values, HTTP, retries and traces."""

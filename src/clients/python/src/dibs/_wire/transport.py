@@ -1,0 +1,132 @@
+import contextlib
+import email.utils
+import http.client
+import os
+import socket
+import ssl
+import time
+import weakref
+from collections import deque
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+from .._errors import DibsError
+from .retries import is_passing
+from .values import parse_object
+
+# An idle connection is dropped from this end first, so that no request meets one that is closing.
+_LONGEST_IDLE = 4
+
+
+class Abort:
+    """Lets another thread cut a call short."""
+
+    def __init__(self) -> None:
+        self.requested = False
+        self.socket: socket.socket | None = None
+
+    def __call__(self) -> None:
+        self.requested = True
+        if connected := self.socket:
+            with contextlib.suppress(OSError):
+                socket.socket.shutdown(connected, socket.SHUT_RDWR)
+
+
+class Transport:
+    """Makes one try at a call, on a kept connection. Threads may share it, and it survives a fork."""
+
+    def __init__(self, url: str, api_key: str | None) -> None:
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.hostname or "@" in parts.netloc:
+            raise ValueError("the URL of Dibs must start with http:// or https://, and hold no user or password")
+        if api_key and not (api_key.isascii() and api_key.isprintable()):
+            raise ValueError("an API key may hold only printable ASCII")
+        self._url = url
+        self._host = parts.netloc
+        self._path = parts.path.rstrip("/")
+        self._tls = ssl.create_default_context() if parts.scheme == "https" else None
+        self._headers = {"Content-Type": "application/json"}
+        if api_key:
+            self._headers["Authorization"] = f"Bearer {api_key}"
+        self._idle: deque[tuple[http.client.HTTPConnection, int, float]] = deque()
+        weakref.finalize(self, _close_all, self._idle)
+
+    def send(
+        self, name: str, body: bytes, timeout: float, *, traceparent: str | None = None, abort: Abort | None = None
+    ) -> dict[str, Any]:
+        try:
+            connection = self._kept_connection() or self._connect(timeout)
+        except OSError as error:
+            raise DibsError(0, "unavailable", f"could not connect to {self._url}: {error}") from error
+        headers = {**self._headers, "traceparent": traceparent} if traceparent else self._headers
+        abort = abort or Abort()
+        abort.socket = connection.sock
+        try:
+            if abort.requested:
+                raise ConnectionAbortedError("the call was cut short")
+            connection.sock.settimeout(timeout)
+            # A server that refuses a request as too large may hang up before the end of it. Its reply says why.
+            with contextlib.suppress(BrokenPipeError, ConnectionResetError):
+                connection.request("POST", f"{self._path}/{quote(name, safe='')}", body, headers)
+            response = connection.getresponse()
+            reply = response.read()
+        except (OSError, http.client.HTTPException) as error:
+            connection.close()
+            raise DibsError(0, "unavailable", f"no reply from {self._url}: {error}", outcome_unknown=True) from error
+        finally:
+            abort.socket = None
+        if connection.sock:
+            self._idle.append((connection, os.getpid(), time.monotonic()))
+        return self._read(response, reply)
+
+    def _kept_connection(self) -> http.client.HTTPConnection | None:
+        with contextlib.suppress(IndexError):
+            while True:
+                connection, pid, since = self._idle.pop()
+                if pid == os.getpid() and time.monotonic() - since < _LONGEST_IDLE and _is_open(connection.sock):
+                    return connection
+                connection.close()
+        return None
+
+    def _connect(self, timeout: float) -> http.client.HTTPConnection:
+        timeout = min(timeout, 5)
+        connection = (
+            http.client.HTTPSConnection(self._host, timeout=timeout, context=self._tls)
+            if self._tls
+            else http.client.HTTPConnection(self._host, timeout=timeout)
+        )
+        connection.connect()
+        return connection
+
+    def _read(self, response: http.client.HTTPResponse, body: bytes) -> dict[str, Any]:
+        status, reply = response.status, parse_object(body)
+        if status == 200 and reply is not None:
+            return reply
+        retry_after = _seconds_until(response.getheader("Retry-After", "0"))
+        if reply and isinstance(reply.get("code"), str) and isinstance(reply.get("detail"), str):
+            unknown = status >= 500 and reply["code"] not in ("timeout", "overloaded")
+            raise DibsError(status, reply["code"], reply["detail"], unknown, retry_after)
+        detail = f"{self._url} answered {status}, and not as Dibs does: {body[:200].decode(errors='replace')}"
+        raise DibsError(status, "unavailable" if is_passing(status) else "no_reply", detail, True, retry_after)
+
+
+def _is_open(idle: socket.socket) -> bool:
+    """An idle connection has nothing to read, unless the server has closed it."""
+    idle.settimeout(0)
+    try:
+        idle.recv(1)
+    except OSError as error:
+        return isinstance(error, BlockingIOError | ssl.SSLWantReadError)
+    return False
+
+
+def _close_all(idle: deque[tuple[http.client.HTTPConnection, int, float]]) -> None:
+    while idle:
+        idle.pop()[0].close()
+
+
+def _seconds_until(retry_after: str) -> float:
+    if retry_after.isdecimal():
+        return int(retry_after)
+    date = email.utils.parsedate_tz(retry_after)
+    return max(0, email.utils.mktime_tz(date) - time.time()) if date else 0

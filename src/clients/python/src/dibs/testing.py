@@ -1,0 +1,84 @@
+"""Runs a handler on a made-up job, with no server."""
+
+import asyncio
+import json
+import uuid
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+from ._errors import StopReason
+from ._job import Job
+from ._loop.attempt import Attempt, Route
+from ._wire.retries import Reply
+from ._wire.values import from_wire, to_json, to_wire
+
+__all__ = ["HandlerRun", "run_handler"]
+
+_OUTCOMES = {"complete": "completed", "fail": "failed", "release": "released", "lost": "lost"}
+
+
+@dataclass(frozen=True)
+class HandlerRun:
+    """What a worker would have told Dibs."""
+
+    outcome: str
+    """completed, failed, released or lost."""
+    result: Any
+    error: str | None
+    retry: bool
+    """False after a PermanentError."""
+    delay: float | None
+    """Of a snooze, in seconds."""
+    enqueued: list[dict[str, Any]]
+    posted: list[dict[str, Any]]
+    spawned: list[dict[str, Any]]
+    progress: list[Any]
+    checkpoints: dict[str, Any]
+    """Give them to the next run, to test a retry."""
+
+
+def run_handler(
+    handler: Callable[[Job[Any]], object],
+    payload: object = None,
+    *,
+    parse: Callable[[Any], object] | None = None,
+    checkpoints: Mapping[str, object] | None = None,
+    stop_reason: StopReason | None = None,
+    **fields: object,
+) -> HandlerRun:
+    """Runs a plain or async handler once as a worker would. Values pass through JSON as they do in earnest.
+
+    `checkpoints` is what earlier attempts stored. With `stop_reason`, the job has already been asked to stop. The
+    other fields are the job's, such as `attempt` or `workflow`.
+    """
+    progress = []
+
+    def send(name: str, body: bytes, _timeout: float) -> Reply:
+        request = json.loads(body)
+        if name == "set-progress":
+            progress.append(request["progress"])
+        return {**request, "cancelRequested": False}
+
+    defaults = {"id": "1", "uid": uuid.uuid4(), "queue": "test", "attempt": 1, "max_attempts": 5, "receipt": "test"}
+    claimed = to_wire("", {**defaults, **fields, "payload": payload, "checkpoints": checkpoints})
+    attempt = Attempt(json.loads(to_json(claimed)), send)
+    if stop_reason:
+        attempt.stop(stop_reason)
+    # The test's own thread may already have an event loop.
+    with ThreadPoolExecutor(1) as thread:
+        outcome = attempt.run(Route(handler, parse), lambda handling: thread.submit(asyncio.run, handling).result())
+    request = json.loads(b"{%s}" % outcome.fields(attempt.receipt))
+    return HandlerRun(
+        outcome=_OUTCOMES[outcome.kind],
+        result=request.get("result"),
+        error=request.get("error"),
+        retry=outcome.retry,
+        delay=request.get("delay"),
+        enqueued=from_wire("EnqueueRequest", request.get("enqueue", [])),
+        posted=from_wire("PostRequest", request.get("post", [])),
+        spawned=from_wire("StepRequest", request.get("spawn", [])),
+        progress=progress,
+        checkpoints=attempt.checkpoints,
+    )

@@ -1,0 +1,230 @@
+"""What the scenarios leave out. It needs a server: DIBS_URL, DIBS_API_KEY and DATABASE_URL."""
+
+import asyncio
+import base64
+import datetime as dt
+import hmac
+import json
+import logging
+import os
+import pickle
+import threading
+import time
+import unittest
+import uuid
+from collections.abc import Callable, MutableMapping
+from dataclasses import dataclass
+from decimal import Decimal
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from typing import Any
+
+import psycopg
+from opentelemetry import trace
+from opentelemetry.sdk.trace import TracerProvider
+from opentelemetry.sdk.trace.export import SimpleSpanProcessor
+from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
+
+from dibs import Dibs, DibsError, Job, PermanentError
+from dibs.testing import run_handler
+
+dibs = Dibs()
+logging.getLogger("dibs").setLevel(logging.ERROR)
+
+BUSY = 503, {"code": "overloaded", "detail": "busy"}
+ENQUEUED = 200, {"id": "1", "created": True, "state": "a state of the future", "newField": 1}
+
+
+@dataclass
+class Email:
+    to_address: str
+
+
+class Scripted(HTTPServer):
+    """Gives these replies in turn, and then the last for ever. For None it hangs up."""
+
+    def __init__(self, *replies: tuple[int, object] | None) -> None:
+        self.calls = 0
+        script = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_POST(self) -> None:
+                self.rfile.read(int(self.headers["Content-Length"]))
+                script.calls += 1
+                if reply := replies[min(script.calls, len(replies)) - 1]:
+                    self.send_response_only(reply[0])
+                    self.end_headers()
+                    self.wfile.write(json.dumps(reply[1]).encode())
+
+        super().__init__(("127.0.0.1", 0), Handler)
+        threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
+        self.client = Dibs(f"http://127.0.0.1:{self.server_port}", retry_for=2)
+
+    def __exit__(self, *_: object) -> None:
+        self.shutdown()
+        self.server_close()
+
+
+class ClientTest(unittest.TestCase):
+    def setUp(self) -> None:
+        self.queue = str(uuid.uuid4())
+
+    def refusal(self, call: Callable[..., object], *arguments: object, **named: object) -> DibsError:
+        with self.assertRaises(DibsError) as raised:
+            call(*arguments, **named)
+        return raised.exception
+
+    def test_a_lost_reply_is_repeated_only_where_that_has_no_second_effect(self) -> None:
+        with Scripted(None, ENQUEUED) as server:
+            self.assertEqual(server.client.enqueue("q", key="k")["state"], "a state of the future")
+        unsafe: list[Callable[[Dibs], object]] = [
+            lambda client: client.enqueue("q"),
+            lambda client: client.enqueue("q", key="k", replace=True),
+            lambda client: client.enqueue("q", key="k", key_until="started"),
+            lambda client: client.enqueue_batch(jobs=[{"queue": "q", "key": "k"}, {"queue": "q"}]),
+            lambda client: client.post_transaction(token="T", side="buy", quantity=1, unit_price=1),
+        ]
+        for call in unsafe:
+            with Scripted(None, ENQUEUED) as server:
+                error = self.refusal(call, server.client)
+                self.assertEqual((error.code, error.outcome_unknown, server.calls), ("unavailable", True, 1))
+
+    def test_any_call_is_repeated_if_nothing_was_written_and_a_later_refusal_hides_no_write(self) -> None:
+        with Scripted(BUSY, ENQUEUED) as server:
+            self.assertTrue(server.client.enqueue("q")["created"])
+        with Scripted(None, BUSY) as server:
+            error = self.refusal(server.client.enqueue, "q", key="k")
+            self.assertEqual((error.code, error.outcome_unknown), ("unavailable", True))
+
+    def test_bad_input_is_named(self) -> None:
+        error = pickle.loads(pickle.dumps(self.refusal(dibs.enqueue, "q", dealy="5m")))
+        self.assertEqual((error.status, error.code), (400, "invalid_request"))
+        self.assertIn("dealy", str(error))
+        self.assertEqual(self.refusal(dibs.enqueue, "q", "x" * 6_000_000).code, "too_large")
+        self.assertRaisesRegex(TypeError, "cannot hold a set", dibs.enqueue, "q", {1})
+        self.assertRaisesRegex(TypeError, "unit_price.*float", dibs.post_transaction, quantity=1, unit_price=0.1)
+        self.assertRaisesRegex(ValueError, "lease", dibs.worker, lease="soon")
+        self.assertRaisesRegex(ValueError, "whsec_", dibs.worker().wsgi_app, "hunter2")
+        self.assertRaisesRegex(ValueError, "http", Dibs, "localhost:8080")
+        self.assertRaisesRegex(RuntimeError, "no handler", dibs.worker().run)
+
+    def test_values_are_pythons_own_and_payloads_keep_their_keys(self) -> None:
+        run_at = dt.datetime(2099, 1, 2, 3, 4, 5, 600_000, dt.timezone.utc)
+        payload = {"snake_case": Email("é"), "camelCase": 2**70}
+        job = dibs.get_job(id=dibs.enqueue(self.queue, payload, run_at=run_at, max_attempts=2)["id"])
+        self.assertEqual(job["payload"], {"snake_case": {"to_address": "é"}, "camelCase": 2**70})
+        self.assertEqual((job["run_at"], job["max_attempts"]), (run_at, 2))
+        self.assertEqual(dibs.set_queue(queue=self.queue, lease=dt.timedelta(minutes=2), concurrency=3)["lease"], "2m")
+        self.assertIsNone(dibs.set_queue(queue=self.queue, concurrency=None)["concurrency"])
+        quantity, day = Decimal("123456789012345678.000000000000000001"), dt.date(2020, 1, 2)
+        dibs.post_transaction(account=self.queue, token="T", side="buy", quantity=quantity, unit_price=1, date=day)
+        (snapshot,) = dibs.iter_snapshots(account=self.queue, token="T", from_=day)
+        self.assertEqual((snapshot["amount"], snapshot["date"]), (quantity, day))
+
+    def test_lists_are_read_page_by_page(self) -> None:
+        dibs.enqueue_batch(jobs=[{"queue": self.queue, "payload": n, "max_attempts": 1} for n in range(5)])
+        self.assertEqual(sorted(job["payload"] for job in dibs.iter_jobs(queue=self.queue, limit=2)), [0, 1, 2, 3, 4])
+
+    def test_enqueue_checkpoint_and_complete_join_the_callers_transaction(self) -> None:
+        with psycopg.connect(os.environ["DATABASE_URL"]) as connection:
+            within = dibs.within(connection)
+            gone = within.enqueue(self.queue)
+            connection.rollback()
+            self.assertEqual(self.refusal(dibs.get_job, id=gone).code, "not_found")
+            kept = within.enqueue(self.queue, ["it's %s"], key="k", group="g", priority=3, delay=0, key_until="ended")
+            connection.commit()
+            worker = dibs.worker()
+            seen: list[object] = []
+
+            @worker.handle(self.queue)
+            def handle(job: Job[object]) -> None:
+                seen.extend([job.payload, job.group, within.checkpoint(job, "a"), within.checkpoint(job, "a")])
+                within.complete(job, {"by": "sql"})
+                connection.commit()
+                seen.append(self.refusal(within.complete, job).code)
+
+            worker.drain()
+        self.assertEqual(seen, [["it's %s"], "g", True, False, "claim_lost"])
+        self.assertEqual(dibs.get_job(id=kept)["result"], {"by": "sql"})
+
+    def test_a_handlers_span_continues_the_trace_of_its_enqueue(self) -> None:
+        spans, provider = InMemorySpanExporter(), TracerProvider()
+        provider.add_span_processor(SimpleSpanProcessor(spans))
+        trace.set_tracer_provider(provider)
+        with trace.get_tracer("test").start_as_current_span("request") as parent:
+            job_id = dibs.enqueue(self.queue)["id"]
+        worker = dibs.worker()
+
+        @worker.handle(self.queue)
+        async def handle(job: Job[None]) -> int:
+            return trace.get_current_span().get_span_context().span_id
+
+        worker.drain()
+        span = spans.get_finished_spans()[-1]
+        assert span.parent and span.context
+        self.assertEqual((span.name, span.parent[:2]), (f"process {self.queue}", parent.get_span_context()[:2]))
+        self.assertEqual(dibs.get_job(id=job_id)["result"], span.context.span_id)
+
+    def test_a_stop_that_comes_before_the_run_is_not_lost(self) -> None:
+        dibs.enqueue(self.queue)
+        worker = dibs.worker()
+        worker.handle(self.queue)(lambda job: None)
+        worker.stop()
+        worker.run()
+        self.assertEqual(worker.drain(), 1)
+
+    def test_arun_uses_the_callers_loop_and_stops_in_good_order_when_cancelled(self) -> None:
+        job_id = dibs.enqueue(self.queue)["id"]
+
+        async def main() -> None:
+            worker, began, loop = dibs.worker(), asyncio.Event(), asyncio.get_running_loop()
+
+            @worker.handle(self.queue)
+            async def handle(job: Job[None]) -> bool:
+                began.set()
+                return await asyncio.sleep(0.2, asyncio.get_running_loop() is loop)
+
+            running = asyncio.create_task(worker.arun())
+            await began.wait()
+            running.cancel()
+            await running
+
+        self.assertRaises(asyncio.CancelledError, asyncio.run, main())
+        self.assertIs(dibs.get_job(id=job_id)["result"], True)
+
+    def test_a_push_application_speaks_asgi_and_takes_any_of_its_secrets(self) -> None:
+        worker = dibs.worker()
+        worker.handle("q")(lambda job: asyncio.sleep(0, job.payload + 1))
+        app = worker.asgi_app("whsec_b2xk", "whsec_bmV3")
+        body = b'{"id": "1", "queue": "q", "receipt": "r", "attempt": 1, "maxAttempts": 1, "payload": 1}'
+        now = b"%d" % time.time()
+
+        async def push(key: bytes) -> tuple[int, bytes]:
+            signature = b"v1," + base64.b64encode(hmac.digest(key, b"1.%s.%s" % (now, body), "sha256"))
+            headers = [(b"webhook-id", b"1"), (b"webhook-timestamp", now), (b"webhook-signature", signature)]
+            parts: list[dict[str, Any]] = [{"body": body[9:]}, {"body": body[:9], "more_body": True}]
+            sent: asyncio.Queue[MutableMapping[str, Any]] = asyncio.Queue()
+            await app({"type": "http", "headers": headers}, lambda: asyncio.sleep(0, parts.pop()), sent.put)
+            return sent.get_nowait()["status"], sent.get_nowait()["body"]
+
+        self.assertEqual(asyncio.run(push(b"new")), (200, b"2"))
+        self.assertEqual(asyncio.run(push(b"another"))[0], 401)
+
+    def test_run_handler_shows_what_a_worker_would_report(self) -> None:
+        def handle(job: Job[Email]) -> object:
+            charge = job.step("charge", lambda: (job.attempt, job.payload.to_address))
+            job.progress(50)
+            if job.attempt == 1:
+                raise PermanentError("the bank is shut")
+            job.enqueue("next", charge, max_attempts=1)
+            return charge
+
+        def parse(fields: dict[str, str]) -> Email:
+            return Email(**fields)
+
+        first = run_handler(handle, Email("a"), parse=parse)
+        self.assertEqual((first.outcome, first.retry, first.progress), ("failed", False, [50]))
+        second = run_handler(handle, Email("a"), parse=parse, attempt=2, checkpoints=first.checkpoints)
+        self.assertEqual(second.result, [1, "a"])
+        self.assertEqual(second.enqueued, [{"queue": "next", "payload": [1, "a"], "max_attempts": 1}])
+        self.assertEqual(run_handler(lambda job: job.snooze("PT1M30S")).delay, 90)
+        self.assertEqual(run_handler(lambda job: asyncio.sleep(60), stop_reason="stopping").outcome, "released")

@@ -1,0 +1,11 @@
+// Compiles the library twice: as ES modules, and as CommonJS.
+import { execFileSync } from "node:child_process";
+import { rmSync, writeFileSync } from "node:fs";
+
+const tsc = (...flags) =>
+  execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", ...flags], { stdio: "inherit" });
+
+rmSync("dist", { recursive: true, force: true });
+tsc();
+tsc("--noCheck", "--module", "commonjs", "--moduleResolution", "node10", "--outDir", "dist/cjs");
+writeFileSync("dist/cjs/package.json", '{ "type": "commonjs" }\n');

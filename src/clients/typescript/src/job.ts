@@ -1,0 +1,63 @@
+import type { StopReason } from "./errors.js";
+import type { Duration, EnqueueRequest, PostRequest, StepRequest } from "./generated/api.js";
+
+export type EnqueueOptions = Omit<EnqueueRequest, "queue" | "payload">;
+
+/** What it returns is the job's result, and what it throws fails the attempt. */
+export type Handler<Payload = unknown> = (job: Job<Payload>) => unknown;
+
+export interface HandlerOptions<Payload = unknown> {
+  /** Checks the payload, as a schema's `parse` does. If it throws, the attempt fails and the handler is not run. */
+  parse?: ((payload: unknown) => Payload) | undefined;
+  /** In place of the worker's. */
+  timeout?: Duration | undefined;
+}
+
+/** Where a job stands in its workflow. */
+export interface WorkflowContext {
+  id: string;
+  name: string;
+  step: string;
+  input?: unknown;
+  /** The results of the steps that this one needs. */
+  results?: Record<string, unknown>;
+  /** On an undo job, with the `result` and `outcome` of its step. */
+  undo?: boolean;
+  result?: unknown;
+  outcome?: string;
+}
+
+/** One attempt at a job, as its handler sees it. */
+export interface Job<Payload = unknown> {
+  readonly id: string;
+  /** No other job has it, in any database: the idempotency key for outside effects. */
+  readonly uid: string;
+  readonly queue: string;
+  readonly payload: Payload;
+  /** From 1. */
+  readonly attempt: number;
+  readonly maxAttempts: number;
+  readonly receipt: string;
+  readonly key?: string;
+  readonly group?: string;
+  readonly parentId?: string;
+  readonly traceparent?: string;
+  readonly scheduledFor?: string;
+  readonly workflow?: WorkflowContext;
+  /** Aborts, with a `JobStopped`, when the handler should stop. */
+  readonly signal: AbortSignal;
+  readonly stopReason: StopReason | undefined;
+
+  /** Runs `step` unless a checkpoint has its value. Returns the value as stored, so after a trip through JSON. */
+  step<Value>(name: string, step: () => Value | Promise<Value>): Promise<Value>;
+  /** Stores up to 4 KiB for readers of the job. It is dropped if Dibs is away. */
+  progress(value: unknown): Promise<void>;
+  /** Enqueues a job in the commit that completes this one. */
+  enqueue(queue: string, payload?: unknown, options?: EnqueueOptions): void;
+  /** Posts to the ledger in the commit that completes this job. */
+  post(transaction: PostRequest): void;
+  /** Adds steps to this job's workflow in the commit that completes it. */
+  spawn(...steps: StepRequest[]): void;
+  /** Ends the handler, and gives the job back until after the delay. It uses no attempt. */
+  snooze(delay: Duration): never;
+}

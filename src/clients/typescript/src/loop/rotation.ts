@@ -1,0 +1,50 @@
+const LOOK_AROUND_MS = 250;
+
+/**
+ * Which queue to ask next, so that none starves. A plain claim names all queues, with the one served longest ago
+ * first. The claim in a completion tries only one, so it takes turns among those that are known to have work, and now
+ * and then stands back for a plain claim.
+ */
+export class Rotation {
+  readonly #byLastServed: Set<string>;
+  readonly #busy = new Set<string>();
+  #lookedAroundAt = performance.now();
+  #looking = false;
+
+  constructor(queues: Iterable<string>) {
+    this.#byLastServed = new Set(queues);
+  }
+
+  startPlainClaim(): string[] {
+    this.#looking = true;
+    return [...this.#byLastServed];
+  }
+
+  endPlainClaim(served: string | undefined): void {
+    this.#looking = false;
+    // Having found work in a quiet queue, it looks again: there may be more of those.
+    if (served === undefined || this.#busy.has(served)) this.#lookedAroundAt = performance.now();
+    if (served !== undefined) this.#serve(served);
+  }
+
+  /** The queue for the claim in a completion, if it should make one. */
+  forCompletion(): string | undefined {
+    const all = this.#byLastServed;
+    const mustLook =
+      !this.#looking && this.#busy.size < all.size && performance.now() - this.#lookedAroundAt > LOOK_AROUND_MS;
+    const [queue] = all.size === 1 ? all : mustLook ? [] : this.#busy;
+    if (queue !== undefined) this.#serve(queue);
+    return queue;
+  }
+
+  foundEmpty(queue: string): void {
+    this.#busy.delete(queue);
+  }
+
+  #serve(queue: string): void {
+    for (const queues of [this.#busy, this.#byLastServed]) {
+      queues.delete(queue);
+      queues.add(queue);
+    }
+  }
+}
