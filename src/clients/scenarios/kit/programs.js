@@ -1,0 +1,86 @@
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { createInterface } from "node:readline";
+import { fileURLToPath } from "node:url";
+import { until } from "./server.js";
+
+const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+const jdk = (tool) => (process.env.JAVA_HOME ? join(process.env.JAVA_HOME, "bin", tool) : tool);
+const QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"];
+
+export const java = (classPath, ...rest) => [jdk("java"), ...QUICK_START, "-cp", classPath, ...rest];
+
+/** Returns a function that gives a language's command line for some settings. */
+export function prepareWorker(language) {
+  if (language === "typescript") return (settings) => [process.execPath, here("../workers/worker.js"), settings];
+  if (language === "python") return (settings) => ["python3", here("../workers/worker.py"), settings];
+  if (language === "asyncio") return (settings) => ["python3", here("../workers/worker.py"), settings, "--async"];
+  assert.equal(language, "java", "the languages are java, typescript, python and asyncio");
+  const library = process.env.DIBS_CLIENT_CLASSPATH;
+  assert(library, "set DIBS_CLIENT_CLASSPATH to the Java client and Jackson");
+  const classes = mkdtempSync(join(tmpdir(), "dibs-scenarios-"));
+  process.on("exit", () => rmSync(classes, { recursive: true }));
+  const flags = [...QUICK_START.map((flag) => `-J${flag}`), "-proc:none", "-cp", library, "-d", classes];
+  execFileSync(jdk("javac"), [...flags, here("../workers/ScenarioWorker.java")]);
+  return (settings) => java(classes + delimiter + library, "ScenarioWorker", settings);
+}
+
+export const PYTHONPATH = here("../../python/src");
+
+const alive = new Set();
+process.on("exit", () => {
+  for (const child of alive) child.kill("SIGKILL");
+});
+for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => process.exit(1));
+
+/** A process, with what it has printed. */
+export class Program {
+  lines = [];
+  log = "";
+  #child;
+  #status;
+
+  constructor([command, ...rest], env, cwd) {
+    this.#child = spawn(command, rest, { cwd, env: { ...process.env, ...env }, stdio: ["ignore", "pipe", "pipe"] });
+    alive.add(this.#child);
+    createInterface(this.#child.stdout).on("line", (line) => this.lines.push(line));
+    this.#child.stderr.on("data", (text) => {
+      this.log += text;
+    });
+    this.#child.on("close", (code, signal) => {
+      alive.delete(this.#child);
+      this.#status = { code, signal };
+    });
+  }
+
+  events(name) {
+    return this.lines.map((line) => JSON.parse(line)).filter(({ event }) => event === name);
+  }
+
+  /** Returns the events of this name, once there are so many. */
+  saw(name, count = 1) {
+    return until(`${count} of the event ${name}`, () => {
+      const events = this.events(name);
+      assert(events.length >= count || !this.#status, `the worker ended before the event ${name}`);
+      return events.length >= count && events;
+    });
+  }
+
+  async exitCode() {
+    return (await until("the process to end", () => this.#status)).code;
+  }
+
+  async terminate() {
+    this.#child.kill("SIGTERM");
+    // A JVM stops its worker in a shutdown hook, and still reports the signal.
+    assert([0, 143].includes(await this.exitCode()), `it ended with ${JSON.stringify(this.#status)}`);
+  }
+
+  async kill() {
+    this.#child.kill("SIGKILL");
+    await this.exitCode();
+  }
+}

@@ -1,0 +1,42 @@
+// The server under test, reached directly and with no client library.
+import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
+
+export const { DIBS_URL, DIBS_API_KEY } = process.env;
+assert(DIBS_URL && DIBS_API_KEY, "set DIBS_URL, and DIBS_API_KEY to a key with the scope admin");
+
+export async function call(name, request, tries = 1) {
+  const headers = { authorization: `Bearer ${DIBS_API_KEY}` };
+  const response = await fetch(`${DIBS_URL}/${name}`, { method: "POST", headers, body: JSON.stringify(request) });
+  const reply = await response.json();
+  // A loaded machine may be slow to answer.
+  const mayRepeat = response.status === 503 && (reply.code !== "unavailable" || /^(get|list|set)-/.test(name));
+  if (mayRepeat && tries < 20) return sleep(500).then(() => call(name, request, tries + 1));
+  assert.equal(response.status, 200, `${name}: ${reply.detail}`);
+  return reply;
+}
+
+/** Returns the first truthy value of the check. */
+export async function until(what, check) {
+  const deadline = performance.now() + 60_000;
+  for (let pause = 20; ; pause = Math.min(250, pause * 1.5)) {
+    const value = await check();
+    if (value) return value;
+    assert(performance.now() < deadline, `gave up waiting for ${what}`);
+    await sleep(pause);
+  }
+}
+
+/** Returns the job once it is in the state. Fails at once if it has ended in another. */
+export function jobIn(state, id) {
+  return until(`job ${id} to be ${state}`, async () => {
+    const job = await call("get-job", { id });
+    if (job.endedAt) assert.equal(job.state, state, JSON.stringify(job).slice(0, 2000));
+    return job.state === state && job;
+  });
+}
+
+export async function jobsOf(queue, cursor) {
+  const page = await call("list-jobs", { queue, limit: 1000, cursor });
+  return page.cursor ? [...page.jobs, ...(await jobsOf(queue, page.cursor))] : page.jobs;
+}

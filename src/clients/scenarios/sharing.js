@@ -1,0 +1,57 @@
+// How a worker spreads its calls, and shares work.
+import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
+import { ENDLESS, echoes, times } from "./kit/scene.js";
+import { call, jobIn, until } from "./kit/server.js";
+
+const completed = (queue, count) =>
+  until(`${count} completed jobs`, async () => (await call("get-queue", { queue })).counts.completed === count);
+
+export default {
+  async "makes one call in 20 seconds when idle on 50 queues"({ queue, enqueue, start, proxy }) {
+    const worker = start({ queues: [...times(49, (index) => `${queue}-${index}`), queue], concurrency: 8 });
+    await until("the first claim", () => proxy.calls.length > 0);
+    await sleep(20_000);
+    assert.equal(proxy.calls.length, 1);
+    await jobIn("completed", (await enqueue(echoes(1)))[0]);
+    await worker.terminate();
+  },
+
+  async "runs twenty slow jobs at once as one of ten with two slots"({ enqueue, start }) {
+    await enqueue(times(20, () => ENDLESS));
+    const started = await start({ workers: 10, concurrency: 2 }).saw("start", 20);
+    assert.equal(new Set(started.map(({ id }) => id)).size, 20);
+  },
+
+  async "completes in batches, and runs each job once"({ queue, enqueue, start, proxy }) {
+    await enqueue(echoes(1000));
+    const worker = start({ concurrency: 4 });
+    await completed(queue, 1000);
+    assert.equal((await worker.saw("start", 1000)).length, 1000);
+    assert(proxy.calls.length < 250, `it made ${proxy.calls.length} calls`);
+  },
+
+  async "fetches nothing ahead with a prefetch of 0"({ queue, enqueue, start, proxy }) {
+    await enqueue(echoes(20));
+    start({ concurrency: 2, prefetch: 0 });
+    await completed(queue, 20);
+    const limits = proxy.calls.map(({ request }) => (request.next ?? request).limit ?? 0);
+    assert.equal(Math.max(...limits), 2);
+  },
+
+  async "gives back prefetched jobs when the work turns slow"({ queue, enqueue, start, proxy }) {
+    await enqueue(echoes(60), { priority: 1 });
+    await enqueue(times(10, () => ENDLESS));
+    await start().saw("start", 61);
+    await until("a release", () => proxy.named(/^release$/).length > 0);
+    await until("one running job", async () => (await call("get-queue", { queue })).counts.running === 1);
+  },
+
+  async "starves no queue"({ queue, enqueue, start }) {
+    await enqueue(times(1000, () => ({ do: "sleep", ms: 100 })));
+    const worker = start({ queues: [queue, `${queue}-quiet`] });
+    await worker.saw("start", 3);
+    await jobIn("completed", (await enqueue(echoes(1), { queue: `${queue}-quiet` }))[0]);
+    assert((await call("get-queue", { queue })).counts.waiting > 0);
+  },
+};

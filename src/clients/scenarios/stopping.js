@@ -1,0 +1,71 @@
+// How a worker ends.
+import assert from "node:assert/strict";
+import { ENDLESS, echoes, outcomes, times } from "./kit/scene.js";
+import { call, jobIn, jobsOf, until } from "./kit/server.js";
+
+export default {
+  async "leaves its job to another when it is killed"({ enqueue, start }) {
+    const [id] = await enqueue([ENDLESS]);
+    const first = start({ lease: "3s" });
+    await first.saw("start");
+    await first.kill();
+    start();
+    assert.deepEqual(outcomes(await jobIn("completed", id)), ["timed_out", "completed"]);
+  },
+
+  async "releases prefetched and unfinished jobs at SIGTERM"({ queue, enqueue, start, proxy }) {
+    await enqueue(echoes(60), { priority: 1 });
+    const slow = await enqueue(times(10, () => ENDLESS));
+    const worker = start({ grace: "1s" });
+    await worker.saw("start", 61);
+    await worker.terminate();
+    assert(proxy.named(/^release$/).length >= 2, "nothing had been fetched ahead");
+    assert.deepEqual(
+      worker.events("signal").map(({ reason }) => reason),
+      ["stopping"],
+    );
+    const { counts } = await call("get-queue", { queue });
+    assert.deepEqual([counts.completed, counts.running, counts.waiting], [60, 0, 10]);
+    for (const id of slow) assert.deepEqual(outcomes(await call("get-job", { id })), []);
+  },
+
+  async "lets a job finish within the grace period, and claims no more"({ enqueue, start }) {
+    const [running, next] = await enqueue([{ do: "sleep", ms: 3000 }, ...echoes(1)]);
+    const worker = start();
+    await worker.saw("start");
+    await worker.terminate();
+    assert.equal((await call("get-job", { id: running })).result, "slept");
+    assert.equal((await call("get-job", { id: next })).state, "waiting");
+  },
+
+  async "gives back what its last claim got unseen"({ enqueue, start, proxy }) {
+    const [id] = await enqueue(echoes(1));
+    proxy.fault = ({ request }) => (request.wait ? "lose reply" : undefined);
+    const worker = start();
+    await jobIn("running", id);
+    await worker.terminate();
+    const job = await call("get-job", { id });
+    assert.deepEqual([job.state, outcomes(job)], ["waiting", []]);
+  },
+
+  async "ends at SIGTERM although the server is away"({ enqueue, start, proxy }) {
+    await enqueue([{ do: "hang" }]);
+    const worker = start({ grace: "1s" });
+    await worker.saw("start");
+    proxy.goAway();
+    await worker.terminate().catch(() => "it may say by its exit code that it could not report");
+    assert.notEqual(await worker.exitCode(), null);
+    assert.match(worker.log, /after its lease/);
+  },
+
+  async "fails a workflow's step that was cut short, so that it is undone"({ queue, start }) {
+    const steps = [{ name: "charge", queue, payload: ENDLESS, undo: { queue: `${queue}-undo` } }];
+    const { id } = await call("start-workflow", { name: queue, steps });
+    const worker = start({ grace: "1s" });
+    const [started] = await worker.saw("start");
+    await worker.terminate();
+    assert.deepEqual(outcomes(await call("get-job", { id: started.id })), ["failed"]);
+    await call("cancel-workflow", { id });
+    await until("the undo job", async () => (await jobsOf(`${queue}-undo`)).length === 1);
+  },
+};
