@@ -15,6 +15,9 @@ functions:
   list-transactions:
     description: Lists an account's transactions as corrected, by date and then in the order posted.
     request: {account: savings, token: BTC}
+  list-gains:
+    description: Sums an account's sales in a period, for each token that has any.
+    request: {account: savings, from: "2025-01-01", to: "2025-12-31"}
   list-accounts:
     description: Lists the accounts.
   verify-ledger:
@@ -30,6 +33,8 @@ schemas:
     localUnitPrice: ["The price in the second currency, if the position has one.", "372"]
     fee: ["The fee.", "0"]
     localFee: ["The fee in the second currency, if the position has one.", "0"]
+    total: ["What the whole quantity cost or fetched before the fee, where that counts in place of `unitPrice`.", "800"]
+    localTotal: ["The same in the second currency, in place of `localUnitPrice`.", "744"]
   Position:
     account: ["The account's name.", savings]
     token: ["The token's name.", BTC]
@@ -71,6 +76,9 @@ schemas:
   ListTransactionsRequest:
     $like: [PositionRequest, PageRequest]
     token: ["Only this token's transactions.", BTC]
+    from: ["The first day, inclusive.", "2025-01-01"]
+    to: ["The last day, inclusive.", "2025-12-31"]
+    order: ["Which come first. By default `oldest`.", newest]
   Transactions:
     $like: [PageReply]
     transactions: ["The transactions."]
@@ -84,6 +92,7 @@ schemas:
     correctionCount: ["How often it has been corrected.", 1]
     corrections: ["The latest 100 corrections, oldest first, each with the values from then on."]
     original: ["Its first values, if it has been corrected."]
+    reason: ["Why it was posted with `backdate`.", found on an old statement]
   Correction:
     $like: [Values]
     reason: ["Why it was made.", price mistyped]
@@ -92,8 +101,24 @@ schemas:
   Original:
     $like: [Values]
 
+  ListGainsRequest:
+    $like: [ListSnapshotsRequest]
+  Gains:
+    $like: [PageReply]
+    gains: ["One for each token with a sale in the period, by token."]
+  Gain:
+    $like: [Position]
+    quantity: ["The tokens sold.", "2"]
+    proceeds: ["What they fetched, net of fees.", "819"]
+    cost: ["The cost that the sales released.", "804"]
+    gain: ["The proceeds less the cost.", "15"]
+    localProceeds: ["The proceeds in the second currency. Null if the position has none.", null]
+    localCost: ["The cost in the second currency. Null if the position has none.", null]
+    localGain: ["The gain in the second currency. Null if the position has none.", null]
+
   ListAccountsRequest:
     $like: [PageRequest]
+    prefix: ["Only accounts whose names start with this.", sav]
   Accounts:
     $like: [PageReply]
     accounts: ["The accounts."]
@@ -114,6 +139,7 @@ schemas:
     date: ["The snapshot's day.", "2025-03-01"]
     kind: ["Whether the snapshot is absent, should not exist, or has other values.", different]
     fields: ["For `different`, the values that differ."]
+    checkpoint: ["Set if the fault is in the stored checkpoint after the transaction at this place.", 1000]
   Field:
     field: ["The value's name.", amount]
     stored: ["What the snapshot has, unrounded.", "3"]

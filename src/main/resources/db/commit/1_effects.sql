@@ -1,6 +1,6 @@
 -- Posts, then enqueues every job whose post was created or that belongs to none. All the jobs go
 -- in one call, which takes their keys in order. job_ids is null for the jobs left out. p_effects has:
---   posts      the arrays of dibs.post_transactions, by name
+--   posts      as for dibs.post_many
 --   jobs       as for dibs.enqueue_rows
 --   job_posts  for each job, the post that it belongs to, counting from 1, or 0 for none
 create or replace function dibs.apply_effects(
@@ -14,12 +14,7 @@ declare
 begin
   select array_agg(p.id), array_agg(p.created), array_agg(p.voided), array_agg(p.balance)
   into ids, created, voided, balances
-  from jsonb_to_record(p_effects -> 'posts') given (
-      accounts text[], tokens text[], sides text[], quantities numeric[], unit_prices numeric[],
-      local_unit_prices numeric[], fees numeric[], local_fees numeric[], dates date[], keys text[]),
-    dibs.post_transactions(
-      p_field, accounts, tokens, sides, quantities, unit_prices, local_unit_prices, fees, local_fees, dates, keys) p
-  where given.tokens is not null;
+  from dibs.post_many(p_field, p_effects -> 'posts') p;
   if p_effects -> 'jobs' = '[]' then
     return;
   end if;

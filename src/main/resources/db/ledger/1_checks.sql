@@ -11,14 +11,27 @@ $$;
 -- inlined into its callers.
 create or replace function dibs.transaction_fault(
   p_side text, p_quantity numeric, p_unit_price numeric, p_local_unit_price numeric,
-  p_fee numeric, p_local_fee numeric)
+  p_fee numeric, p_local_fee numeric, p_total numeric, p_local_total numeric)
 returns text language sql immutable parallel safe as $$
   select case
-    when (p_side = 'buy' or p_side = 'sell') is not true then
-      'side must be buy or sell'
-    when (p_quantity > 0 and dibs.is_ledger_decimal(p_quantity)) is not true then
+    when p_side in ('buy', 'sell', 'withdrawal', 'split') is not true then
+      'side must be buy, sell, withdrawal or split'
+    when p_side = 'split' and (p_quantity <> 0 and dibs.is_ledger_decimal(abs(p_quantity))) is not true then
+      'quantity of a split must not be 0, and have up to 24 digits each side of the point'
+    when p_side <> 'split' and (p_quantity > 0 and dibs.is_ledger_decimal(p_quantity)) is not true then
       'quantity must be above 0, with up to 24 digits each side of the point'
-    when dibs.is_ledger_decimal(p_unit_price) is not true then
+    when p_side in ('withdrawal', 'split') then
+      case when 0 <> any (array[p_unit_price, p_local_unit_price, p_fee, p_local_fee, p_total, p_local_total])
+        then 'side ' || p_side || ' takes no price, total or fee' end
+    when p_total is not null and p_unit_price is not null then
+      'total cannot be given with unit_price'
+    when p_local_total is not null and p_local_unit_price is not null then
+      'local_total cannot be given with local_unit_price'
+    when not dibs.is_ledger_decimal(p_total) then
+      'total must be 0 or more, with up to 24 digits each side of the point'
+    when not dibs.is_ledger_decimal(p_local_total) then
+      'local_total must be 0 or more, with up to 24 digits each side of the point'
+    when p_total is null and dibs.is_ledger_decimal(p_unit_price) is not true then
       'unit_price must be 0 or more, with up to 24 digits each side of the point'
     when not dibs.is_ledger_decimal(p_local_unit_price) then
       'local_unit_price must be 0 or more, with up to 24 digits each side of the point'
@@ -26,9 +39,47 @@ returns text language sql immutable parallel safe as $$
       'fee must be 0 or more, with up to 24 digits each side of the point'
     when not dibs.is_ledger_decimal(p_local_fee) then
       'local_fee must be 0 or more, with up to 24 digits each side of the point'
-    when p_local_fee <> 0 and p_local_unit_price is null then
-      'local_fee needs a local_unit_price'
+    when p_local_fee <> 0 and p_local_unit_price is null and p_local_total is null then
+      'local_fee needs a local_unit_price or a local_total'
   end $$;
+
+-- The unit price that is shown for a total: at 24 places, half away from zero.
+create or replace function dibs.unit_price_of(p_total numeric, p_quantity numeric)
+returns numeric language sql immutable parallel safe as $$
+  select trim_scale(round(div(p_total * 1e25, p_quantity) * 1e-25, 24))
+$$;
+
+-- A row whose values are checked, with its unit prices filled in. Having none reads as 0.
+create or replace function dibs.with_prices(t dibs.transaction, p_has_local_prices boolean)
+returns dibs.transaction language plpgsql immutable as $$
+begin
+  if t.side in ('withdrawal', 'split') then
+    t.unit_price := 0;
+    t.local_unit_price := case when p_has_local_prices then 0 end;
+    t.total := null;
+    t.local_total := null;
+  else
+    t.unit_price := coalesce(dibs.unit_price_of(t.total, t.quantity), t.unit_price);
+    t.local_unit_price := coalesce(dibs.unit_price_of(t.local_total, t.quantity), t.local_unit_price);
+  end if;
+  return t;
+end $$;
+
+create or replace function dibs.refuse_date(p_date date, p_today date) returns void
+language plpgsql as $$
+begin
+  perform dibs.refuse('invalid_request', case when p_date > p_today
+    then format('date must be at most one day ahead, and today is %s in UTC', to_char(p_today, 'YYYY-MM-DD'))
+    else 'date must be in the year 1 or later' end);
+end $$;
+
+create or replace function dibs.refuse_backdated(p_account text, p_token text, p_date date, p_latest date) returns void
+language plpgsql as $$
+begin
+  perform dibs.refuse('backdated', format(
+    'date %s is before %s, the latest date of %s in account %s',
+    to_char(p_date, 'YYYY-MM-DD'), to_char(p_latest, 'YYYY-MM-DD'), p_token, p_account));
+end $$;
 
 create or replace function dibs.refuse_local_price(
   p_account text, p_token text, p_position_has_them boolean)

@@ -10,6 +10,7 @@ returns trigger language plpgsql set enable_seqscan = off set enable_sort = off 
 declare
   v_fault text;
   v_last record;
+  v_position record;
   v_today date;
 begin
   new.account := coalesce(new.account, 'default');
@@ -19,8 +20,10 @@ begin
   v_fault := case
     when num_nonnulls(new.id, new.place, new.posted_at) > 0
       then 'id, place and posted_at are set by the ledger, so leave them out'
+    when new.reason is not null then 'reason is for a backdated post, which an INSERT cannot make'
+    when current_setting('dibs.posting', true) = 'on' then 'dibs.posting is the ledger''s own setting, so leave it off'
     else dibs.transaction_fault(
-      new.side, new.quantity, new.unit_price, new.local_unit_price, new.fee, new.local_fee)
+      new.side, new.quantity, new.unit_price, new.local_unit_price, new.fee, new.local_fee, new.total, new.local_total)
   end;
   if v_fault is not null then
     perform dibs.refuse('invalid_request', v_fault);
@@ -29,9 +32,14 @@ begin
     perform dibs.check_name('key', new.key);
   end if;
 
-  perform from dibs.position where account = new.account and token = new.token for no key update;
+  select has_local_prices, revision into v_position from dibs.position
+  where account = new.account and token = new.token for no key update;
   if not found then
     perform dibs.lock_position(new.account, new.token);
+    select has_local_prices, revision into v_position from dibs.position where account = new.account and token = new.token;
+  end if;
+  if new.side not in ('buy', 'sell') or new.total is not null or new.local_total is not null then
+    new := dibs.with_prices(new, v_position.has_local_prices);
   end if;
 
   -- A statement of its own, to see what the lock's last holder committed. It reads the journal
@@ -41,6 +49,10 @@ begin
   if not found then
     update dibs.position set has_local_prices = new.local_unit_price is not null
     where account = new.account and token = new.token;
+  elsif new.date is null and v_position.revision > 0 then
+    -- The last one posted may have been backdated.
+    select t.date into v_last.date from dibs.transaction t
+    where account = new.account and token = new.token order by t.date desc, t.place desc limit 1;
   end if;
 
   new.id := nextval('dibs.transaction_id_seq');
@@ -49,11 +61,8 @@ begin
   v_today := new.posted_at at time zone 'UTC';
   if new.date is null then
     new.date := greatest(v_today, v_last.date);
-  elsif new.date > v_today + 1 then
-    perform dibs.refuse('invalid_request', format(
-      'date must be at most one day ahead, and today is %s in UTC', to_char(v_today, 'YYYY-MM-DD')));
-  elsif new.date < date '0001-01-01' then
-    perform dibs.refuse('invalid_request', 'date must be in the year 1 or later');
+  elsif new.date not between date '0001-01-01' and v_today + 1 then
+    perform dibs.refuse_date(new.date, v_today);
   end if;
   return new;
 end $$;
@@ -74,7 +83,8 @@ begin
   if b.last_place = new.place - 1 and b.date = new.date and not dibs.is_checkpoint(new.place)
       and new.id = currval('dibs.transaction_id_seq') then
     b := dibs.balance_after(
-      b, new.side, new.quantity, new.unit_price, new.local_unit_price, new.fee, new.local_fee);
+      b, new.side, new.quantity, coalesce(new.total, new.quantity * new.unit_price),
+      coalesce(new.local_total, new.quantity * new.local_unit_price), new.fee, new.local_fee);
     update dibs.balance
     set amount = b.amount, mean_price = b.mean_price, cost = b.cost, realized_gain = b.realized_gain,
       local_mean_price = b.local_mean_price, local_cost = b.local_cost,
@@ -84,16 +94,25 @@ begin
     -- All rows of an INSERT are in by now, so the call for its first row applies them all and writes
     -- each day once. An update per row would take quadratic time, since no version of the snapshot
     -- can be pruned before the commit.
-    perform dibs.update_balances(new.account, new.token, b);
+    perform dibs.update_balances(new.account, new.token, b, new.place);
   end if;
   return null;
 end $$;
 
+-- dibs.post_many does the triggers' work for a whole batch, and says so in a setting. That counts only
+-- for a role that may write the balances anyway. A WHEN runs with the rights of whoever inserts.
+create or replace function dibs.is_posting() returns boolean
+language plpgsql stable as $$
+begin
+  return coalesce(pg_catalog.current_setting('dibs.posting', true) operator(pg_catalog.=) 'on', false)
+    and pg_catalog.has_table_privilege('dibs.balance'::pg_catalog.regclass, 'update');
+end $$;
+
 create or replace trigger take_place before insert on dibs.transaction
-for each row execute function dibs.before_transaction();
+for each row when (new.id is null or not dibs.is_posting()) execute function dibs.before_transaction();
 
 create or replace trigger move_balance after insert on dibs.transaction
-for each row execute function dibs.after_transaction();
+for each row when (not dibs.is_posting()) execute function dibs.after_transaction();
 
 create or replace function dibs.refuse_ledger_write()
 returns trigger language plpgsql as $$
@@ -109,16 +128,16 @@ execute function dibs.refuse_ledger_write('the journal is append-only, so add a 
 create or replace trigger append_only before update or delete or truncate on dibs.correction
 execute function dibs.refuse_ledger_write('the journal is append-only, so add a correction');
 
--- The ledger writes these tables from its triggers only.
+-- The ledger writes these tables from its triggers and dibs.post_many only.
 create or replace trigger derived before insert or update or delete or truncate on dibs.balance
-when (pg_trigger_depth() = 0)
+when (pg_trigger_depth() = 0 and not dibs.is_posting())
 execute function dibs.refuse_ledger_write('it is kept from dibs.transaction');
 
 create or replace trigger derived
 before insert or update or delete or truncate on dibs.balance_checkpoint
-when (pg_trigger_depth() = 0)
+when (pg_trigger_depth() = 0 and not dibs.is_posting())
 execute function dibs.refuse_ledger_write('it is kept from dibs.transaction');
 
 create or replace trigger derived before update or delete or truncate on dibs.position
-when (pg_trigger_depth() = 0)
+when (pg_trigger_depth() = 0 and not dibs.is_posting())
 execute function dibs.refuse_ledger_write('it is kept from dibs.transaction');

@@ -6,8 +6,9 @@ returns trigger language plpgsql as $$
 declare
   t record;
   v_has_values boolean := num_nonnulls(
-    new.side, new.quantity, new.unit_price, new.local_unit_price, new.fee, new.local_fee) > 0;
-  v_later bigint;
+    new.side, new.quantity, new.unit_price, new.local_unit_price, new.fee, new.local_fee, new.total, new.local_total) > 0;
+  v_priced dibs.transaction;
+  
   v_fault text;
 begin
   if new.reason is null or char_length(new.reason) not between 1 and 1000 then
@@ -33,50 +34,62 @@ begin
   if not (new.voided or t.voided or v_has_values) then
     perform dibs.refuse('invalid_request', 'void must be true unless there are new values');
   end if;
-  if t.local_unit_price is null and (new.local_unit_price is not null or new.local_fee <> 0) then
+  if t.local_unit_price is null and (coalesce(new.local_unit_price, new.local_total) is not null or new.local_fee <> 0) then
     perform dibs.refuse('invalid_request', format(
       '%s is not allowed, since %s in account %s has no local prices',
-      case when new.local_unit_price is null then 'localFee' else 'localUnitPrice' end,
+      case when new.local_total is not null then 'localTotal' when new.local_unit_price is null then 'localFee' else 'localUnitPrice' end,
       t.token, t.account));
   end if;
 
-  select place - t.place into v_later from dibs.transaction
-  where account = t.account and token = t.token order by place desc limit 1;
-  if v_later > 100000 then
-    perform dibs.refuse('invalid_request', format(
-      'id %s is %s transactions back, and a correction reaches 100000', t.id, v_later));
+  if dibs.is_out_of_reach(t.account, t.token, t.date, t.place) then
+    perform dibs.refuse('invalid_request', format('id %s is further back than the 100000 transactions that a correction reaches', t.id));
   end if;
 
   new.number := t.corrections + 1;
   new.corrected_at := clock_timestamp();
   new.side := coalesce(lower(new.side collate "C"), t.side);
   new.quantity := coalesce(new.quantity, t.quantity);
-  new.unit_price := coalesce(new.unit_price, t.unit_price);
-  new.local_unit_price := coalesce(new.local_unit_price, t.local_unit_price);
-  new.fee := coalesce(new.fee, t.fee);
-  new.local_fee := coalesce(new.local_fee, t.local_fee);
-  v_fault := dibs.transaction_fault(
-    new.side, new.quantity, new.unit_price, new.local_unit_price, new.fee, new.local_fee);
+  if new.side in ('buy', 'sell') and t.side in ('buy', 'sell') then
+    -- Of a unit price and a total, the last one given counts.
+    if new.unit_price is null and new.total is null then
+      new.total := t.total;
+      new.unit_price := case when t.total is null then t.unit_price end;
+    end if;
+    if new.local_unit_price is null and new.local_total is null then
+      new.local_total := t.local_total;
+      new.local_unit_price := case when t.local_total is null then t.local_unit_price end;
+    end if;
+    new.fee := coalesce(new.fee, t.fee);
+    new.local_fee := coalesce(new.local_fee, t.local_fee);
+  end if;
+  new.fee := coalesce(new.fee, 0);
+  new.local_fee := coalesce(new.local_fee, 0);
+  v_fault := case
+    when (new.side = 'split') <> (t.side = 'split') then 'side cannot be changed to or from split: void it, and post another'
+    when new.side in ('buy', 'sell') and coalesce(new.unit_price, new.total) is null
+      then 'unitPrice or total is required, since a withdrawal has neither'
+    else dibs.transaction_fault(
+      new.side, new.quantity, new.unit_price, new.local_unit_price, new.fee, new.local_fee, new.total, new.local_total)
+  end;
   if v_fault is not null then
     perform dibs.refuse('invalid_request', v_fault);
+  end if;
+
+  select new.side, new.quantity, new.unit_price, new.local_unit_price, new.total, new.local_total
+  into v_priced.side, v_priced.quantity, v_priced.unit_price, v_priced.local_unit_price, v_priced.total, v_priced.local_total;
+  select p.unit_price, p.local_unit_price, p.total, p.local_total
+  into new.unit_price, new.local_unit_price, new.total, new.local_total
+  from dibs.with_prices(v_priced, t.local_unit_price is not null) p;
+  if t.local_unit_price is not null and new.local_unit_price is null then
+    perform dibs.refuse_local_price(t.account, t.token, true);
   end if;
   return new;
 end $$;
 
 create or replace function dibs.after_correction()
 returns trigger language plpgsql as $$
-declare
-  t record;
-  v_from dibs.balance;
 begin
-  select account, token, place into t from dibs.transaction where id = new.transaction_id;
-  select * into v_from from dibs.balance_checkpoint
-  where account = t.account and token = t.token and last_place < t.place
-  order by last_place desc limit 1;
-
-  delete from dibs.balance_checkpoint
-  where account = t.account and token = t.token and last_place >= t.place;
-  perform dibs.update_balances(t.account, t.token, v_from);
+  perform dibs.recompute_from(t.account, t.token, t.date, t.place) from dibs.transaction t where t.id = new.transaction_id;
   return null;
 end $$;
 
@@ -87,20 +100,20 @@ create or replace trigger move_balances after insert on dibs.correction
 for each row execute function dibs.after_correction();
 
 -- Corrects a transaction and returns its position's latest balance. A null keeps the value.
-create or replace function dibs.correct_transaction(
+create or replace function dibs.correct_values(
   p_id bigint, p_reason text, p_void boolean default null, p_side text default null,
   p_quantity numeric default null, p_unit_price numeric default null,
   p_local_unit_price numeric default null, p_fee numeric default null,
-  p_local_fee numeric default null)
+  p_local_fee numeric default null, p_total numeric default null, p_local_total numeric default null)
 returns dibs.balance language plpgsql as $$
 declare
   t record;
   v_latest dibs.balance;
 begin
   insert into dibs.correction (
-    transaction_id, reason, voided, side, quantity, unit_price, local_unit_price, fee, local_fee)
+    transaction_id, reason, voided, side, quantity, unit_price, local_unit_price, fee, local_fee, total, local_total)
   values (
-    p_id, p_reason, p_void, p_side, p_quantity, p_unit_price, p_local_unit_price, p_fee, p_local_fee);
+    p_id, p_reason, p_void, p_side, p_quantity, p_unit_price, p_local_unit_price, p_fee, p_local_fee, p_total, p_local_total);
 
   select account, token into t from dibs.transaction where id = p_id;
   select * into v_latest from dibs.balance
@@ -108,4 +121,15 @@ begin
   return v_latest;
 end $$;
 
-call dibs.pin_plans('before_correction', 'after_correction', 'correct_transaction');
+-- For SQL callers.
+create or replace function dibs.correct_transaction(
+  p_id bigint, p_reason text, p_void boolean default null, p_side text default null,
+  p_quantity numeric default null, p_unit_price numeric default null,
+  p_local_unit_price numeric default null, p_fee numeric default null,
+  p_local_fee numeric default null)
+returns dibs.balance language plpgsql as $$
+begin
+  return dibs.correct_values(p_id, p_reason, p_void, p_side, p_quantity, p_unit_price, p_local_unit_price, p_fee, p_local_fee);
+end $$;
+
+call dibs.pin_plans('before_correction', 'after_correction', 'correct_values');

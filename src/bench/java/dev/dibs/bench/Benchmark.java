@@ -6,6 +6,7 @@ import dev.dibs.bench.scenario.FeatureScenarios;
 import dev.dibs.bench.scenario.GrowthScenarios;
 import dev.dibs.bench.scenario.LedgerScenarios;
 import dev.dibs.bench.scenario.PolicyScenarios;
+import dev.dibs.bench.scenario.PostScenarios;
 import dev.dibs.bench.scenario.QueueScenarios;
 import dev.dibs.bench.scenario.ReleaseScenarios;
 import dev.dibs.bench.scenario.StartScenario;
@@ -33,6 +34,7 @@ public final class Benchmark {
     SCENARIOS.put("snapshot", QueueScenarios::drainUnderOldSnapshot);
     SCENARIOS.put("ledger", LedgerScenarios::postRates);
     SCENARIOS.put("ledger-history", LedgerScenarios::longHistory);
+    SCENARIOS.put("posts", PostScenarios::besideReleased);
     SCENARIOS.put("groups", PolicyScenarios::manyGroups);
     SCENARIOS.put("full-group", PolicyScenarios::behindFullGroup);
     SCENARIOS.put("bystanders", PolicyScenarios::bystanders);

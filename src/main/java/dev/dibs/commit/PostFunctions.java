@@ -62,10 +62,10 @@ public class PostFunctions {
   @Funq("post-transaction")
   @Requires(Scope.LEDGER)
   public Uni<Posted> post(PostRequest request, @Context Caller caller) {
-    if (!request.jobs().isEmpty()) {
+    Post post = request.toPost();
+    if (!request.jobs().isEmpty() || !post.isPlain()) {
       return postAndEnqueue(null, List.of(request), caller).map(replies -> replies.get(0));
     }
-    Post post = request.toPost();
     return database
         .callOne(POST_ALONE, post.arguments(caller), post.contention())
         .map(row -> posted(row, List.of()));

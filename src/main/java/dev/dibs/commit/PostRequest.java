@@ -1,8 +1,10 @@
 package dev.dibs.commit;
 
+import dev.dibs.api.Problem;
 import dev.dibs.job.enqueue.EnqueueRequest;
 import dev.dibs.ledger.Side;
 import dev.dibs.ledger.post.Post;
+import dev.dibs.ledger.post.Prices;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.util.List;
@@ -14,23 +16,45 @@ public record PostRequest(
     String token,
     Side side,
     BigDecimal quantity,
-    BigDecimal unitPrice,
+    @Nullable BigDecimal unitPrice,
     @Nullable BigDecimal localUnitPrice,
     @Nullable BigDecimal fee,
     @Nullable BigDecimal localFee,
     @Nullable LocalDate date,
     @Nullable String key,
-    @Nullable List<EnqueueRequest> enqueue) {
+    @Nullable List<EnqueueRequest> enqueue,
+    @Nullable BigDecimal total,
+    @Nullable BigDecimal localTotal,
+    @Nullable Boolean backdate,
+    @Nullable String reason) {
   public PostRequest {
+    if (Boolean.TRUE.equals(backdate) != (reason != null)) {
+      throw Problem.invalid(
+          "reason", reason == null ? "is required with backdate" : "needs backdate to be true");
+    }
     // Checked while the request is being read, so that a refusal gets the item's path.
     var unused =
         new Post(
-            account, token, side, quantity, unitPrice, localUnitPrice, fee, localFee, date, key);
+            account,
+            token,
+            side,
+            quantity,
+            new Prices(unitPrice, total, fee, localUnitPrice, localTotal, localFee),
+            date,
+            key,
+            reason);
   }
 
   Post toPost() {
     return new Post(
-        account, token, side, quantity, unitPrice, localUnitPrice, fee, localFee, date, key);
+        account,
+        token,
+        side,
+        quantity,
+        new Prices(unitPrice, total, fee, localUnitPrice, localTotal, localFee),
+        date,
+        key,
+        reason);
   }
 
   List<EnqueueRequest> jobs() {

@@ -28,13 +28,13 @@ public final class Decimals {
     return value == null ? null : value.toPlainString();
   }
 
-  static BigDecimal rounded(BigDecimal money) {
+  public static BigDecimal rounded(BigDecimal money) {
     return money.scale() > REPLY_PLACES
         ? money.setScale(REPLY_PLACES, RoundingMode.HALF_UP)
         : money;
   }
 
-  static @Nullable BigDecimal roundedOrNull(@Nullable BigDecimal money) {
+  public static @Nullable BigDecimal roundedOrNull(@Nullable BigDecimal money) {
     return money == null ? null : rounded(money);
   }
 }

@@ -1,5 +1,6 @@
 package dev.dibs.ledger;
 
+import dev.dibs.api.Limits;
 import dev.dibs.api.json.Check;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +12,11 @@ public record Position(String account, String token) {
 
   public static String accountOrDefault(@Nullable String account) {
     return account == null ? "default" : account;
+  }
+
+  /** The last name, in the database's order, that starts with the prefix. */
+  public static String lastNameWith(String prefix) {
+    return prefix + Character.toString(Character.MAX_CODE_POINT).repeat(Limits.NAME_CHARACTERS);
   }
 
   public static void checkNames(@Nullable String account, @Nullable String token) {

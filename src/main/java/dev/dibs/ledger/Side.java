@@ -1,7 +1,15 @@
 package dev.dibs.ledger;
 
-/** Whether a transaction adds to a position or takes from it. */
+/** What a transaction does to its position. */
 public enum Side {
   BUY,
-  SELL
+  SELL,
+  /** Tokens leave without a sale. */
+  WITHDRAWAL,
+  /** The amount changes, either way, and the cost stays. */
+  SPLIT;
+
+  public boolean hasPrices() {
+    return this == BUY || this == SELL;
+  }
 }

@@ -12,6 +12,7 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.LocalDate;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +20,7 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -42,19 +44,40 @@ class LedgerModelIT {
         correct(random);
       } else {
         date = date.plusDays(random.nextInt(4) / 3);
-        post(random, date);
+        post(random, date, step > 5 && random.nextInt(4) == 0);
       }
     }
 
     assertThat(account.snapshots("X")).isEqualTo(predict(journal).orElseThrow());
     assertThat(account.mismatches()).isEmpty();
-    assertThat(outcomes).containsExactlyInAnyOrder("posted", "corrected", "refused");
+    assertThat(account.transactions())
+        .map(listed -> text(listed, "id"))
+        .isEqualTo(
+            inOrder(journal).stream()
+                .map(
+                    post ->
+                        ids.get(
+                            IntStream.range(0, ids.size())
+                                .filter(i -> journal.get(i) == post)
+                                .findFirst()
+                                .orElseThrow()))
+                .toList());
+    assertThat(outcomes).containsExactlyInAnyOrder("posted", "backdated", "corrected", "refused");
   }
 
-  private void post(Random random, LocalDate date) {
+  private void post(Random random, LocalDate date, boolean backdate) {
     ObjectNode post = account.request("token", "X", "date", date);
-    post.setAll(randomValues(random));
-    if (random.nextInt(12) == 0 && !account.amount("X").equals("0")) {
+    if (backdate) {
+      post.put("date", date.minusDays(random.nextInt(8)).toString())
+          .put("backdate", true)
+          .put("reason", "found late");
+    }
+    post.setAll(
+        randomValues(
+            random,
+            List.of("buy", "buy", "buy", "buy", "sell", "sell", "withdrawal", "split")
+                .get(random.nextInt(8))));
+    if (random.nextInt(12) == 0 && hasPrices(post) && !account.amount("X").equals("0")) {
       post.put("side", "sell").put("quantity", account.amount("X"));
     }
     List<ObjectNode> next = new ArrayList<>(journal);
@@ -63,7 +86,7 @@ class LedgerModelIT {
     Reply reply = Shared.instance(random.nextInt(2)).send("post-transaction", post);
     if (isAcceptedAsPredicted(reply, next)) {
       ids.add(text(reply.json(), "id"));
-      outcomes.add("posted");
+      outcomes.add(backdate ? "backdated" : "posted");
     }
   }
 
@@ -71,16 +94,30 @@ class LedgerModelIT {
     int index = random.nextInt(journal.size());
     ObjectNode change = obj("void", random.nextInt(4) == 0);
     if (!change.required("void").asBoolean()) {
-      ObjectNode values = randomValues(random);
+      String side = text(journal.get(index), "side");
+      ObjectNode values =
+          randomValues(
+              random,
+              side.equals("split")
+                  ? side
+                  : List.of("buy", "buy", "sell", "withdrawal").get(random.nextInt(4)));
       change.set("quantity", values.required("quantity"));
+      boolean whole = !hasPrices(values) || !hasPrices(journal.get(index));
       for (Map.Entry<String, JsonNode> value : values.properties()) {
-        if (random.nextBoolean()) {
+        if (whole || random.nextBoolean()) {
           change.set(value.getKey(), value.getValue());
         }
       }
     }
     List<ObjectNode> next = new ArrayList<>(journal);
-    next.set(index, journal.get(index).deepCopy().setAll(change));
+    ObjectNode corrected = journal.get(index).deepCopy();
+    for (List<String> forms :
+        List.of(List.of("unitPrice", "total"), List.of("localUnitPrice", "localTotal"))) {
+      if (forms.stream().anyMatch(change::has)) {
+        corrected.remove(forms);
+      }
+    }
+    next.set(index, corrected.setAll(change));
 
     change.put("id", ids.get(index)).put("reason", "at random");
     if (isAcceptedAsPredicted(Shared.a().send("correct-transaction", change), next)) {
@@ -102,13 +139,26 @@ class LedgerModelIT {
     return true;
   }
 
-  private static ObjectNode randomValues(Random random) {
-    ObjectNode values = obj("side", random.nextInt(5) < 2 ? "sell" : "buy");
-    for (String field : List.of("quantity", "unitPrice", "localUnitPrice", "fee", "localFee")) {
+  private static ObjectNode randomValues(Random random, String side) {
+    ObjectNode values = obj("side", side);
+    List<String> fields =
+        !hasPrices(values)
+            ? List.of("quantity")
+            : List.of(
+                "quantity",
+                random.nextBoolean() ? "unitPrice" : "total",
+                random.nextBoolean() ? "localUnitPrice" : "localTotal",
+                "fee",
+                "localFee");
+    for (String field : fields) {
       int places = random.nextInt(25);
       int bits = (places + random.nextInt(7)) * 3;
       BigInteger digits = new BigInteger(bits, random).add(BigInteger.ONE);
-      values.put(field, new BigDecimal(digits, places).toPlainString());
+      values.put(
+          field,
+          new BigDecimal(
+                  side.equals("split") && random.nextBoolean() ? digits.negate() : digits, places)
+              .toPlainString());
     }
     return values;
   }
@@ -119,12 +169,19 @@ class LedgerModelIT {
     Fraction amount = Fraction.ZERO;
     Money money = new Money(Fraction.ZERO, Fraction.ZERO);
     Money local = money;
-    for (ObjectNode transaction : transactions) {
+    for (ObjectNode transaction : inOrder(transactions)) {
       if (!transaction.path("void").asBoolean()) {
         Fraction quantity = Fraction.of(text(transaction, "quantity"));
-        money = money.after(transaction, "unitPrice", "fee", amount);
-        local = local.after(transaction, "localUnitPrice", "localFee", amount);
-        amount = isBuy(transaction) ? amount.plus(quantity) : amount.minus(quantity);
+        String side = text(transaction, "side");
+        if (side.equals("split")
+            && (amount.numerator().signum() == 0
+                || amount.plus(quantity).numerator().signum() <= 0)) {
+          return Optional.empty();
+        }
+        money = money.after(transaction, List.of("unitPrice", "total", "fee"), amount);
+        local =
+            local.after(transaction, List.of("localUnitPrice", "localTotal", "localFee"), amount);
+        amount = side.matches("buy|split") ? amount.plus(quantity) : amount.minus(quantity);
       }
       if (amount.numerator().signum() < 0) {
         return Optional.empty();
@@ -144,20 +201,33 @@ class LedgerModelIT {
     return Optional.of(List.copyOf(days.values()));
   }
 
-  private static boolean isBuy(JsonNode transaction) {
-    return text(transaction, "side").equals("buy");
+  private static List<ObjectNode> inOrder(List<ObjectNode> posted) {
+    return posted.stream().sorted(Comparator.comparing(post -> text(post, "date"))).toList();
+  }
+
+  private static boolean hasPrices(JsonNode transaction) {
+    return text(transaction, "side").matches("buy|sell");
   }
 
   private record Money(Fraction mean, Fraction gain) {
-    Money after(JsonNode transaction, String priceField, String feeField, Fraction held) {
+    /** The fields are the unit price, the total and the fee. */
+    Money after(JsonNode transaction, List<String> fields, Fraction held) {
       Fraction quantity = Fraction.of(text(transaction, "quantity"));
-      Fraction price = Fraction.of(text(transaction, priceField));
-      Fraction fee = Fraction.of(text(transaction, feeField));
-      if (isBuy(transaction)) {
-        Fraction paid = mean.times(held).plus(price.times(quantity)).plus(fee);
-        return new Money(paid.over(held.plus(quantity)), gain);
+      String side = text(transaction, "side");
+      if (!hasPrices(transaction)) {
+        return side.equals("split")
+            ? new Money(mean.times(held).over(held.plus(quantity)), gain)
+            : this;
       }
-      return new Money(mean, gain.plus(price.minus(mean).times(quantity)).minus(fee));
+      Fraction worth =
+          transaction.has(fields.get(1))
+              ? Fraction.of(text(transaction, fields.get(1)))
+              : Fraction.of(text(transaction, fields.get(0))).times(quantity);
+      Fraction fee = Fraction.of(text(transaction, fields.get(2)));
+      if (side.equals("buy")) {
+        return new Money(mean.times(held).plus(worth).plus(fee).over(held.plus(quantity)), gain);
+      }
+      return new Money(mean, gain.plus(worth).minus(mean.times(quantity)).minus(fee));
     }
   }
 }

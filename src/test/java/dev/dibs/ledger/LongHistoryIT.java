@@ -75,6 +75,18 @@ class LongHistoryIT {
   void aCorrectionReachesAHundredThousandTransactionsBackAndNoFurther() {
     assertThat(account.amount("LONG")).isEqualTo("33334");
     account.correct(idAt(1), "quantity", 2).assertInvalid("id", "100000");
+    account
+        .send(
+            "buy 1 LONG at 1",
+            "localUnitPrice",
+            1,
+            "date",
+            "2020-01-02",
+            "backdate",
+            true,
+            "reason",
+            "r")
+        .assertInvalid("date", "100000");
     assertFields(account.correct(idAt(2), "quantity", 2).ok().required("balance"), "amount 33335");
     assertThat(account.mismatches()).isEmpty();
   }

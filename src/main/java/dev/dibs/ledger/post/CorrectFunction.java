@@ -2,8 +2,6 @@ package dev.dibs.ledger.post;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.dibs.api.Ids;
-import dev.dibs.api.Problem;
-import dev.dibs.api.Text;
 import dev.dibs.api.auth.Requires;
 import dev.dibs.api.auth.Scope;
 import dev.dibs.api.json.Wire;
@@ -21,11 +19,11 @@ import org.jspecify.annotations.Nullable;
 /** correct-transaction. */
 @Singleton
 public class CorrectFunction {
-  private static final int REASON_CHARACTERS = 1000;
+
   private static final String CORRECT =
       """
-      select * from dibs.correct_transaction($1, $2, $3, $4,
-        $5::text::numeric, $6::text::numeric, $7::text::numeric, $8::text::numeric, $9::text::numeric)
+      select * from dibs.correct_values($1, $2, $3, $4,
+        $5::text::numeric, $6::text::numeric, $7::text::numeric, $8::text::numeric, $9::text::numeric, $10::text::numeric, $11::text::numeric)
       """;
 
   /** A value that is left out stays as it is. A void of false restores a voided transaction. */
@@ -38,19 +36,16 @@ public class CorrectFunction {
       @Nullable BigDecimal unitPrice,
       @Nullable BigDecimal localUnitPrice,
       @Nullable BigDecimal fee,
-      @Nullable BigDecimal localFee) {
+      @Nullable BigDecimal localFee,
+      @Nullable BigDecimal total,
+      @Nullable BigDecimal localTotal) {
     public CorrectRequest {
-      if (reason.isBlank() || reason.codePointCount(0, reason.length()) > REASON_CHARACTERS) {
-        throw Problem.invalid("reason", "must be 1 to 1000 characters long, and not blank");
+      Post.checkReason(reason);
+      // With no side given, only the database knows whether this is a split.
+      if (side != null && side != Side.SPLIT) {
+        Decimals.checkPositive("quantity", quantity);
       }
-      if (!Text.storable(reason).equals(reason)) {
-        throw Problem.invalid("reason", "must have no NUL character and no lone surrogates");
-      }
-      Decimals.checkPositive("quantity", quantity);
-      Decimals.checkNotNegative("unitPrice", unitPrice);
-      Decimals.checkNotNegative("localUnitPrice", localUnitPrice);
-      Decimals.checkNotNegative("fee", fee);
-      Decimals.checkNotNegative("localFee", localFee);
+      new Prices(unitPrice, total, fee, localUnitPrice, localTotal, localFee).check(side);
     }
   }
 
@@ -75,7 +70,9 @@ public class CorrectFunction {
             .addString(Decimals.text(request.unitPrice()))
             .addString(Decimals.text(request.localUnitPrice()))
             .addString(Decimals.text(request.fee()))
-            .addString(Decimals.text(request.localFee()));
+            .addString(Decimals.text(request.localFee()))
+            .addString(Decimals.text(request.total()))
+            .addString(Decimals.text(request.localTotal()));
     // A correction can replay for a second or so, so corrections share a few connections.
     return database
         .callOne(CORRECT, arguments, "ledger corrections")

@@ -1,6 +1,7 @@
 package dev.dibs.ledger.post;
 
 import dev.dibs.api.auth.Caller;
+import dev.dibs.api.auth.Scope;
 import dev.dibs.api.json.Wire;
 import dev.dibs.db.Sql;
 import dev.dibs.ledger.Decimals;
@@ -12,8 +13,14 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Posts as the parallel arrays that dibs.post_transactions takes. */
+/** Posts as the parallel arrays that dibs.post_many takes. Backdating is for admins. */
 public record Posts(List<Post> items, Caller caller) {
+  public Posts {
+    if (items.stream().anyMatch(post -> post.reason() != null)) {
+      caller.require(Scope.ADMIN);
+    }
+  }
+
   /** The arrays by name. */
   public Map<String, @Nullable Object> columns() {
     List<Integer> indexes = IntStream.range(0, items.size()).boxed().toList();
@@ -22,12 +29,15 @@ public record Posts(List<Post> items, Caller caller) {
     columns.put("tokens", texts(Post::token));
     columns.put("sides", texts(post -> Wire.nameOf(post.side())));
     columns.put("quantities", texts(post -> Decimals.text(post.quantity())));
-    columns.put("unit_prices", texts(post -> Decimals.text(post.unitPrice())));
-    columns.put("local_unit_prices", texts(post -> Decimals.text(post.localUnitPrice())));
-    columns.put("fees", texts(post -> Decimals.text(post.fee())));
-    columns.put("local_fees", texts(post -> Decimals.text(post.localFee())));
+    columns.put("unit_prices", texts(post -> Decimals.text(post.prices().unitPrice())));
+    columns.put("local_unit_prices", texts(post -> Decimals.text(post.prices().localUnitPrice())));
+    columns.put("fees", texts(post -> Decimals.text(post.prices().fee())));
+    columns.put("local_fees", texts(post -> Decimals.text(post.prices().localFee())));
     columns.put("dates", texts(post -> Objects.toString(post.date(), null)));
     columns.put("keys", Sql.column(indexes, String[]::new, i -> items.get(i).storedKey(caller, i)));
+    columns.put("totals", texts(post -> Decimals.text(post.prices().total())));
+    columns.put("local_totals", texts(post -> Decimals.text(post.prices().localTotal())));
+    columns.put("reasons", texts(Post::reason));
     return columns;
   }
 

@@ -1,6 +1,6 @@
 package dev.dibs.ledger.read;
 
-import dev.dibs.api.Problem;
+import dev.dibs.api.auth.Caller;
 import dev.dibs.api.auth.Requires;
 import dev.dibs.api.auth.Scope;
 import dev.dibs.api.json.Check;
@@ -9,6 +9,7 @@ import dev.dibs.db.Reads;
 import dev.dibs.ledger.Balance;
 import dev.dibs.ledger.Days;
 import dev.dibs.ledger.Position;
+import io.quarkus.funqy.Context;
 import io.quarkus.funqy.Funq;
 import io.smallrye.mutiny.Uni;
 import jakarta.inject.Singleton;
@@ -50,14 +51,17 @@ public class BalanceFunctions {
       @Nullable String cursor) {
     public ListSnapshotsRequest {
       Position.checkNames(account, token);
-      if (from != null && to != null && from.isAfter(to)) {
-        throw Problem.invalid("from", "must not be after to");
-      }
+      Days.checkOrder(from, to);
     }
   }
 
   /** A page of accounts. */
-  public record ListAccountsRequest(@Nullable Integer limit, @Nullable String cursor) {}
+  public record ListAccountsRequest(
+      @Nullable Integer limit, @Nullable String cursor, @Nullable String prefix) {
+    public ListAccountsRequest {
+      Check.name("prefix", "".equals(prefix) ? null : prefix);
+    }
+  }
 
   /** A page of balances. */
   public record Balances(List<Balance> balances, @Nullable String cursor) {}
@@ -127,10 +131,16 @@ public class BalanceFunctions {
 
   @Funq("list-accounts")
   @Requires(Scope.READ)
-  public Uni<Accounts> listAccounts(ListAccountsRequest request) {
+  public Uni<Accounts> listAccounts(ListAccountsRequest request, @Context Caller caller) {
     Page page = Page.of(request.limit(), request.cursor());
     return reads
-        .run(() -> positions.accounts(page.afterName(), page.limit() + 1))
+        .run(
+            () ->
+                positions.accounts(
+                    Objects.requireNonNullElse(request.prefix(), ""),
+                    caller.prefix(),
+                    page.afterName(),
+                    page.limit() + 1))
         .map(rows -> new Accounts(page.items(rows), page.cursorAfter(rows, Account::account)));
   }
 

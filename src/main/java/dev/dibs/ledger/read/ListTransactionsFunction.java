@@ -19,14 +19,36 @@ import org.jspecify.annotations.Nullable;
 /** list-transactions. */
 @Singleton
 public class ListTransactionsFunction {
+  /** Which end of the journal a list starts at. */
+  public enum Order {
+    OLDEST,
+    NEWEST
+  }
+
   /** An account's transactions, or those of one of its tokens. */
   public record ListTransactionsRequest(
       @Nullable String account,
       @Nullable String token,
       @Nullable Integer limit,
-      @Nullable String cursor) {
+      @Nullable String cursor,
+      @Nullable LocalDate from,
+      @Nullable LocalDate to,
+      @Nullable Order order) {
     public ListTransactionsRequest {
       Position.checkNames(account, token);
+      Days.checkOrder(from, to);
+    }
+
+    boolean newestFirst() {
+      return order == Order.NEWEST;
+    }
+
+    LocalDate first() {
+      return Objects.requireNonNullElse(from, Days.FIRST);
+    }
+
+    LocalDate last() {
+      return Objects.requireNonNullElse(to, Days.LAST);
     }
   }
 
@@ -48,34 +70,40 @@ public class ListTransactionsFunction {
   public Uni<Transactions> listTransactions(ListTransactionsRequest request) {
     Page page = Page.of(request.limit(), request.cursor());
     String token = request.token();
-    return token == null
-        ? ofAccount(Position.accountOrDefault(request.account()), page)
-        : ofPosition(Position.of(request.account(), token), page);
-  }
-
-  private Uni<Transactions> ofPosition(Position position, Page page) {
-    long afterPlace = page.afterId(0);
+    if (token == null) {
+      TransactionStore.After after =
+          page.after() == null ? start(request) : afterDayAndId(page.after());
+      return reads.run(
+          () ->
+              journal
+                  .page(request, after, page.limit() + 1)
+                  .chain(rows -> reply(page, rows, row -> row.date + " " + row.id)));
+    }
+    Position position = Position.of(request.account(), token);
+    long place = page.afterId(0);
     return reads.run(
         () ->
-            journal
-                .ofPosition(position, afterPlace, page.limit() + 1)
+            (place == 0
+                    ? Uni.createFrom().item(start(request))
+                    : journal.afterPlace(position, place))
+                .chain(after -> journal.page(request, after, page.limit() + 1))
                 .chain(rows -> positions.unlessMisspelt(position, rows))
                 .chain(rows -> reply(page, rows, row -> row.place)));
   }
 
-  private Uni<Transactions> ofAccount(String account, Page page) {
-    String after = Objects.requireNonNullElse(page.after(), Days.FIRST + " 0");
-    String[] dateAndId = after.split(" ", 2);
+  private static TransactionStore.After start(ListTransactionsRequest request) {
+    return request.newestFirst()
+        ? new TransactionStore.After(request.last(), Long.MAX_VALUE)
+        : new TransactionStore.After(request.first(), 0);
+  }
+
+  private static TransactionStore.After afterDayAndId(String sortKey) {
+    String[] dateAndId = sortKey.split(" ", 2);
     if (dateAndId.length != 2) {
       throw Page.badCursor();
     }
-    LocalDate afterDate = Days.fromCursor(dateAndId[0]);
-    long afterId = Ids.numberOrZero(dateAndId[1]);
-    return reads.run(
-        () ->
-            journal
-                .ofAccount(account, afterDate, afterId, page.limit() + 1)
-                .chain(rows -> reply(page, rows, row -> row.date + " " + row.id)));
+    return new TransactionStore.After(
+        Days.fromCursor(dateAndId[0]), Ids.numberOrZero(dateAndId[1]));
   }
 
   private Uni<Transactions> reply(

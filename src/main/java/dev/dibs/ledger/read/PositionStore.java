@@ -41,15 +41,21 @@ class PositionStore implements PanacheRepositoryBase<PositionRow, String> {
         .map(count -> count > 0);
   }
 
-  Uni<List<BalanceFunctions.Account>> accounts(String after, int limit) {
+  Uni<List<BalanceFunctions.Account>> accounts(
+      String prefix, String teamPrefix, String after, int limit) {
     String hql =
-        "select p.account, count(*) from PositionRow p where p.account > ?1 group by p.account order by p.account";
+        "select p.account, count(*) from PositionRow p where p.account > ?1"
+            + " and p.account between ?2 and ?3 and p.account between ?4 and ?5 group by p.account order by p.account";
     return getSession()
         .chain(
             session ->
                 session
                     .createSelectionQuery(hql, Object[].class)
                     .setParameter(1, after)
+                    .setParameter(2, prefix)
+                    .setParameter(3, Position.lastNameWith(prefix))
+                    .setParameter(4, teamPrefix)
+                    .setParameter(5, Position.lastNameWith(teamPrefix))
                     .setMaxResults(limit)
                     .getResultList())
         .map(

@@ -30,7 +30,10 @@ public record Transaction(
     boolean voided,
     int correctionCount,
     List<Correction> corrections,
-    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Original original) {
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Original original,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable BigDecimal total,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable BigDecimal localTotal,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String reason) {
   /** The values as posted. */
   public record Original(
       Side side,
@@ -38,7 +41,9 @@ public record Transaction(
       BigDecimal unitPrice,
       @Nullable BigDecimal localUnitPrice,
       BigDecimal fee,
-      @Nullable BigDecimal localFee) {}
+      @Nullable BigDecimal localFee,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable BigDecimal total,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable BigDecimal localTotal) {}
 
   /** A correction, with all the values from then on. */
   public record Correction(
@@ -50,5 +55,7 @@ public record Transaction(
       BigDecimal unitPrice,
       @Nullable BigDecimal localUnitPrice,
       BigDecimal fee,
-      @Nullable BigDecimal localFee) {}
+      @Nullable BigDecimal localFee,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable BigDecimal total,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable BigDecimal localTotal) {}
 }

@@ -40,11 +40,17 @@ public class TransactionRow {
   @Nullable String key;
   boolean voided;
   int corrections;
+  @Nullable BigDecimal total;
+  @Nullable BigDecimal localTotal;
+  @Nullable String reason;
 
   /** The most that it can add to a reply: 3 bytes a char of a name, and 6 a char of a reason. */
   int replyBytesAtMost() {
     int names = account.length() + token.length() + (key == null ? 0 : key.length());
-    return 1000 + 3 * names + 6600 * Math.min(corrections, LISTED_CORRECTIONS);
+    return 1400
+        + 3 * names
+        + (reason == null ? 0 : 6 * reason.length())
+        + 6800 * Math.min(corrections, LISTED_CORRECTIONS);
   }
 
   /** The versions are its original and then its corrections, or none if it was never corrected. */
@@ -65,6 +71,9 @@ public class TransactionRow {
         voided,
         corrections,
         versions.stream().skip(1).map(VersionRow::toCorrection).toList(),
-        versions.isEmpty() ? null : versions.get(0).toOriginal());
+        versions.isEmpty() ? null : versions.get(0).toOriginal(),
+        total,
+        localTotal,
+        reason);
   }
 }

@@ -1,32 +1,59 @@
 package dev.dibs.ledger.read;
 
+import dev.dibs.api.json.Page;
 import dev.dibs.ledger.Position;
 import io.quarkus.hibernate.reactive.panache.PanacheRepositoryBase;
 import io.smallrye.mutiny.Uni;
 import jakarta.inject.Singleton;
 import java.time.LocalDate;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 
 /** Reads the journal. */
 @Singleton
 class TransactionStore implements PanacheRepositoryBase<TransactionRow, Long> {
-  private static final String OF_POSITION =
-      "from TransactionRow t where t.account = ?1 and t.token = ?2 and t.place > ?3 order by t.place";
-  private static final String OF_ACCOUNT =
-      "from TransactionRow t where t.account = ?1 and (t.date, t.id) > (?2, ?3) order by t.date, t.id";
   private static final String VERSIONS =
       "from VersionRow v where v.transactionId in ?1 order by v.number";
 
-  Uni<List<TransactionRow>> ofPosition(Position position, long afterPlace, int limit) {
-    return find(OF_POSITION, position.account(), position.token(), afterPlace)
-        .range(0, limit - 1)
-        .list();
+  /** Where a list goes on: after a day and, in one position, a place, or else an id. */
+  record After(LocalDate date, long number) {}
+
+  Uni<List<TransactionRow>> page(
+      ListTransactionsFunction.ListTransactionsRequest request, After after, int limit) {
+    Map<String, Object> values =
+        new HashMap<>(
+            Map.of(
+                "account",
+                Position.accountOrDefault(request.account()),
+                "end",
+                request.newestFirst() ? request.first() : request.last(),
+                "date",
+                after.date(),
+                "number",
+                after.number()));
+    if (request.token() != null) {
+      values.put("token", request.token());
+    }
+    String number = request.token() == null ? "t.id" : "t.place";
+    String hql =
+        "from TransactionRow t where t.account = :account"
+            + (request.token() == null ? "" : " and t.token = :token")
+            + (request.newestFirst()
+                    ? " and t.date >= :end and (t.date, %s) < (:date, :number) order by t.date desc, %s desc"
+                    : " and t.date <= :end and (t.date, %s) > (:date, :number) order by t.date, %s")
+                .formatted(number, number);
+    return find(hql, values).range(0, limit - 1).list();
   }
 
-  Uni<List<TransactionRow>> ofAccount(
-      String account, LocalDate afterDate, long afterId, int limit) {
-    return find(OF_ACCOUNT, account, afterDate, afterId).range(0, limit - 1).list();
+  Uni<After> afterPlace(Position position, long place) {
+    return list(
+            "account = ?1 and token = ?2 and place = ?3",
+            position.account(),
+            position.token(),
+            place)
+        .map(rows -> new After(rows.stream().findFirst().orElseThrow(Page::badCursor).date, place));
   }
 
   Uni<List<Transaction>> withCorrections(List<TransactionRow> rows) {

@@ -27,6 +27,8 @@ public class VersionRow {
   @Nullable BigDecimal localUnitPrice;
   BigDecimal fee;
   BigDecimal localFee;
+  @Nullable BigDecimal total;
+  @Nullable BigDecimal localTotal;
 
   Transaction.Original toOriginal() {
     return new Transaction.Original(
@@ -35,7 +37,9 @@ public class VersionRow {
         unitPrice,
         localUnitPrice,
         fee,
-        localUnitPrice == null ? null : localFee);
+        localUnitPrice == null ? null : localFee,
+        total,
+        localTotal);
   }
 
   Transaction.Correction toCorrection() {
@@ -48,6 +52,8 @@ public class VersionRow {
         unitPrice,
         localUnitPrice,
         fee,
-        localUnitPrice == null ? null : localFee);
+        localUnitPrice == null ? null : localFee,
+        total,
+        localTotal);
   }
 }

@@ -1,5 +1,6 @@
 package dev.dibs.ledger.verify;
 
+import dev.dibs.api.json.Wire;
 import dev.dibs.ledger.Position;
 import dev.dibs.ledger.Side;
 import io.vertx.sqlclient.Row;
@@ -8,9 +9,10 @@ import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Walks the rows of dibs.audit_rows, recounting the journal and comparing each snapshot. */
+/** Walks the rows of dibs.audit_journal, recounting the journal and comparing each snapshot. */
 final class Audit {
   private final List<Mismatch> mismatches = new ArrayList<>();
   private Progress progress;
@@ -27,6 +29,9 @@ final class Audit {
               new Position(row.getString("account"), row.getString("token")),
               row.getLong("revision"));
       case "transaction" -> count(row);
+      case "stray" ->
+          report(
+              row.getLocalDate("date"), Mismatch.Kind.UNEXPECTED, List.of(), row.getLong("place"));
       default -> compare(row.getLocalDate("date"), row.getArrayOfStrings("decimals"));
     }
   }
@@ -66,14 +71,30 @@ final class Audit {
     if (!side.equals("void")) {
       recount =
           recount.after(
-              side.equals("buy") ? Side.BUY : Side.SELL,
+              Stream.of(Side.values())
+                  .filter(known -> Wire.nameOf(known).equals(side))
+                  .findFirst()
+                  .orElse(Side.SELL),
               numberOrZero(values[0]),
-              numberOrZero(values[1]),
+              worth(values[0], values[1], values[5]),
               numberOrZero(values[2]),
-              numberOrZero(values[3]),
+              worth(values[0], values[3], values[6]),
               numberOrZero(values[4]));
     }
     progress = progress.counted(row.getLong("place"), day, recount);
+    @Nullable String[] checkpoint = row.getArrayOfStrings("checkpoint");
+    List<Mismatch.Field> fields =
+        checkpoint == null ? List.of() : differences(checkpoint, recount.values());
+    if (!fields.isEmpty()) {
+      report(day, Mismatch.Kind.DIFFERENT, fields, progress.place());
+    }
+  }
+
+  private static BigDecimal worth(
+      @Nullable String quantity, @Nullable String unitPrice, @Nullable String total) {
+    return total != null
+        ? numberOrZero(total)
+        : numberOrZero(quantity).multiply(numberOrZero(unitPrice));
   }
 
   private void compare(LocalDate day, @Nullable String[] stored) {
@@ -82,10 +103,10 @@ final class Audit {
     if (day.equals(progress.day())) {
       List<Mismatch.Field> fields = differences(stored, progress.recount().values());
       if (!fields.isEmpty()) {
-        report(day, Mismatch.Kind.DIFFERENT, fields);
+        report(day, Mismatch.Kind.DIFFERENT, fields, null);
       }
     } else {
-      report(day, Mismatch.Kind.UNEXPECTED, List.of());
+      report(day, Mismatch.Kind.UNEXPECTED, List.of(), null);
     }
     progress = progress.checked(day);
   }
@@ -93,14 +114,20 @@ final class Audit {
   private void closeDayBefore(LocalDate next) {
     LocalDate open = progress.openDay();
     if (open != null && open.isBefore(next)) {
-      report(open, Mismatch.Kind.MISSING, List.of());
+      report(open, Mismatch.Kind.MISSING, List.of(), null);
     }
   }
 
-  private void report(LocalDate day, Mismatch.Kind kind, List<Mismatch.Field> fields) {
+  private void report(
+      LocalDate day, Mismatch.Kind kind, List<Mismatch.Field> fields, @Nullable Long checkpoint) {
     mismatches.add(
         new Mismatch(
-            progress.position().account(), progress.position().token(), day, kind, fields));
+            progress.position().account(),
+            progress.position().token(),
+            day,
+            kind,
+            fields,
+            checkpoint));
   }
 
   private static List<Mismatch.Field> differences(

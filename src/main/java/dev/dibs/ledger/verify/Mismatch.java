@@ -1,12 +1,22 @@
 package dev.dibs.ledger.verify;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.time.LocalDate;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A day whose snapshot does not follow from the journal. */
+/**
+ * A day whose snapshot does not follow from the journal.
+ *
+ * @param checkpoint if the fault is in the checkpoint after the transaction at this place instead
+ */
 public record Mismatch(
-    String account, String token, LocalDate date, Kind kind, List<Field> fields) {
+    String account,
+    String token,
+    LocalDate date,
+    Kind kind,
+    List<Field> fields,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Long checkpoint) {
   /** What is wrong with the day. */
   public enum Kind {
     /** It has transactions and no snapshot. */

@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * How far verify-ledger has come in one position. It is also the cursor, so a call can stop in the
  * middle of a day however many transactions that day has.
  *
- * @param revision the position's count of corrections; after another, the recount starts again
+ * @param revision the position's count of corrections and backdatings; after another, the recount
+ *     starts again
  * @param place of the last transaction counted, or 0
  * @param day of that transaction
  * @param checkedThrough the day of the last snapshot seen

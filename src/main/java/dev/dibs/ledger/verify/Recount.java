@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param local null if the position has no local prices
  */
 record Recount(BigDecimal amount, Money money, @Nullable Money local) {
-  /** The names of {@link #values}, which dibs.audit_rows gives in the same order. */
+  /** The names of {@link #values}, which dibs.audit_journal gives in the same order. */
   static final List<String> FIELDS =
       List.of(
           "amount",
@@ -30,15 +30,18 @@ record Recount(BigDecimal amount, Money money, @Nullable Money local) {
   record Money(BigDecimal mean, BigDecimal cost, BigDecimal gain) {
     static final Money NONE = new Money(BigDecimal.ZERO, BigDecimal.ZERO, BigDecimal.ZERO);
 
-    Money after(Side side, BigDecimal held, BigDecimal quantity, BigDecimal price, BigDecimal fee) {
-      BigDecimal worth = quantity.multiply(price);
-      if (side == Side.BUY) {
+    Money after(Side side, BigDecimal held, BigDecimal quantity, BigDecimal worth, BigDecimal fee) {
+      if (side == Side.SPLIT) {
+        return new Money(quotient(cost, held.add(quantity)), cost, gain);
+      } else if (side == Side.BUY) {
         BigDecimal paid = cost.add(worth).add(fee);
         return new Money(quotient(paid, held.add(quantity)), paid, gain);
       }
       BigDecimal released = quotient(cost.multiply(quantity), held);
       return new Money(
-          mean, cost.subtract(released), gain.add(worth).subtract(fee).subtract(released));
+          mean,
+          cost.subtract(released),
+          side == Side.SELL ? gain.add(worth).subtract(fee).subtract(released) : gain);
     }
 
     /** Only a journal that was tampered with divides by zero, and the check must go on. */
@@ -66,14 +69,14 @@ record Recount(BigDecimal amount, Money money, @Nullable Money local) {
   Recount after(
       Side side,
       BigDecimal quantity,
-      BigDecimal price,
+      BigDecimal worth,
       BigDecimal fee,
-      BigDecimal localPrice,
+      BigDecimal localWorth,
       BigDecimal localFee) {
     return new Recount(
-        side == Side.BUY ? amount.add(quantity) : amount.subtract(quantity),
-        money.after(side, amount, quantity, price, fee),
-        local == null ? null : local.after(side, amount, quantity, localPrice, localFee));
+        side == Side.BUY || side == Side.SPLIT ? amount.add(quantity) : amount.subtract(quantity),
+        money.after(side, amount, quantity, worth, fee),
+        local == null ? null : local.after(side, amount, quantity, localWorth, localFee));
   }
 
   /** The values of {@link #FIELDS}, which end early if there are no local prices. */

@@ -1,11 +1,13 @@
 package dev.dibs.ledger.verify;
 
 import dev.dibs.api.Limits;
+import dev.dibs.api.auth.Caller;
 import dev.dibs.api.auth.Requires;
 import dev.dibs.api.auth.Scope;
 import dev.dibs.api.json.Page;
 import dev.dibs.db.Database;
 import dev.dibs.ledger.Position;
+import io.quarkus.funqy.Context;
 import io.quarkus.funqy.Funq;
 import io.smallrye.mutiny.Uni;
 import io.smallrye.mutiny.infrastructure.Infrastructure;
@@ -27,7 +29,7 @@ public class VerifyFunction {
   private static final int MISMATCHES_PER_CALL = Limits.BATCH_ITEMS - 2;
 
   private static final String ROWS =
-      "select * from dibs.audit_rows($1, $2, $3, $4, $5, $6, $7, $8)";
+      "select * from dibs.audit_journal($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)";
 
   /** With no account, every account is checked. */
   public record VerifyRequest(
@@ -48,10 +50,14 @@ public class VerifyFunction {
 
   @Funq("verify-ledger")
   @Requires(Scope.READ)
-  public Uni<Verified> verify(VerifyRequest request) {
+  public Uni<Verified> verify(VerifyRequest request, @Context Caller caller) {
     String after = Page.of(null, request.cursor()).after();
-    Position beforeAll = new Position(Objects.requireNonNullElse(request.account(), ""), "");
+    Position beforeAll =
+        new Position(Objects.requireNonNullElse(request.account(), caller.prefix()), "");
     Progress from = after == null ? Progress.start(beforeAll, 0) : Progress.parse(after);
+    if (!caller.reaches(from.position().account())) {
+      throw Page.badCursor();
+    }
     Tuple arguments =
         Tuple.tuple()
             .addString(request.account())
@@ -61,7 +67,11 @@ public class VerifyFunction {
             .addLong(from.revision())
             .addLong(from.place())
             .addLocalDate(from.checkedThrough())
-            .addInteger(ROWS_PER_CALL);
+            .addInteger(ROWS_PER_CALL)
+            .addLocalDate(from.day())
+            .addString(
+                Objects.requireNonNullElse(
+                    request.account(), Position.lastNameWith(caller.prefix())));
     return database
         .call(ROWS, arguments, "ledger verification")
         // Thousands of long divisions would hold up the event loop.
@@ -75,7 +85,7 @@ public class VerifyFunction {
     while (unread.hasNext() && audit.mismatches().size() < MISMATCHES_PER_CALL) {
       audit.read(unread.next());
     }
-    if (unread.hasNext() || rows.size() == ROWS_PER_CALL) {
+    if (unread.hasNext() || rows.size() >= ROWS_PER_CALL) {
       return new Verified(audit.checked(), audit.mismatches(), audit.progress().toCursor());
     }
     audit.finish();
