@@ -2,39 +2,81 @@ package dev.dibs.fault;
 
 import static dev.dibs.testing.Trees.obj;
 
+import com.sun.net.httpserver.HttpServer;
+import dev.dibs.db.TlsServer;
 import dev.dibs.db.embedded.EmbeddedPostgres;
+import dev.dibs.environment.Login;
+import dev.dibs.fault.network.CuttingProxy;
+import dev.dibs.fault.network.SilentNetwork;
 import dev.dibs.testing.database.Sql;
 import dev.dibs.testing.database.TestDatabase;
 import dev.dibs.testing.process.Cleanup;
 import dev.dibs.testing.process.Instance;
 import dev.dibs.testing.process.Program;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** Three instances that reach a PostgreSQL server of their own through a cutting proxy. */
-final class Cluster implements Deployment, AutoCloseable {
+/**
+ * Three instances and a PostgreSQL server of their own. Two reach it through a cutting proxy. The
+ * third has a role that is admitted only under TLS, and leaves sslmode at its default.
+ */
+public final class Cluster implements Deployment, AutoCloseable {
   private static final Duration RECOVERY_PATIENCE = Duration.ofSeconds(60);
 
-  private final Path folder;
+  private final TlsServer server;
   private final EmbeddedPostgres postgres;
   private final CuttingProxy proxy;
+  private final HttpServer refuser;
   private final List<Node> nodes;
 
-  Cluster() throws IOException {
-    // Not under target: run as root, the server is another user, who may not be able to get there.
-    folder = Files.createTempDirectory("dibs-fault-");
-    postgres = Cleanup.atExit(EmbeddedPostgres.start(folder, Map.of("shared_buffers", "256MB")));
+  Cluster() throws Exception {
+    server = Cleanup.atExit(TlsServer.start());
+    postgres = server.postgres();
+    configure();
     proxy = new CuttingProxy(postgres.port());
-    String url = postgres.url().replace(":" + postgres.port() + "/", ":" + proxy.port() + "/");
-    Program program = Program.withoutDatabase().env("DATABASE_URL", url + "?sslmode=disable");
-    nodes = List.of(new Node(program), new Node(program), new Node(program));
+    refuser = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    refuser.createContext(
+        "/",
+        push -> {
+          push.sendResponseHeaders(500, -1);
+          push.close();
+        });
+    refuser.start();
+    String plain = postgres.url() + "?sslmode=disable";
+    nodes =
+        List.of(
+            node(plain, proxy.port()),
+            node(plain, proxy.port()),
+            node(postgres.url().replace("//postgres:", "//tls_only:"), postgres.port()));
     nodes.forEach(Node::awaitStarted);
+  }
+
+  /** A push target that answers 500 to everything. */
+  public String refusingUrl() {
+    return "http://127.0.0.1:" + refuser.getAddress().getPort() + "/";
+  }
+
+  /** For an application's own SQL. False if a fault got in its way, or its claim was lost. */
+  public boolean tryInSql(Consumer<Sql> work) {
+    try (Sql sql = connect()) {
+      work.accept(sql);
+      return true;
+    } catch (Sql.Failure failure) {
+      if (!failure.sqlState().matches("DB409|08...|53300|57P0.")) {
+        throw failure;
+      }
+      return false;
+    }
   }
 
   @Override
@@ -50,29 +92,60 @@ final class Cluster implements Deployment, AutoCloseable {
     return postgres;
   }
 
-  /** A superuser's connection that does not pass the proxy. */
+  /** A superuser's connection that passes no proxy. */
   @Override
   public Sql connect() {
-    return new Sql(TestDatabase.connect(postgres.url()));
+    return new Sql(TestDatabase.connect(postgres.url() + "?sslmode=disable"));
   }
 
-  /** Whether this very process gets a write through to the database again. */
+  /** Whether this very process gets a write through again, and has given up what went silent. */
   boolean recovers(Node node) {
     Instance instance = node.awaitStarted();
     return Time.await(
         RECOVERY_PATIENCE,
-        () -> instance.isAlive() && instance.send("reap", obj()).status() == 200);
+        () ->
+            instance.isAlive()
+                && !node.network().isAwaited()
+                && instance.send("reap", obj()).status() == 200);
   }
 
   @Override
   public void close() throws IOException {
-    nodes.forEach(node -> node.awaitStarted().close());
+    for (Node node : nodes) {
+      node.close();
+    }
+    refuser.stop(0);
     proxy.close();
-    postgres.close();
-    try (Stream<Path> paths = Files.walk(folder)) {
+    server.close();
+    try (Stream<Path> paths = Files.walk(server.folder())) {
       for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
         Files.delete(path);
       }
     }
+  }
+
+  private void configure() throws IOException {
+    try (Sql sql = new Sql(TestDatabase.connect(postgres.url()))) {
+      String password = Login.parse(postgres.url()).password();
+      sql.execute("create role tls_only superuser login password '" + password + "'");
+      sql.execute("alter system set max_connections = 60");
+      sql.execute("alter system set shared_buffers = '256MB'");
+      Files.writeString(
+          Path.of(sql.text("show hba_file")),
+          "host all postgres 127.0.0.1/32 scram-sha-256\n",
+          StandardOpenOption.APPEND);
+    }
+    postgres.restart();
+  }
+
+  private Node node(String url, int port) throws IOException {
+    SilentNetwork network = new SilentNetwork(port);
+    return new Node(
+        Program.withoutDatabase()
+            .env(
+                "DATABASE_URL",
+                url.replace(":" + postgres.port() + "/", ":" + network.port() + "/"))
+            .env("DIBS_PUSH_ALLOW", refusingUrl()),
+        Optional.of(network));
   }
 }

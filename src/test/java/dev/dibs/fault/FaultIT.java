@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dibs.fault.check.History;
 import dev.dibs.fault.check.HoldChecker;
+import dev.dibs.fault.network.CuttingProxy;
 import dev.dibs.testing.database.Sql;
 import dev.dibs.testing.process.Program;
 import java.io.IOException;
@@ -28,7 +29,7 @@ class FaultIT {
   private final long seed = Long.getLong("fault.seed", new Random().nextInt(1_000_000));
   private final Cluster cluster;
 
-  FaultIT() throws IOException {
+  FaultIT() throws Exception {
     System.out.println("Fault test with -Dfault.seed=" + seed);
     cluster = new Cluster();
   }
@@ -40,11 +41,11 @@ class FaultIT {
 
   @Test
   void nothingIsLostOrDoubledUnderFaults() {
-    int jobs = Integer.getInteger("fault.jobs", 12_000);
-    int faults = Integer.getInteger("fault.faults", 12);
+    int jobs = Integer.getInteger("fault.jobs", 10_000);
+    int faults = Integer.getInteger("fault.faults", Nemesis.Fault.values().length);
     assertThat(faults).as("fault.faults").isPositive();
     long began = Time.now();
-    try (Run run = new Run(cluster, "faults", seed)) {
+    try (Run run = new Run(cluster, "faults", seed).withEveryFeature(cluster)) {
       Nemesis nemesis = new Nemesis(cluster, run.history(), seed);
       for (int round = 1; round <= faults; round++) {
         run.round((jobs + faults - 1) / faults, nemesis::strike);
@@ -87,8 +88,8 @@ class FaultIT {
   }
 
   @Test
-  void theCheckerCatchesALostJobADoubledPostAndAnUnfinishedWorkflow() {
-    try (Run run = new Run(cluster, "damaged", seed)) {
+  void theCheckerCatchesWhatIsLostDoubledOrUnfinished() {
+    try (Run run = new Run(cluster, "damaged", seed).withEveryFeature(cluster)) {
       run.round(10, () -> {});
       run.drain();
       assertThat(run.check()).isEmpty();
@@ -99,11 +100,20 @@ class FaultIT {
           select dibs.enqueue('damaged-bulk', '0');
           insert into dibs.transaction (account, token, side, quantity, unit_price)
             select 'damaged', 'PAID', 'buy', 1, min(payload::bigint) from dibs.job where queue = 'damaged-paid';
-          update dibs.workflow set state = 'undoing' where name = 'damaged'
+          update dibs.workflow set state = 'undoing' where name in ('damaged', 'damaged-waiting');
+          select dibs.enqueue(queue, payload) from dibs.job where queue = 'hooks-of-damaged' limit 1;
+          insert into step_done select min(id), 0 from dibs.job where queue = 'damaged-checkpointed'
           """);
       assertThat(kinds(run.check()))
           .containsExactlyInAnyOrder(
-              "lost job", "extra job", "wrong ending", "wrong effects", "broken workflow");
+              "lost job",
+              "extra job",
+              "wrong ending",
+              "wrong effects",
+              "broken workflow",
+              "broken wait",
+              "wrong hooks",
+              "wrong steps");
     }
   }
 

@@ -45,7 +45,41 @@ public record Names(String prefix) {
     return prefix + "-mailer";
   }
 
-  String steps() {
+  /** Small jobs whose calls share statements. */
+  public String crowd() {
+    return prefix + "-crowd";
+  }
+
+  /** Nobody works on it, so it lacks the prefix that is drained. */
+  public String keyless() {
+    return "keyless-of-" + prefix;
+  }
+
+  public String checkpointed() {
+    return prefix + "-checkpointed";
+  }
+
+  /** Jobs that workers fail for good. */
+  public String doomed() {
+    return prefix + "-doomed";
+  }
+
+  /** Jobs that their push target fails for good. */
+  public String pushed() {
+    return prefix + "-pushed";
+  }
+
+  /** Where `onFailed` enqueues. Nobody works on it, so it lacks the prefix that is drained. */
+  public String hooks() {
+    return "hooks-of-" + prefix;
+  }
+
+  /** The workflows with spawns and signals, and the queue of their jobs. */
+  public String waiting() {
+    return prefix + "-waiting";
+  }
+
+  public String steps() {
     return prefix + "-steps";
   }
 
@@ -54,6 +88,6 @@ public record Names(String prefix) {
   }
 
   public List<String> plainQueues() {
-    return List.of(bulk(), paid(), stalled(), mail());
+    return List.of(bulk(), paid(), stalled(), mail(), crowd(), checkpointed());
   }
 }

@@ -1,8 +1,11 @@
 package dev.dibs.fault;
 
-import dev.dibs.fault.CuttingProxy.Moment;
 import dev.dibs.fault.check.History;
+import dev.dibs.fault.network.CuttingProxy;
+import dev.dibs.fault.network.CuttingProxy.Cut;
+import dev.dibs.fault.network.CuttingProxy.Moment;
 import dev.dibs.testing.database.Sql;
+import dev.dibs.testing.database.TestDatabase;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -11,8 +14,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.function.Predicate;
 
-/** Deals faults from a shuffled deck, so that any six rounds from the start have every kind. */
+/** Deals faults from a shuffled deck, so that every kind comes equally often. */
 final class Nemesis {
   enum Fault {
     KILL_INSTANCE,
@@ -20,7 +24,11 @@ final class Nemesis {
     CRASH_POSTGRES,
     TERMINATE_BACKENDS,
     CUT_BEFORE_COMMIT,
-    CUT_AFTER_COMMIT
+    CUT_AFTER_COMMIT,
+    CUT_SHARED_STATEMENTS,
+    SILENT_NETWORK,
+    FULL_CONNECTION_LIMIT,
+    RESTART_POSTGRES
   }
 
   private static final int CUTS_A_FAULT = 8;
@@ -54,8 +62,12 @@ final class Nemesis {
       case FREEZE_INSTANCE -> freeze(node);
       case CRASH_POSTGRES -> crashPostgres();
       case TERMINATE_BACKENDS -> terminateBackends();
-      case CUT_BEFORE_COMMIT -> cut(Moment.BEFORE_COMMIT);
-      case CUT_AFTER_COMMIT -> cut(Moment.AFTER_COMMIT);
+      case CUT_BEFORE_COMMIT -> cut(Moment.BEFORE_COMMIT, cut -> !cut.isShared());
+      case CUT_AFTER_COMMIT -> cut(Moment.AFTER_COMMIT, cut -> !cut.isShared());
+      case CUT_SHARED_STATEMENTS -> List.of(Moment.values()).forEach(at -> cut(at, Cut::isShared));
+      case SILENT_NETWORK -> silence(node);
+      case FULL_CONNECTION_LIMIT -> takeEveryConnection();
+      case RESTART_POSTGRES -> cluster.postgres().restart();
     }
     dealt.merge(fault, 1, Integer::sum);
   }
@@ -97,13 +109,60 @@ final class Nemesis {
     }
   }
 
-  private void cut(Moment moment) {
+  /** It lasts until the instance has sent something into it. The run goes on while that waits. */
+  private void silence(Node node) {
+    node.awaitStarted();
+    node.network().fallSilent();
+    Time.pass(500);
+    boolean noticed = Time.await(Duration.ofMinutes(1), node.network()::isAwaited);
+    node.network().comeBack();
+    if (!noticed) {
+      throw new AssertionError("the instance sent nothing while its network was silent");
+    }
+  }
+
+  /** Takes the free slots, and then those of the instances, as another application would. */
+  private void takeEveryConnection() {
+    List<Sql> taken = new ArrayList<>();
+    try (Sql sql = cluster.connect()) {
+      takeFreeConnections(taken);
+      for (int pass = 0; pass < 3; pass++) {
+        sql.execute(
+            """
+            select pg_terminate_backend(pid) from pg_stat_activity
+            where backend_type = 'client backend' and pid <> pg_backend_pid() and application_name <> 'greedy'
+            """);
+        takeFreeConnections(taken);
+        Time.pass(200);
+      }
+    } finally {
+      taken.forEach(Sql::close);
+    }
+  }
+
+  private void takeFreeConnections(List<Sql> taken) {
+    String url = cluster.postgres().url() + "?sslmode=disable&ApplicationName=greedy";
+    try {
+      while (true) {
+        taken.add(new Sql(TestDatabase.connect(url)));
+      }
+    } catch (Sql.Failure refusal) {
+      if (!refusal.sqlState().equals("53300")) {
+        throw refusal;
+      }
+    }
+  }
+
+  private void cut(Moment moment, Predicate<Cut> wanted) {
     CuttingProxy proxy = cluster.proxy();
     int target = proxy.cuts().size() + CUTS_A_FAULT;
     Random dice = new Random(random.nextLong());
-    proxy.cutWhen(() -> dice.nextInt(4) == 0 ? Optional.of(moment) : Optional.empty());
+    proxy.cutWhen(
+        function ->
+            Optional.of(new Cut(moment, function))
+                .filter(cut -> wanted.test(cut) && dice.nextInt(4) == 0));
     boolean done = Time.await(Duration.ofMinutes(2), () -> proxy.cuts().size() >= target);
-    proxy.cutWhen(Optional::empty);
+    proxy.cutWhen(function -> Optional.empty());
     if (!done) {
       throw new AssertionError("the proxy saw too few commits to cut");
     }

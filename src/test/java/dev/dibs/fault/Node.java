@@ -1,8 +1,10 @@
 package dev.dibs.fault;
 
+import dev.dibs.fault.network.SilentNetwork;
 import dev.dibs.testing.Background;
 import dev.dibs.testing.process.Instance;
 import dev.dibs.testing.process.Program;
+import java.io.IOException;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -11,11 +13,18 @@ import java.util.concurrent.ConcurrentHashMap;
 /** One of the cluster's places for an instance, and what the test has done to it. */
 public final class Node {
   private final Program program;
+  private final Optional<SilentNetwork> network;
   private final Set<Instance> killed = ConcurrentHashMap.newKeySet();
   private volatile CompletableFuture<Instance> started;
   private volatile boolean frozen;
 
+  /** One whose way to the database never falls silent. */
   public Node(Program program) {
+    this(program, Optional.empty());
+  }
+
+  Node(Program program, Optional<SilentNetwork> network) {
+    this.network = network;
     this.program = program;
     started = startUp(program.launch());
   }
@@ -30,8 +39,23 @@ public final class Node {
     return started.join();
   }
 
-  boolean isFrozen() {
-    return frozen;
+  SilentNetwork network() {
+    return network.orElseThrow();
+  }
+
+  /** Whether a call to it may go unanswered for longer than a client cares to wait. */
+  boolean isStalled() {
+    return frozen || network.filter(it -> it.isSilent() || it.isAwaited()).isPresent();
+  }
+
+  /** Whether a load balancer would by now have taken it out, for what a silence left behind. */
+  boolean isAvoided() {
+    return network.filter(it -> it.isAwaited() && !it.isSilent()).isPresent();
+  }
+
+  void close() throws IOException {
+    awaitStarted().close();
+    network().close();
   }
 
   /** Whether the test has killed this process, which excuses a broken connection to it. */

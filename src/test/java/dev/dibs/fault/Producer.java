@@ -12,29 +12,29 @@ import java.util.Random;
 import java.util.stream.Stream;
 
 /** Makes the work, each item under a key that makes a repeat safe. */
-final class Producer {
+public final class Producer {
   private static final int BATCH = 1000;
 
   private final Names names;
   private final History history;
   private final RetryingClient client;
 
-  Producer(Names names, History history, RetryingClient client) {
+  public Producer(Names names, History history, RetryingClient client) {
     this.names = names;
     this.history = history;
     this.client = client;
   }
 
-  /** Attempts never run out, so only a workflow's planned failure ends a job as failed. */
+  /** Attempts never run out, so only a planned failure ends a job as failed. */
   void setQueues() {
     Stream.concat(names.plainQueues().stream(), Stream.of(names.steps(), names.undos()))
         .forEach(queue -> client.call("set-queue", obj("queue", queue, "maxAttempts", 10_000)));
     client.call("set-queue", obj("queue", names.paid(), "concurrency", Names.PAID_CONCURRENCY));
   }
 
-  void enqueueBulk(int count) {
+  public void enqueueBatches(String queue, int count) {
     for (int left = count; left > 0; left -= BATCH) {
-      JsonNode jobs = arrayOf(Math.min(left, BATCH), i -> job(names.bulk()));
+      JsonNode jobs = arrayOf(Math.min(left, BATCH), i -> job(queue));
       JsonNode replies = client.call("enqueue-batch", obj("jobs", jobs)).get("jobs");
       for (int i = 0; i < jobs.size(); i++) {
         acknowledge(jobs.get(i), replies.get(i));
@@ -42,7 +42,7 @@ final class Producer {
     }
   }
 
-  void enqueue(String queue) {
+  public void enqueue(String queue) {
     JsonNode job = job(queue);
     acknowledge(job, client.call("enqueue", job));
   }

@@ -19,18 +19,38 @@ public final class RetryingClient {
 
   private final Deployment cluster;
   private final History history;
+  private final boolean prefersOne;
 
   RetryingClient(Deployment cluster, History history) {
+    this(cluster, history, false);
+  }
+
+  private RetryingClient(Deployment cluster, History history, boolean prefersOne) {
+    this.prefersOne = prefersOne;
     this.cluster = cluster;
     this.history = history;
+  }
+
+  /**
+   * One that tries the first instance that is up before any other, so that its calls meet there.
+   */
+  public RetryingClient preferringOneInstance() {
+    return new RetryingClient(cluster, history, true);
   }
 
   public JsonNode call(String function, JsonNode request) {
     return send(function, request).ok();
   }
 
+  /** For a call that is not safe to repeat. Empty if no answer came. */
+  public Optional<Reply> tryOnce(String function, JsonNode request) {
+    Optional<Reply> reply = choose(true).flatMap(node -> sendOnce(node, function, request));
+    reply.ifPresent(answer -> isDefinite(function, answer));
+    return reply;
+  }
+
   /** Empty if the answer is a 409 with this code. */
-  Optional<JsonNode> callUnless(String code, String function, JsonNode request) {
+  public Optional<JsonNode> callUnless(String code, String function, JsonNode request) {
     Reply reply = send(function, request);
     if (reply.status() == 409 && reply.code().equals(code)) {
       return Optional.empty();
@@ -40,10 +60,8 @@ public final class RetryingClient {
 
   private Reply send(String function, JsonNode request) {
     long deadline = Time.now() + PATIENCE.toNanos();
-    while (Time.now() < deadline) {
-      List<Node> nodes = cluster.nodes();
-      Node node = nodes.get(ThreadLocalRandom.current().nextInt(nodes.size()));
-      Optional<Reply> reply = node.instance().flatMap(it -> sendOnce(node, it, function, request));
+    for (int tries = 0; Time.now() < deadline; tries++) {
+      Optional<Reply> reply = choose(tries == 0).flatMap(node -> sendOnce(node, function, request));
       if (reply.isPresent() && isDefinite(function, reply.get())) {
         return reply.get();
       }
@@ -52,13 +70,26 @@ public final class RetryingClient {
     throw new AssertionError(function + " got no definite answer in " + PATIENCE);
   }
 
-  private Optional<Reply> sendOnce(Node node, Instance to, String function, JsonNode request) {
+  private Optional<Node> choose(boolean firstTry) {
+    List<Node> up =
+        cluster.nodes().stream()
+            .filter(it -> it.instance().isPresent() && !it.isAvoided())
+            .toList();
+    return up.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            up.get(prefersOne && firstTry ? 0 : ThreadLocalRandom.current().nextInt(up.size())));
+  }
+
+  private Optional<Reply> sendOnce(Node node, String function, JsonNode request) {
+    Instance to = node.awaitStarted();
     CompletableFuture<Reply> reply = to.sendAsync(function, request);
     try {
       while (reply.copy().completeOnTimeout(null, 150, TimeUnit.MILLISECONDS).join() == null) {
-        if (node.isFrozen()) {
-          // The instance will still act on it when it thaws, long after the repeat.
-          history.count("no reply from a frozen instance");
+        if (node.isStalled()) {
+          // The instance will still act on it long after the repeat, and that answer counts too.
+          history.count("no reply from a stalled instance");
+          var unused = reply.thenAccept(late -> isDefinite(function, late));
           return Optional.empty();
         }
       }

@@ -5,6 +5,11 @@ import dev.dibs.fault.check.HoldChecker;
 import dev.dibs.fault.check.JobChecker;
 import dev.dibs.fault.check.LedgerChecker;
 import dev.dibs.fault.check.WorkflowChecker;
+import dev.dibs.fault.work.CheckpointedJobs;
+import dev.dibs.fault.work.Crowd;
+import dev.dibs.fault.work.FailureHooks;
+import dev.dibs.fault.work.WaitingWorkflows;
+import dev.dibs.fault.work.Workload;
 import dev.dibs.testing.database.Sql;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -13,6 +18,7 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -31,6 +37,7 @@ public final class Run implements AutoCloseable {
   private final Workers workers;
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final List<CompletableFuture<Void>> loops = new ArrayList<>();
+  private final List<Workload> workloads = new ArrayList<>();
   private CompletableFuture<Void> stall = CompletableFuture.completedFuture(null);
   private volatile boolean stopping;
 
@@ -43,6 +50,16 @@ public final class Run implements AutoCloseable {
     workers = new Workers(names, history, new Worker(client, history), producer);
     producer.setQueues();
     workers.turns().forEach(this::repeat);
+  }
+
+  /** Adds the features that have workers and checks of their own. */
+  Run withEveryFeature(Cluster own) {
+    workloads.add(new Crowd(names, history, client));
+    workloads.add(new FailureHooks(own, names, history, client));
+    workloads.add(new CheckpointedJobs(own, names, history, client));
+    workloads.add(new WaitingWorkflows(names, history, client));
+    workloads.forEach(workload -> workload.turns().forEach(this::repeat));
+    return this;
   }
 
   public History history() {
@@ -60,13 +77,21 @@ public final class Run implements AutoCloseable {
       stall = start(workers::stallAndReturn);
     }
     Random fates = new Random(random.nextLong());
-    CompletableFuture<Void> producing =
-        CompletableFuture.allOf(
-            start(() -> producer.enqueueBulk(bulkJobs)),
-            start(() -> times(PAID_JOBS_A_ROUND, () -> producer.enqueue(names.paid()))),
-            start(() -> times(WORKFLOWS_A_ROUND, () -> producer.startWorkflow(fates))));
-    fault.run();
-    producing.join();
+    AtomicBoolean faultLasts = new AtomicBoolean(true);
+    List<CompletableFuture<Void>> producing = new ArrayList<>();
+    producing.add(start(() -> producer.enqueueBatches(names.bulk(), bulkJobs)));
+    producing.add(start(() -> times(PAID_JOBS_A_ROUND, () -> producer.enqueue(names.paid()))));
+    producing.add(start(() -> times(WORKFLOWS_A_ROUND, () -> producer.startWorkflow(fates))));
+    for (Workload workload : workloads) {
+      Random own = new Random(random.nextLong());
+      producing.add(start(() -> workload.produce(own, faultLasts::get)));
+    }
+    try {
+      fault.run();
+    } finally {
+      faultLasts.set(false);
+    }
+    producing.forEach(CompletableFuture::join);
     // Workers stay about a round behind. If jobs were lost they never catch up, so do not insist.
     long allowed = bulkJobs + 4L * PAID_JOBS_A_ROUND;
     Time.await(Duration.ofSeconds(5), () -> history.backlog() <= allowed);
@@ -80,10 +105,11 @@ public final class Run implements AutoCloseable {
         """
         select (select count(*) from dibs.ready where starts_with(queue, ?))
           + (select count(*) from dibs.claim where starts_with(queue, ?))
+          + (select count(*) from dibs.workflow where starts_with(name, ?) and ended_at is null)
         """;
     try (Sql sql = cluster.connect()) {
       String prefix = names.prefix() + "-";
-      if (!Time.await(DRAIN_PATIENCE, () -> sql.number(open, prefix, prefix) == 0)) {
+      if (!Time.await(DRAIN_PATIENCE, () -> sql.number(open, prefix, prefix, prefix) == 0)) {
         history.violation("no progress: jobs were still open after " + DRAIN_PATIENCE);
       }
     }
@@ -100,6 +126,7 @@ public final class Run implements AutoCloseable {
               JobChecker.check(history, names, sql),
               LedgerChecker.check(history, names, journal, client),
               WorkflowChecker.check(history, names, journal, client),
+              workloads.stream().flatMap(it -> it.check(sql, journal).stream()).toList(),
               history.violations())
           .flatMap(List::stream)
           .toList();

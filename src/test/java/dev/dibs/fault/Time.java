@@ -14,7 +14,7 @@ public final class Time {
   }
 
   /** For the length of a fault or of a job's work. Nothing that is checked depends on it. */
-  static void pass(long millis) {
+  public static void pass(long millis) {
     try {
       Thread.sleep(millis);
     } catch (InterruptedException e) {
@@ -24,7 +24,7 @@ public final class Time {
   }
 
   /** Says whether the condition came true in time. */
-  static boolean await(Duration patience, BooleanSupplier condition) {
+  public static boolean await(Duration patience, BooleanSupplier condition) {
     long deadline = now() + patience.toNanos();
     while (!condition.getAsBoolean()) {
       if (now() > deadline) {

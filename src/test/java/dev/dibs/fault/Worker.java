@@ -15,18 +15,18 @@ import java.util.List;
 import java.util.Optional;
 
 /** Claims and ends jobs, and writes what became of each receipt into the history. */
-final class Worker {
-  static final Duration LEASE = Duration.ofSeconds(2);
+public final class Worker {
+  public static final Duration LEASE = Duration.ofSeconds(2);
 
   /** Leases run on the database's wall clock, which may be slewed against the monotonic one. */
   private static final Duration CLOCK_SLACK = Duration.ofMillis(50);
 
-  record Held(long serial, JsonNode job, String executor, long granted, long leaseEnd) {
+  public record Held(long serial, JsonNode job, String executor, long granted, long leaseEnd) {
     long payload() {
       return job.get("payload").asLong();
     }
 
-    JsonNode workflow() {
+    public JsonNode workflow() {
       return job.path("workflow");
     }
   }
@@ -34,28 +34,36 @@ final class Worker {
   private final RetryingClient client;
   private final History history;
 
-  Worker(RetryingClient client, History history) {
+  public Worker(RetryingClient client, History history) {
     this.client = client;
     this.history = history;
   }
 
   /** A claim request that is safe to repeat. */
-  ObjectNode claimRequest(String queue, String executor, int limit, Duration lease) {
+  public ObjectNode claimRequest(String queue, String executor, int limit, Duration lease) {
     String requestId = "r" + history.nextSerial();
     return obj("queue", queue, "executor", executor, "limit", limit)
         .put("lease", lease.toString())
         .put("requestId", requestId);
   }
 
-  List<Held> claim(ObjectNode request) {
+  public List<Held> claim(ObjectNode request) {
     long asked = Time.now();
     JsonNode reply = client.call("claim", request.put("wait", "500ms"));
     return held(request, asked, reply.get("jobs"));
   }
 
   /** Completes with a ledger post, or follow-ups, and returns the reply unless it was refused. */
-  Optional<JsonNode> complete(Held held, ObjectNode effects) {
+  public Optional<JsonNode> complete(Held held, ObjectNode effects) {
     return end(held, "complete", effects.put("result", held.serial()), Ending.COMPLETED);
+  }
+
+  /** Completes one job and claims the next in one call. A refused call claims nothing. */
+  public List<Held> completeAndClaim(Held held, ObjectNode next, Runnable ifCompleted) {
+    long asked = Time.now();
+    Optional<JsonNode> reply = complete(held, obj("next", next));
+    reply.ifPresent(completed -> ifCompleted.run());
+    return reply.map(completed -> held(next, asked, completed.get("next"))).orElse(List.of());
   }
 
   /** Completes a batch and claims the next in one call. */
@@ -75,7 +83,7 @@ final class Worker {
     return held(next, asked, reply.get("next"));
   }
 
-  void fail(Held held, boolean retry, boolean noEffect) {
+  public void fail(Held held, boolean retry, boolean noEffect) {
     ObjectNode request = obj("retry", retry, "noEffect", noEffect, "retryIn", 0);
     end(held, "fail", request, noEffect ? Ending.FAILED_WITHOUT_EFFECT : Ending.FAILED);
   }
@@ -89,7 +97,7 @@ final class Worker {
   }
 
   /** A post with no key, so that only the receipt keeps it from counting twice. */
-  static ObjectNode post(String account, String token, long mark) {
+  public static ObjectNode post(String account, String token, long mark) {
     ObjectNode buy = obj("account", account, "token", token, "side", "buy", "quantity", 1);
     return obj("post", arr(buy.put("unitPrice", mark)));
   }

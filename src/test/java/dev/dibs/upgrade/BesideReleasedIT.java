@@ -57,8 +57,14 @@ class BesideReleasedIT {
                     MixedLoad.BUSY_QUEUE))
             .hasSameElementsAs(load.enqueued);
         assertThat(released.log() + current.log()).doesNotContain(" ERROR ", "\tat ");
-        NewDatabase.assertSameSchema(database);
       }
+
+      // Going back is starting it again.
+      try (Instance again = program.start(database, Map.of())) {
+        load.spreadOver(again);
+        load.kinds().forEach((kind, round) -> round.accept(kind + "-again"));
+      }
+      NewDatabase.assertSameSchema(database);
     } finally {
       stopping = true;
     }

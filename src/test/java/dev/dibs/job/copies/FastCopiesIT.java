@@ -46,7 +46,8 @@ class FastCopiesIT {
   static void theSeedsReachedEveryCase() {
     assertThat(SEEN)
         .contains("completed", "replayed", "lost", "several shared", "left out", "several at once")
-        .contains("a workflow's step", "reap first", "second attempt", "body left out");
+        .contains("a workflow's step", "reap first", "second attempt", "body left out")
+        .contains("a checkpoint", "a trace");
   }
 
   @ParameterizedTest
@@ -59,9 +60,9 @@ class FastCopiesIT {
       String at = "seed %d, step %d, queue %s".formatted(seed, step, queue);
       switch (random.nextInt(7)) {
         case 0 -> completeManyAndOneByOne("complete_jobs at " + at);
-        case 1 -> completeSharedAndAlone("complete_shared at " + at);
-        case 2, 3 -> claimManyAndOneByOne("claim_jobs at " + at, queue);
-        default -> claimSharedAndAlone("claim_shared at " + at, queue);
+        case 1 -> completeSharedAndAlone("complete_together at " + at);
+        case 2, 3 -> claimManyAndOneByOne("claim_next at " + at, queue);
+        default -> claimSharedAndAlone("claim_together at " + at, queue);
       }
     }
   }
@@ -84,7 +85,7 @@ class FastCopiesIT {
         },
         () ->
             column(
-                "select unnest(dibs.complete_shared(?, ?, ?)) order by 1",
+                "select unnest((dibs.complete_together(?, ?, ?)).places) order by 1",
                 ids(receipts),
                 tokens(receipts),
                 results(receipts)));
@@ -101,7 +102,7 @@ class FastCopiesIT {
             jobs.addAll(jobsIn(claim(queue, call, size, lease, Trees.obj())));
           }
           // Lanes are brought up to date by the next claim, so one way is a claim ahead.
-          sql.execute("select dibs.tend_lanes()");
+          sql.execute("do $$ begin while dibs.tend_lanes() loop end loop; end $$");
           return jobs;
         };
     twice.assertSame(what, () -> inCallsOf.apply(1), () -> inCallsOf.apply(limit));
@@ -158,7 +159,7 @@ class FastCopiesIT {
   private List<JsonNode> claimShared(
       String queue, List<Receipt> done, List<Call> calls, @Nullable Integer lease, JsonNode hint) {
     return column(
-            "select to_jsonb(r) from dibs.claim_shared(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) r order by place",
+            "select to_jsonb(r) from dibs.claim_together(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) r order by place",
             ids(done),
             tokens(done),
             results(done),
@@ -180,7 +181,7 @@ class FastCopiesIT {
     JsonNode reply =
         Trees.parse(
             sql.text(
-                "select to_jsonb(r) from dibs.claim_jobs(?, ?, ?, ?, ?, ?, false, ?, ?, ?) r",
+                "select to_jsonb(r) from dibs.claim_next(?, ?, ?, ?, ?, ?, false, ?, ?, ?) r",
                 queue,
                 call.executor(),
                 limit,
@@ -200,7 +201,8 @@ class FastCopiesIT {
   /** A reply as its caller uses it, with the bodies that it left out. It must match the claims. */
   private JsonNode asUsed(JsonNode row) {
     ObjectNode reply = row.deepCopy();
-    reply.remove("place");
+    // Which call a row answers, and what only one of the functions can say.
+    reply.remove(List.of("place", "queue", "completed_queue"));
     see("reap first", reply.get("reap_first").asBoolean());
     JsonNode ids = reply.get("ids");
     for (int i = 0; i < ids.size(); i++) {
@@ -216,20 +218,24 @@ class FastCopiesIT {
       SEEN.add("body left out");
       String wanted = array(ids.size(), ids::get);
       reply.setAll(
-          (ObjectNode) Trees.parse(sql.text("select to_jsonb(dibs.job_bodies(?))", wanted)));
+          (ObjectNode) Trees.parse(sql.text("select to_jsonb(dibs.read_bodies(?))", wanted)));
     }
     see("a workflow's step", reply.at("/contexts/0").isTextual());
     see("second attempt", reply.at("/attempts/0").asInt() > 1);
+    see("a checkpoint", reply.at("/checkpoints/0").isTextual());
+    see("a trace", reply.at("/traceparents/0").isTextual());
+    // An array in which no job has a value may as well be null.
+    reply.properties().removeIf(field -> field.getValue().toString().matches("null|\\[(null,?)+]"));
     return reply;
   }
 
   /** Each job of a reply, from its parallel arrays. The first lease is that of them all. */
   private static List<String> jobsIn(JsonNode reply) {
     List<String> jobs = new ArrayList<>();
-    for (int i = 0; i < reply.get("ids").size(); i++) {
+    for (int i = 0; i < reply.path("ids").size(); i++) {
       ObjectNode job = Trees.obj();
       for (Map.Entry<String, JsonNode> field : reply.properties()) {
-        if (field.getValue().isArray() && !field.getKey().equals("lease_untils")) {
+        if (field.getValue().hasNonNull(i) && !field.getKey().equals("lease_untils")) {
           job.set(field.getKey(), field.getValue().get(i));
         }
       }

@@ -56,6 +56,12 @@ final class RandomWork {
           queue, anyQueue());
     }
     for (Receipt claim : receipts(1).stream().filter(Receipt::held).toList()) {
+      if (random.nextBoolean()) {
+        String receipt = claim.id() + "." + claim.token().replace("-", "");
+        sql.execute(
+            "select dibs.checkpoint(?, ?, '1'::text)", receipt, "step-" + random.nextInt(3));
+        sql.execute("update dibs.claim set progress = '50' where job_id = ?", claim.id());
+      }
       switch (random.nextInt(8)) {
         case 0, 1 ->
             sql.execute(
@@ -122,8 +128,8 @@ final class RandomWork {
     String key = oneIn(3, "key-" + keys++);
     sql.execute(
         """
-        select dibs.enqueue(?, to_json(repeat('x', ?)), key => ?, delay => ?, priority => ?,
-          max_attempts => ?, group_name => ?, once_per => ?)
+        select dibs.enqueue_keyed(?, to_json(repeat('x', ?)), key => ?, delay => ?, priority => ?,
+          max_attempts => ?, group_name => ?, once_per => ?, traceparent => ?)
         """,
         queue,
         size + random.nextInt(10),
@@ -132,7 +138,9 @@ final class RandomWork {
         random.nextInt(3) - 1,
         oneIn(3, 1 + random.nextInt(3)),
         oneIn(LOCKED.contains(queue) ? 1 : 3, "group-" + random.nextInt(4)),
-        key == null ? null : oneIn(2, "1000 days"));
+        key == null ? null : oneIn(2, "1000 days"),
+        oneIn(
+            3, "00-0af7651916cd43dd8448eb211c80319c-b7ad6b716920333" + random.nextInt(10) + "-01"));
   }
 
   private void setQueue(String queue, String changes) {

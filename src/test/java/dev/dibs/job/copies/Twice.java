@@ -67,7 +67,8 @@ final class Twice {
           case "rate_log" ->
               "select queue, sum(jobs), max(total_before + jobs) from dibs.rate_log group by 1";
           case "claim" ->
-              "select to_jsonb(c) - 'place' as c, lease_until - started_at as lease from dibs.claim c";
+              "select to_jsonb(c) - 'place' - 'serial' as c, serial > 0 as has_serial,"
+                  + " lease_until - started_at as lease from dibs.claim c";
           // Only to keep large payloads out of each comparison.
           case "job" -> "select to_jsonb(j) - 'payload' as j, md5(payload) from dibs.job j";
           default -> "select * from dibs." + table;

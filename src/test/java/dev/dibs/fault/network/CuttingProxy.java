@@ -1,4 +1,4 @@
-package dev.dibs.fault;
+package dev.dibs.fault.network;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -18,7 +18,7 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -27,15 +27,20 @@ import org.jspecify.annotations.Nullable;
  * A loopback proxy that follows PostgreSQL's protocol far enough to cut a connection on either side
  * of a commit. A statement outside BEGIN runs at the Execute message and commits at the Sync.
  */
-final class CuttingProxy implements AutoCloseable {
-  enum Moment {
+public final class CuttingProxy implements AutoCloseable {
+  public enum Moment {
     /** The statement has run to its end, and the server never gets the Sync. */
     BEFORE_COMMIT,
     /** The server has committed, and the client gets none of the reply. */
     AFTER_COMMIT
   }
 
-  record Cut(Moment moment, String function) {}
+  public record Cut(Moment moment, String function) {
+    /** Whether the statement is one for the calls of many workers. */
+    public boolean isShared() {
+      return function.matches(".*_(shared|together)");
+    }
+  }
 
   private interface Pump {
     void run() throws IOException;
@@ -44,16 +49,16 @@ final class CuttingProxy implements AutoCloseable {
   /** The calls that move jobs. Polls outnumber them, and would take most of the cuts. */
   private static final Pattern FUNCTION =
       Pattern.compile(
-          "dibs\\.((?:enqueue|claim_|complete|settle|fail|release|start|cancel|reap)\\w*)\\(");
+          "dibs\\.((?:add_|enqueue|claim_|complete|fail|release|start|cancel|reap|checkpoint|signal)\\w*)\\(");
 
   private static final byte[] EMPTY = {};
 
   private final ServerSocket listener;
   private final int serverPort;
   private final Queue<Cut> cuts = new ConcurrentLinkedQueue<>();
-  private volatile Supplier<Optional<Moment>> plan = Optional::empty;
+  private volatile Function<String, Optional<Cut>> plan = function -> Optional.empty();
 
-  CuttingProxy(int serverPort) {
+  public CuttingProxy(int serverPort) {
     this.serverPort = serverPort;
     try {
       listener = new ServerSocket(0, 200, InetAddress.getLoopbackAddress());
@@ -63,16 +68,16 @@ final class CuttingProxy implements AutoCloseable {
     pump(this::accept, listener);
   }
 
-  int port() {
+  public int port() {
     return listener.getLocalPort();
   }
 
-  /** The plan is asked at each call that moves jobs. */
-  void cutWhen(Supplier<Optional<Moment>> newPlan) {
+  /** The plan is asked at each call that moves jobs, with the name of its function. */
+  public void cutWhen(Function<String, Optional<Cut>> newPlan) {
     plan = newPlan;
   }
 
-  Queue<Cut> cuts() {
+  public Queue<Cut> cuts() {
     return cuts;
   }
 
@@ -179,7 +184,7 @@ final class CuttingProxy implements AutoCloseable {
       } else if (type == 'B' && cut == null && unanswered.get() == 0 && !inTransaction) {
         String function = functionsByStatement.getOrDefault(string(body, 1), "");
         if (!function.isEmpty()) {
-          cut = plan.get().map(moment -> new Cut(moment, function)).orElse(null);
+          cut = plan.apply(function).orElse(null);
         }
       }
     }
