@@ -10,7 +10,7 @@ import java.util.stream.Collectors;
 
 /**
  * The fields of a cron expression, in order. Each passes on to cron-utils only the forms that it
- * reads as Unix cron does: it would refuse SUN-TUE, read 7/2 as 0/2, and drop the L of 15,L.
+ * reads as Unix cron does: it would refuse SUN-TUE and read 7/2 as 0/2.
  */
 enum CronField {
   SECOND(0, 59, ""),
@@ -19,6 +19,12 @@ enum CronField {
   DAY_OF_MONTH(1, 31, ""),
   MONTH(1, 12, "JAN FEB MAR APR MAY JUN JUL AUG SEP OCT NOV DEC"),
   DAY_OF_WEEK(0, 7, "SUN MON TUE WED THU FRI SAT");
+
+  static final String LAST_DAY = "L";
+  static final String LAST_WEEKDAY = "LW";
+
+  private static final String YEAR_HINT =
+      "; with six fields the first is seconds, so if the last is a year, leave it out";
 
   private static final Pattern ITEM =
       Pattern.compile("(?:\\*|(?<from>\\w+)(?:-(?<to>\\w+))?)(?:/(?<step>[0-9]{1,9}))?");
@@ -41,8 +47,11 @@ enum CronField {
     if (field.equals("?") && (this == DAY_OF_MONTH || this == DAY_OF_WEEK)) {
       return "*";
     }
-    if (field.equals("L") && this == DAY_OF_MONTH) {
-      return field;
+    if (field.equals("?")) {
+      throw invalid(text, "is only for the day fields" + YEAR_HINT);
+    }
+    if (this == DAY_OF_WEEK && field.matches("(19|2\\d)\\d\\d([-,/].*)?")) {
+      throw invalid(text, "is no weekday" + YEAR_HINT);
     }
     Matcher nth = NTH_WEEKDAY.matcher(field);
     if (this == DAY_OF_WEEK && nth.matches()) {
@@ -54,6 +63,10 @@ enum CronField {
   }
 
   private String normalizeItem(String item, String text) {
+    if (this == DAY_OF_MONTH && (item.equals(LAST_DAY) || item.equals(LAST_WEEKDAY))) {
+      return item;
+    }
+    refuseOtherDialects(item, text);
     Matcher parts = ITEM.matcher(item);
     if (!parts.matches()) {
       throw invalid(text, "is not a list of values, ranges and steps, like 1,10-20,*/15");
@@ -74,6 +87,26 @@ enum CronField {
       throw invalid(text, "has a range that runs backwards; write it as two ranges");
     }
     return from == to ? Integer.toString(from) : from + "-" + to + step;
+  }
+
+  private void refuseOtherDialects(String item, String text) {
+    if (this == DAY_OF_MONTH && item.matches("\\d+W")) {
+      throw invalid(
+          text,
+          "asks for the nearest weekday, which Dibs lacks; write the day and those beside it,"
+              + " like 14-16, and have the job skip the wrong ones");
+    } else if (this == DAY_OF_MONTH && item.matches("L-\\d+")) {
+      throw invalid(
+          text,
+          "counts back from the last day, which Dibs lacks; write L, or the days that it can be,"
+              + " like 25-28, and have the job skip the wrong ones");
+    } else if (this == DAY_OF_WEEK && item.equals("L")) {
+      throw invalid(text, "needs a weekday before the L, like FRIL; for every Saturday write SAT");
+    } else if (this == DAY_OF_WEEK && NTH_WEEKDAY.matcher(item).matches()) {
+      throw invalid(text, "has " + item + " in a list; give each a schedule of its own");
+    } else if (item.matches("H(\\(.*\\))?(/\\d+)?|\\w*~\\w*(/\\d+)?")) {
+      throw invalid(text, "asks for a random value, which Dibs lacks; choose a number");
+    }
   }
 
   private int step(String digits, String text) {

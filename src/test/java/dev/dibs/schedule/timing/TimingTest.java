@@ -46,6 +46,14 @@ class TimingTest {
           0 0 13 * fri    | UTC                 | 2027-01-01T00:00 | 01-08T00:00 01-13T00:00 01-15T00:00
           0 0 * * fri#2   | UTC                 | 2027-01-01T00:00 | 01-08T00:00 02-12T00:00
           0 0 * * 7L      | UTC                 | 2027-01-01T00:00 | 01-31T00:00 02-28T00:00
+          0 0 15,L * *    | UTC                 | 2027-01-01T00:00 | 01-15T00:00 01-31T00:00 02-15T00:00 02-28T00:00
+          0 0 L,30 2 *    | UTC                 | 2027-01-01T00:00 | 02-28T00:00
+          0 0 L,15 * fri  | UTC                 | 2027-02-12T00:00 | 02-15T00:00 02-19T00:00 02-26T00:00 02-28T00:00
+          0 9 LW * ?      | UTC                 | 2027-01-01T00:00 | 01-29T09:00 02-26T09:00 03-31T09:00 04-30T09:00
+          0 9,10 lw 7 *   | Europe/Berlin       | 2027-01-01T00:00 | 07-30T07:00 07-30T08:00
+          0 0 1,LW * mon  | UTC                 | 2027-04-20T00:00 | 04-26T00:00 04-30T00:00 05-01T00:00 05-03T00:00
+          0 0 */2 * mon   | UTC                 | 2027-01-01T00:00 | 01-03T00:00 01-04T00:00 01-05T00:00 01-07T00:00
+          0 0 10 * */2    | UTC                 | 2027-02-08T00:00 | 02-09T00:00 02-10T00:00 02-11T00:00 02-13T00:00
           @monthly        | UTC                 | 2027-01-01T00:00 | 02-01T00:00 03-01T00:00
           """)
   void runsFallWhereTheRulesSay(String cron, String zone, String from, String expected) {
@@ -96,7 +104,18 @@ class TimingTest {
           * 24 * * *      | hour field: "24"
           * 22-2 * * *    | runs backwards
           * * 0 * *       | day-of-month field: "0"
-          * * 15,L * *    | day-of-month field: "15,L"
+          * * 15W * *     | like 14-16
+          * * L-3 * *     | write L, or the days
+          * * * * L       | like FRIL
+          * * * * 1#1,5L  | a schedule of its own
+          H * * * *       | choose a number
+          0~30 * * * *    | choose a number
+          TZ=Europe/Berlin 0 9 * * *  | write cron "0 9 * * *" and timeZone "Europe/Berlin"
+          CRON_TZ=UTC @daily          | write cron "@daily" and timeZone "UTC"
+          0 0 9 * * ? 2027 | none for the year; write "0 0 9 * * ?"
+          0 9 * * ? *     | if the last is a year, leave it out
+          0 9 ? * MON *   | if the last is a year, leave it out
+          0 9 1 1 * 2027  | if the last is a year, leave it out
           * * * mon *     | month field: "mon"
           * * * * 8       | day-of-week field: "8"
           * * * * 1#6     | day-of-week field: "1#6"
