@@ -8,11 +8,15 @@ import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 
 /** Small things done to users' text. */
 public final class Text {
   private static final int REPLACEMENT = 0xFFFD;
+
+  /** The share of their letters that two names may differ in, and still be alike. */
+  private static final double MOST_DIFFERENCE = 1.0 / 3;
 
   private Text() {}
 
@@ -49,11 +53,15 @@ public final class Text {
     return text.length() <= 80 ? text : text.substring(0, 80) + "…";
   }
 
-  /** The known name that takes the fewest edits to reach. */
+  /** The known name that takes the fewest edits to reach, if it is much like the unknown one. */
   public static Optional<String> nearest(String unknown, Collection<String> known) {
     String wanted = excerpt(unknown).toLowerCase(Locale.ROOT);
+    ToDoubleFunction<String> difference =
+        name ->
+            (double) edits(wanted, name.toLowerCase(Locale.ROOT)) / (wanted.length() + name.length());
     return known.stream()
-        .min(Comparator.comparingInt(name -> edits(wanted, name.toLowerCase(Locale.ROOT))));
+        .min(Comparator.comparingDouble(difference))
+        .filter(name -> difference.applyAsDouble(name) <= MOST_DIFFERENCE);
   }
 
   private static int edits(String from, String to) {

@@ -31,10 +31,12 @@ public class EventTypes {
   public String functionOf(String field, String type) {
     String function = functions.get(type);
     if (function == null) {
-      String nearest = Text.nearest(type, functions.keySet()).orElseThrow();
+      String hint =
+          Text.nearest(type.replaceFirst("^dibs\\.", ""), functions.values())
+              .map(near -> "; did you mean dibs." + near + "?")
+              .orElse("");
       throw Problem.invalid(
-          field,
-          "must be dibs.<function>, such as " + nearest + ", but is '" + Text.excerpt(type) + "'");
+          field, "must be dibs.<function>, but is '" + Text.excerpt(type) + "'" + hint);
     }
     return function;
   }

@@ -66,9 +66,11 @@ public class Catalogue {
   public Entry require(String name) {
     Entry entry = entries.get(name);
     if (entry == null) {
-      String nearest = Text.nearest(name, entries.keySet()).orElseThrow();
-      throw Problem.notFound(
-          "there is no function '" + Text.excerpt(name) + "'; did you mean " + nearest + "?");
+      String hint =
+          Text.nearest(name, entries.keySet())
+              .map(near -> "did you mean " + near + "?")
+              .orElse("/q/openapi lists the functions");
+      throw Problem.notFound("there is no function '" + Text.excerpt(name) + "'; " + hint);
     }
     return entry;
   }
