@@ -2,79 +2,79 @@ package dev.dibs.job.queue;
 
 import dev.dibs.api.Gauges;
 import dev.dibs.db.Reads;
-import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.MultiGauge;
-import io.micrometer.core.instrument.Tags;
+import io.prometheus.client.Collector;
+import io.micrometer.prometheus.PrometheusMeterRegistry;
+import io.prometheus.client.GaugeMetricFamily;
 import io.smallrye.mutiny.Uni;
 import jakarta.inject.Singleton;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 
-/** Each queue's depth, oldest due job and held groups, as metrics. */
+/**
+ * Each queue's depth, oldest due job and held groups, as metrics. They are no meters: to register
+ * seven for each of thousands of queues held up the event loop. The scrape's own thread turns the
+ * rows into samples.
+ */
 @Singleton
 class QueueGauges implements Gauges {
+  private static final List<String> STATES =
+      List.of("waiting", "running", "completed", "failed", "cancelled");
+
+  private static final String FIGURES =
+      "select name, oldestDueAt, readAt, heldGroups, " + String.join(", ", STATES) + " from QueueRow";
+
   private final Reads reads;
   private final QueueStore store;
-  private final MultiGauge jobs;
-  private final MultiGauge oldestDue;
-  private final MultiGauge heldGroups;
+  private volatile List<Object[]> queues = List.of();
 
-  QueueGauges(Reads reads, QueueStore store, MeterRegistry meters) {
+  @SuppressWarnings("deprecation") // the registry that Quarkus scrapes
+  QueueGauges(Reads reads, QueueStore store, PrometheusMeterRegistry meters) {
     this.reads = reads;
     this.store = store;
-    jobs =
-        MultiGauge.builder("dibs.queue.jobs")
-            .description("Jobs by state, up to 100,000")
-            .register(meters);
-    oldestDue =
-        MultiGauge.builder("dibs.queue.oldest.due.seconds")
-            .description("How long the oldest due job has waited")
-            .register(meters);
-    heldGroups =
-        MultiGauge.builder("dibs.queue.held.groups")
-            .description("Groups that a failed job holds")
-            .register(meters);
+    meters.getPrometheusRegistry().register(
+        new Collector() {
+          @Override
+          public List<MetricFamilySamples> collect() {
+            return samples();
+          }
+        });
   }
 
   @Override
   public Uni<Void> refresh() {
-    // No figures are better than stale ones.
     return reads
-        .run(store::listAll)
+        .run(
+            () ->
+                store
+                    .getSession()
+                    .chain(session -> session.createSelectionQuery(FIGURES, Object[].class).getResultList()))
+        // No figures are better than stale ones.
         .onFailure()
         .recoverWithItem(List.of())
-        .invoke(this::show)
+        .invoke(rows -> queues = rows)
         .replaceWithVoid();
   }
 
-  private synchronized void show(List<QueueRow> queues) {
-    List<MultiGauge.Row<?>> counts = new ArrayList<>();
-    List<MultiGauge.Row<?>> ages = new ArrayList<>();
-    List<MultiGauge.Row<?>> held = new ArrayList<>();
-    for (QueueRow row : queues) {
-      Tags queue = Tags.of("queue", row.name);
-      Map.of(
-              "waiting",
-              row.waiting,
-              "running",
-              row.running,
-              "completed",
-              row.completed,
-              "failed",
-              row.failed,
-              "cancelled",
-              row.cancelled)
-          .forEach(
-              (state, count) -> counts.add(MultiGauge.Row.of(queue.and("state", state), count)));
-      long ageMs =
-          row.oldestDueAt == null ? 0 : Duration.between(row.oldestDueAt, row.readAt).toMillis();
-      ages.add(MultiGauge.Row.of(queue, ageMs / 1000.0));
-      held.add(MultiGauge.Row.of(queue, row.heldGroups));
+  private List<Collector.MetricFamilySamples> samples() {
+    List<String> byQueue = List.of("queue");
+    GaugeMetricFamily jobs =
+        new GaugeMetricFamily(
+            "dibs_queue_jobs", "Jobs by state, up to 100,000", List.of("queue", "state"));
+    GaugeMetricFamily oldestDue =
+        new GaugeMetricFamily(
+            "dibs_queue_oldest_due_seconds", "How long the oldest due job has waited", byQueue);
+    GaugeMetricFamily heldGroups =
+        new GaugeMetricFamily("dibs_queue_held_groups", "Groups that a failed job holds", byQueue);
+    for (Object[] row : queues) {
+      String queue = (String) row[0];
+      long ageMs = row[1] instanceof Instant due ? Duration.between(due, (Instant) row[2]).toMillis() : 0;
+      oldestDue.addMetric(List.of(queue), ageMs / 1000.0);
+      heldGroups.addMetric(List.of(queue), ((Number) row[3]).doubleValue());
+      for (int i = 0; i < STATES.size(); i++) {
+        jobs.addMetric(List.of(queue, STATES.get(i)), ((Number) row[4 + i]).doubleValue());
+      }
     }
-    jobs.register(counts, true);
-    oldestDue.register(ages, true);
-    heldGroups.register(held, true);
+    return List.of(jobs, oldestDue, heldGroups);
   }
 }

@@ -79,6 +79,15 @@ class MetricsIT {
   }
 
   @Test
+  void aQueuesGaugesKeepTheirTypeAndComeOnce() {
+    queue.enqueue();
+
+    assertThat(Metrics.of(server).text())
+        .containsOnlyOnce("# TYPE dibs_queue_jobs gauge")
+        .containsOnlyOnce("dibs_queue_held_groups{queue=\"" + queue.name() + "\"");
+  }
+
+  @Test
   void thePoolsSizeIsReported() {
     Metrics metrics = Metrics.of(server);
     assertThat(metrics.value("dibs_pool_size")).isEqualTo(8);
