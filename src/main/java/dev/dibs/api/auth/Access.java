@@ -5,15 +5,11 @@ import dev.dibs.api.Problem;
 import dev.dibs.api.Secrets;
 import dev.dibs.api.ServerSettings;
 import dev.dibs.api.Text;
-import dev.dibs.api.json.Values;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import io.quarkus.vertx.http.runtime.VertxHttpConfig;
 import jakarta.inject.Singleton;
-import java.util.EnumSet;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -35,12 +31,24 @@ public final class Access {
       "set DIBS_API_KEYS, or DIBS_AUTH=none if a gateway guards Dibs";
 
   /** By the key's hash, so that the time a look-up takes says nothing about a key. */
-  private final Map<String, Caller> callers = new HashMap<>();
+  private final Map<String, Caller> callers;
+
+  /** Every caller of a server with no keys. */
+  private final Caller keyless;
 
   private final boolean guardedByGateway;
 
   Access(AuthSettings settings, ServerSettings server, VertxHttpConfig http) {
-    Secrets.read("dibs.api-keys").ifPresent(this::readKeys);
+    callers = Secrets.read("dibs.api-keys").map(Grants::ofKeys).orElse(Map.of());
+    keyless =
+        settings
+            .keylessScopes()
+            .map(grant -> Grants.caller("", grant, "DIBS_KEYLESS_SCOPES"))
+            .orElse(Caller.TRUSTED);
+    if (!callers.isEmpty() && settings.keylessScopes().isPresent()) {
+      throw new ConfigurationException(
+          "DIBS_KEYLESS_SCOPES is for a server with no keys: unset it, or DIBS_API_KEYS");
+    }
     guardedByGateway = settings.isGuardedByGateway();
     // The address that is bound, whichever setting gave it.
     String host = http.host();
@@ -65,7 +73,7 @@ public final class Access {
       return authenticate(header.apply("Authorization"));
     }
     refuseForeign(header);
-    return Caller.TRUSTED;
+    return keyless;
   }
 
   /** On a keyless server, refuses what a proxy, or a web page from elsewhere, has sent. */
@@ -106,30 +114,5 @@ public final class Access {
       throw new Problem(ErrorCode.UNAUTHENTICATED, "the API key in Authorization is not known");
     }
     return caller;
-  }
-
-  /** Errors name an entry by its number, since any part of a malformed one may be the key. */
-  private void readKeys(String setting) {
-    String[] entries = setting.strip().split("\\s*,\\s*", 0);
-    for (int i = 0; i < Math.max(1, entries.length); i++) {
-      String entry = i < entries.length ? entries[i] : "";
-      String where = "DIBS_API_KEYS: entry " + (i + 1);
-      int colon = entry.lastIndexOf(':');
-      if (colon < 1) {
-        throw new ConfigurationException(where + " must have the form key:scope+scope");
-      }
-      Set<Scope> scopes = EnumSet.noneOf(Scope.class);
-      for (String name : entry.substring(colon + 1).split("\\+", -1)) {
-        try {
-          scopes.add(Values.constant(Scope.class, name.strip()));
-        } catch (Problem unknown) {
-          throw new ConfigurationException(where + " has an unknown scope: it " + unknown.detail());
-        }
-      }
-      String hash = Text.sha256(entry.substring(0, colon).strip());
-      if (callers.put(hash, new Caller(hash.substring(0, 16), scopes, "")) != null) {
-        throw new ConfigurationException(where + " repeats an earlier key");
-      }
-    }
   }
 }

@@ -10,6 +10,9 @@ import java.util.Optional;
 public interface AuthSettings {
   Optional<String> auth();
 
+  /** What callers may do where there are no keys; by default, everything. */
+  Optional<String> keylessScopes();
+
   default boolean isGuardedByGateway() {
     if (!auth().orElse("none").equalsIgnoreCase("none")) {
       throw new ConfigurationException("DIBS_AUTH must be none, or be left unset");

@@ -6,6 +6,8 @@ import dev.dibs.api.Text;
 import dev.dibs.api.json.Wire;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +33,10 @@ public record Caller(
   /** 5 MiB, less room for the rest of a complete-batch reply. */
   private static final int REPLY_BYTES = (5 << 20) - (256 << 10);
 
+  private static final Pattern TRACEPARENT =
+      Pattern.compile(
+          "(?!ff|00.{53}-)[0-9a-f]{2}-((?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2})(-.*)?");
+
   /** For Dibs itself, and for ways in that something else guards. */
   public static final Caller TRUSTED = new Caller("", Set.of(Scope.ADMIN), "");
 
@@ -39,8 +45,16 @@ public record Caller(
   }
 
   public void require(Scope scope) {
-    if (!scopes.contains(scope) && !scopes.contains(Scope.ADMIN)) {
-      throw new Problem(ErrorCode.FORBIDDEN, "this API key lacks the scope " + Wire.nameOf(scope));
+    if (scope != Scope.ANY && !scopes.contains(scope) && !scopes.contains(Scope.ADMIN)) {
+      String who = keyId.isEmpty() ? "a caller with no API key" : "this API key";
+      throw new Problem(ErrorCode.FORBIDDEN, who + " lacks the scope " + Wire.nameOf(scope));
+    }
+  }
+
+  /** Refuses a team's key something that reaches past names, such as "read metrics". */
+  public void requireUnlimited(String action) {
+    if (isLimited()) {
+      throw new Problem(ErrorCode.FORBIDDEN, "a key that is limited to a prefix cannot " + action);
     }
   }
 
@@ -71,8 +85,15 @@ public record Caller(
     return new Caller(keyId, scopes, prefix, event, hungUp, traceparent, replyBytes, undelivered);
   }
 
-  public Caller withTraceparent(@Nullable String header) {
-    return new Caller(keyId, scopes, prefix, event, gone, header, replyBytes, undelivered);
+  /** One that is not valid is ignored, as W3C Trace Context says. */
+  public Caller withTraceparent(String header) {
+    Matcher parts = TRACEPARENT.matcher(header.strip());
+    if (!parts.matches()) {
+      return this;
+    }
+    // A later version is passed on as the one that Dibs knows.
+    String known = "00-" + parts.group(1);
+    return new Caller(keyId, scopes, prefix, event, gone, known, replyBytes, undelivered);
   }
 
   public Caller withReplyBytes(int bytes) {

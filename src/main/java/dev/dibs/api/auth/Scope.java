@@ -7,5 +7,7 @@ public enum Scope {
   LEDGER,
   READ,
   MANAGE,
-  ADMIN
+  ADMIN,
+  /** What every key has, and none lists. */
+  ANY
 }

@@ -14,17 +14,19 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 
-/** Runs a function for any way in: checks the scope, reads the request, and measures the call. */
+/** Runs a function for any way in: checks the scope and the prefix, reads the request, and measures the call. */
 @Singleton
 public class Dispatcher {
   /** A larger request is read on a worker thread, so that it does not hold up the event loop. */
   private static final int INLINE_BYTES = 512 << 10;
 
   private final Catalogue catalogue;
+  private final Boundary boundary;
   private final MeterRegistry meters;
   private final Map<String, Timer> timers = new ConcurrentHashMap<>();
 
-  public Dispatcher(Catalogue catalogue, MeterRegistry meters) {
+  public Dispatcher(Catalogue catalogue, Boundary boundary, MeterRegistry meters) {
+    this.boundary = boundary;
     this.catalogue = catalogue;
     this.meters = meters;
   }
@@ -50,6 +52,7 @@ public class Dispatcher {
               if (failure == null) {
                 return reply;
               }
+              caller.undelivered().run();
               Problem problem = Problem.from(failure);
               meters
                   .counter(
@@ -63,10 +66,17 @@ public class Dispatcher {
             });
   }
 
-  private static Uni<byte[]> invoke(Catalogue.Entry function, byte[] request, Caller caller) {
+  private Uni<byte[]> invoke(Catalogue.Entry function, byte[] json, Caller caller) {
     try {
       caller.require(function.scope());
-      return function.invoke(Wire.read(request, function.requestType()), caller).map(Wire::write);
+      if (!caller.isLimited()) {
+        return function.invoke(Wire.read(json, function.requestType()), caller).map(Wire::write);
+      }
+      boundary.admit(function.name(), caller);
+      Object request = Wire.read(json, function.requestType());
+      return boundary
+          .check(function.name(), json, caller)
+          .chain(() -> function.invoke(request, caller).map(Wire::write));
     } catch (RuntimeException e) {
       return Uni.createFrom().failure(e);
     }

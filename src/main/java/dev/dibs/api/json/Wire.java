@@ -81,6 +81,11 @@ public final class Wire {
     }
   }
 
+  /** The tokens of a request that {@link #read} has accepted. */
+  public static JsonParser parser(byte[] request) throws IOException {
+    return FACTORY.createParser(withoutByteOrderMark(request));
+  }
+
   public static byte[] write(Object reply) {
     try {
       return MAPPER.writeValueAsBytes(reply);

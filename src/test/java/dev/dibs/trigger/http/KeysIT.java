@@ -162,6 +162,25 @@ class KeysIT {
     }
   }
 
+  @Test
+  void anyKeyLearnsItsOwnScopes() {
+    assertThat(SERVER.withKey(BOTH).call("get-key"))
+        .isEqualTo(obj("scopes", arr("enqueue", "work"), "prefix", null));
+    SERVER.send("get-key").assertProblem(401, "unauthenticated");
+  }
+
+  @Test
+  void callersWithNoKeyCanBeGivenOnlySomeScopes() {
+    try (Instance keyless =
+        Instance.start(Shared.database(), "DIBS_TICK", "off", "DIBS_AUTH", "none", "DIBS_KEYLESS_SCOPES", "enqueue+work")) {
+      keyless.call("enqueue", queue.request());
+      keyless.send("list-jobs").assertProblem(403, "forbidden", "no API key", "read");
+      keyless.send("set-queue", queue.request()).assertProblem(403, "forbidden");
+      keyless.get("/q/metrics").assertProblem(403, "forbidden");
+    }
+    assertThat(queue.jobs()).hasSize(1);
+  }
+
   private TestQueue as(String key) {
     return new TestQueue(queue.name(), SERVER.withKey(key));
   }
