@@ -6,11 +6,15 @@ import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.QuarkusApplication;
 import io.quarkus.runtime.annotations.QuarkusMain;
 import jakarta.inject.Singleton;
+import java.util.Locale;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Serves, or runs a command. */
 @QuarkusMain
 public final class Main {
+  /** The heap that is allowed for each connection, with its headers and its waiting call. */
+  private static final int CONNECTION_BYTES = 20 << 10;
+
   private Main() {}
 
   public static void main(String[] args) {
@@ -24,12 +28,19 @@ public final class Main {
   private static void serve() {
     // Half the cores: on a small machine a second event loop costs more in hand-overs than it
     // gains.
-    if (System.getenv("QUARKUS_VERTX_EVENT_LOOPS_POOL_SIZE") == null) {
-      int loops = Math.max(1, Runtime.getRuntime().availableProcessors() / 2);
-      System.getProperties()
-          .putIfAbsent("quarkus.vertx.event-loops-pool-size", String.valueOf(loops));
-    }
+    Runtime runtime = Runtime.getRuntime();
+    setDefault("quarkus.vertx.event-loops-pool-size", Math.max(1, runtime.availableProcessors() / 2));
+    // The byte budget counts bodies. What a connection holds besides is bounded by their number.
+    setDefault(
+        "quarkus.http.limits.max-connections",
+        Math.min(runtime.maxMemory() / CONNECTION_BYTES, Integer.MAX_VALUE));
     Quarkus.run();
+  }
+
+  private static void setDefault(String setting, long value) {
+    if (System.getenv(setting.toUpperCase(Locale.ROOT).replaceAll("\\W", "_")) == null) {
+      System.getProperties().putIfAbsent(setting, String.valueOf(value));
+    }
   }
 
   /** Starts the application without its server and its timers, for the length of a migration. */

@@ -35,7 +35,9 @@ public final class Problem extends RuntimeException {
 
   /** The problem itself or, for anything unforeseen, a logged internal error that shows nothing. */
   public static Problem from(Throwable failure) {
-    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+    // Bounded, since causes can form a ring.
+    Throwable cause = failure;
+    for (int depth = 0; cause != null && depth < 100; depth++, cause = cause.getCause()) {
       if (cause instanceof Problem problem) {
         return problem;
       }

@@ -12,6 +12,8 @@ import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Map;
+import java.util.Objects;
+import dev.dibs.trigger.http.Response;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -34,8 +36,10 @@ class ConsoleRoute {
           + " base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'";
 
   private final Access access;
+  private final Replies replies;
 
-  ConsoleRoute(Access access) {
+  ConsoleRoute(Access access, Replies replies) {
+    this.replies = replies;
     this.access = access;
   }
 
@@ -55,14 +59,14 @@ class ConsoleRoute {
       if (content == null) {
         throw Problem.notFound("the console has no such file");
       }
-      context
-          .response()
-          .putHeader("Content-Type", CONTENT_TYPES.get(file.group(1)))
-          .putHeader("Content-Security-Policy", POLICY)
-          .putHeader("X-Content-Type-Options", "nosniff")
-          .putHeader("Referrer-Policy", "no-referrer")
-          .putHeader("Cache-Control", "no-cache");
-      Replies.send(context, content.readAllBytes());
+      Map<String, String> headers =
+          Map.of(
+              "Content-Type", Objects.requireNonNull(CONTENT_TYPES.get(file.group(1))),
+              "Content-Security-Policy", POLICY,
+              "X-Content-Type-Options", "nosniff",
+              "Referrer-Policy", "no-referrer",
+              "Cache-Control", "no-cache");
+      replies.send(context, new Response(200, headers, content.readAllBytes()));
     } catch (IOException e) {
       context.fail(e);
     }

@@ -2,14 +2,13 @@ package dev.dibs.trigger.cloudevents;
 
 import dev.dibs.api.ErrorCode;
 import dev.dibs.api.Problem;
-import dev.dibs.api.auth.Access;
 import dev.dibs.api.auth.Caller;
-import dev.dibs.api.function.Dispatcher;
 import dev.dibs.api.json.Wire;
 import dev.dibs.trigger.EventTypes;
-import dev.dibs.trigger.http.Bodies;
-import dev.dibs.trigger.http.Replies;
-import dev.dibs.trigger.http.Requests;
+import dev.dibs.trigger.http.Calls;
+import dev.dibs.trigger.http.Calls.Answered;
+import dev.dibs.trigger.http.Response;
+import io.cloudevents.CloudEvent;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpMethod;
@@ -18,7 +17,6 @@ import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.BiFunction;
 
 /**
@@ -31,15 +29,13 @@ class EventRoutes {
 
   private static final String QUEUES = "/events/";
 
-  private final Access access;
-  private final Bodies bodies;
-  private final Dispatcher dispatcher;
+  private static final Response ACCEPTED = new Response(202, Map.of(), new byte[0]);
+
+  private final Calls calls;
   private final EventTypes types;
 
-  EventRoutes(Access access, Bodies bodies, Dispatcher dispatcher, EventTypes types) {
-    this.access = access;
-    this.bodies = bodies;
-    this.dispatcher = dispatcher;
+  EventRoutes(Calls calls, EventTypes types) {
+    this.calls = calls;
     this.types = types;
   }
 
@@ -65,59 +61,58 @@ class EventRoutes {
     return method.equals(HttpMethod.GET) || method.equals(HttpMethod.HEAD);
   }
 
-  private void receive(
-      RoutingContext context, BiFunction<ReceivedEvent, Caller, Uni<Optional<ReplyEvent>>> work) {
-    Caller sender =
-        access.admit(Requests.headers(context)).whoLeavesWhen(context.response()::closed);
+  private void receive(RoutingContext context, BiFunction<ReceivedEvent, Caller, Uni<Answered>> work) {
+    Caller sender = calls.admit(context);
     if (!context.request().method().equals(HttpMethod.POST)) {
       throw new Problem(ErrorCode.METHOD_NOT_ALLOWED, "send an event with POST");
     }
-    bodies
-        .read(
-            context,
-            body -> {
-              ReceivedEvent event = ReceivedEvent.read(context.request().headers(), body);
-              String source = event.context().getSource().toString();
-              return work.apply(event, sender.forEvent(source, event.context().getId()));
-            })
-        .onComplete(
-            reply -> accept(context, reply), failure -> refuse(context, Problem.from(failure)));
+    calls.serve(
+        context,
+        sender,
+        body -> {
+          ReceivedEvent event = ReceivedEvent.read(context.request().headers(), body);
+          return work.apply(event, callerOf(event.context(), sender));
+        },
+        EventRoutes::refusal);
   }
 
-  private Uni<Optional<ReplyEvent>> enqueue(
-      String encodedQueue, ReceivedEvent event, Caller caller) {
+  /** The attribute is the trace of the event's source; the header is only that of the last hop. */
+  private static Caller callerOf(CloudEvent event, Caller sender) {
+    Caller caller = sender.forEvent(event.getSource().toString(), event.getId());
+    return event.getExtension("traceparent") instanceof String trace
+        ? caller.withTraceparent(trace)
+        : caller;
+  }
+
+  private Uni<Answered> enqueue(String encodedQueue, ReceivedEvent event, Caller caller) {
     String queue = PercentEncoding.decode("queue", encodedQueue);
     byte[] request = Wire.write(Map.of("queue", queue, "payload", event.jsonForm()));
-    return dispatcher.call("enqueue", request, caller).replaceWith(Optional.empty());
+    return calls.call("enqueue", request, caller, reply -> ACCEPTED);
   }
 
-  private Uni<Optional<ReplyEvent>> call(ReceivedEvent event, Caller caller, boolean wantsReply) {
+  private Uni<Answered> call(ReceivedEvent event, Caller caller, boolean wantsReply) {
     String type = event.context().getType();
     if (types.isReply(type)) {
       // A broker offers each reply to its subscribers. To answer it would make a loop.
-      return Uni.createFrom().item(Optional.empty());
+      return Uni.createFrom().item(new Answered(ACCEPTED, true));
     }
-    return dispatcher
-        .call(types.functionOf("type", type), event.data(), caller)
-        .map(reply -> wantsReply ? Optional.of(new ReplyEvent(event, reply)) : Optional.empty());
-  }
-
-  private static void accept(RoutingContext context, Optional<ReplyEvent> reply) {
-    if (reply.isPresent()) {
-      reply.get().send(context);
-    } else {
-      context.response().setStatusCode(202);
-      Replies.send(context, new byte[0]);
-    }
+    return calls.call(
+        types.functionOf("type", type),
+        event.data(),
+        caller,
+        reply -> {
+          if (wantsReply) {
+            return ReplyEvent.to(event, reply);
+          }
+          caller.undelivered().run();
+          return ACCEPTED;
+        });
   }
 
   /** Brokers retry 404 and 409, which here would get the same answer each time. */
-  private static void refuse(RoutingContext context, Problem problem) {
-    if (problem.status() == 404 || problem.status() == 409) {
-      context.response().setStatusCode(400).headers().addAll(problem.headers());
-      Replies.send(context, Wire.write(problem.body(ErrorCode.INVALID_REQUEST)));
-    } else {
-      Replies.problem(context, problem);
-    }
+  private static Response refusal(Problem problem) {
+    return problem.status() == 404 || problem.status() == 409
+        ? new Response(400, problem.headers(), Wire.write(problem.body(ErrorCode.INVALID_REQUEST)))
+        : Response.of(problem);
   }
 }

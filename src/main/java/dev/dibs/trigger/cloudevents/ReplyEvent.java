@@ -1,15 +1,18 @@
 package dev.dibs.trigger.cloudevents;
 
 import dev.dibs.trigger.EventTypes;
-import dev.dibs.trigger.http.Replies;
+import dev.dibs.trigger.http.Response;
 import io.cloudevents.CloudEvent;
 import io.cloudevents.core.builder.CloudEventBuilder;
 import io.cloudevents.http.HttpMessageFactory;
 import io.cloudevents.http.impl.HttpMessageWriter;
 import io.cloudevents.jackson.JsonFormat;
 import io.vertx.core.MultiMap;
-import io.vertx.ext.web.RoutingContext;
 import java.net.URI;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.regex.Pattern;
 
@@ -18,12 +21,14 @@ final class ReplyEvent {
   private static final Pattern PREFERS_REPLY = Pattern.compile("(?i)(^|,)\\s*reply\\s*([,;]|$)");
   private static final JsonFormat JSON = new JsonFormat();
 
-  private final CloudEvent event;
-  private final boolean structured;
+  private ReplyEvent() {}
 
-  ReplyEvent(ReceivedEvent cause, byte[] reply) {
-    structured = cause instanceof StructuredEvent;
-    event =
+  static boolean isWanted(MultiMap headers) {
+    return headers.getAll("Prefer").stream().anyMatch(PREFERS_REPLY.asPredicate());
+  }
+
+  static Response to(ReceivedEvent cause, byte[] reply) {
+    CloudEvent event =
         CloudEventBuilder.v1()
             .withId(UUID.randomUUID().toString())
             .withSource(URI.create("/dibs"))
@@ -31,21 +36,16 @@ final class ReplyEvent {
             .withSubject(cause.context().getId())
             .withData("application/json", reply)
             .build();
-  }
-
-  static boolean isWanted(MultiMap headers) {
-    return headers.getAll("Prefer").stream().anyMatch(PREFERS_REPLY.asPredicate());
-  }
-
-  void send(RoutingContext context) {
+    Map<String, String> headers = new LinkedHashMap<>();
+    List<byte[]> body = new ArrayList<>();
     HttpMessageWriter writer =
         HttpMessageFactory.createWriter(
-            (name, value) -> context.response().putHeader(name, PercentEncoding.encode(value)),
-            body -> Replies.send(context, body));
-    if (structured) {
+            (name, value) -> headers.put(name, PercentEncoding.encode(value)), body::add);
+    if (cause instanceof StructuredEvent) {
       writer.writeStructured(event, JSON);
     } else {
       writer.writeBinary(event);
     }
+    return new Response(200, headers, body.get(0));
   }
 }

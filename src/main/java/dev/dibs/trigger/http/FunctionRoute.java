@@ -2,10 +2,10 @@ package dev.dibs.trigger.http;
 
 import dev.dibs.api.ErrorCode;
 import dev.dibs.api.Problem;
-import dev.dibs.api.auth.Access;
+
 import dev.dibs.api.auth.Caller;
 import dev.dibs.api.function.Catalogue;
-import dev.dibs.api.function.Dispatcher;
+
 import io.vertx.core.http.HttpMethod;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
@@ -19,20 +19,18 @@ import jakarta.inject.Singleton;
 class FunctionRoute {
   private static final int ORDER = 100;
 
-  private final Access access;
   private final Catalogue catalogue;
-  private final Dispatcher dispatcher;
-  private final Bodies bodies;
+  private final Calls calls;
+  private final Replies replies;
 
-  FunctionRoute(Access access, Catalogue catalogue, Dispatcher dispatcher, Bodies bodies) {
-    this.access = access;
+  FunctionRoute(Catalogue catalogue, Calls calls, Replies replies) {
     this.catalogue = catalogue;
-    this.dispatcher = dispatcher;
-    this.bodies = bodies;
+    this.calls = calls;
+    this.replies = replies;
   }
 
   void register(@Observes Router router) {
-    router.route().order(ORDER).handler(this::serve).failureHandler(FunctionRoute::explain);
+    router.route().order(ORDER).handler(this::serve).failureHandler(this::explain);
   }
 
   private void serve(RoutingContext context) {
@@ -41,24 +39,20 @@ class FunctionRoute {
       context.next();
       return;
     }
-    Caller caller =
-        access.admit(Requests.headers(context)).whoLeavesWhen(context.response()::closed);
+    Caller caller = calls.admit(context);
     String name = catalogue.require(path.startsWith("/") ? path.substring(1) : path).name();
     if (!context.request().method().equals(HttpMethod.POST)) {
       throw new Problem(ErrorCode.METHOD_NOT_ALLOWED, "call " + name + " with POST");
     }
-    bodies
-        .read(context, body -> dispatcher.call(name, body, caller))
-        .onComplete(
-            reply -> Replies.json(context, reply), failure -> Replies.problem(context, failure));
+    calls.serve(context, caller, body -> calls.call(name, body, caller, Response::json), Response::of);
   }
 
   /** Whatever any route throws, or the router itself refuses, is answered as a problem. */
-  private static void explain(RoutingContext context) {
+  private void explain(RoutingContext context) {
     Throwable failure = context.failure();
     if (!(failure instanceof Problem) && (failure == null || context.statusCode() / 100 == 4)) {
       failure = Problem.invalid("the request", "has a malformed path or header");
     }
-    Replies.problem(context, failure);
+    replies.problem(context, failure);
   }
 }

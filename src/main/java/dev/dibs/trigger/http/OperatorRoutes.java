@@ -3,7 +3,10 @@ package dev.dibs.trigger.http;
 import dev.dibs.api.Gauges;
 import dev.dibs.api.Problem;
 import dev.dibs.api.auth.Access;
+import dev.dibs.api.auth.Caller;
 import dev.dibs.api.auth.Scope;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.smallrye.mutiny.Uni;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
@@ -21,9 +24,13 @@ class OperatorRoutes {
   private static final int ORDER = -1000;
 
   private final Access access;
+  private final Replies replies;
   private final jakarta.enterprise.inject.Instance<Gauges> gauges;
 
-  OperatorRoutes(Access access, jakarta.enterprise.inject.Instance<Gauges> gauges) {
+  OperatorRoutes(Access access, Replies replies, jakarta.enterprise.inject.Instance<Gauges> gauges, ByteBudget budget, MeterRegistry meters) {
+    Gauge.builder("dibs.bytes.in.flight", budget::used).description("Bytes of the requests and replies in flight").register(meters);
+    Gauge.builder("dibs.bytes.budget", budget::capacity).description("How many bytes may be in flight").register(meters);
+    this.replies = replies;
     this.access = access;
     this.gauges = gauges;
   }
@@ -34,16 +41,18 @@ class OperatorRoutes {
     router.errorHandler(
         400,
         context ->
-            Replies.problem(context, Problem.invalid("the request", "has a malformed path")));
+            replies.problem(context, Problem.invalid("the request", "has a malformed path")));
     router
         .route("/q/*")
         .last()
         .handler(
-            context -> Replies.problem(context, Problem.notFound("there is nothing at this path")));
+            context -> replies.problem(context, Problem.notFound("there is nothing at this path")));
   }
 
   private void prepareMetrics(RoutingContext context) {
-    access.admit(Requests.headers(context)).require(Scope.READ);
+    Caller caller = access.admit(Requests.headers(context));
+    caller.require(Scope.READ);
+    caller.requireUnlimited("read metrics");
     // With the database down, the other metrics matter all the more.
     List<Uni<Void>> refreshes =
         gauges.stream().map(some -> some.refresh().onFailure().recoverWithNull()).toList();
@@ -58,7 +67,7 @@ class OperatorRoutes {
   private void describe(RoutingContext context) {
     access.refuseForeign(Requests.headers(context));
     try (InputStream document = OperatorRoutes.class.getResourceAsStream("/openapi.json")) {
-      Replies.json(context, Objects.requireNonNull(document).readAllBytes());
+      replies.send(context, Response.json(Objects.requireNonNull(document).readAllBytes()));
     } catch (IOException e) {
       context.fail(e);
     }

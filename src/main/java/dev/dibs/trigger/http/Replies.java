@@ -1,69 +1,138 @@
 package dev.dibs.trigger.http;
 
 import dev.dibs.api.Problem;
-import dev.dibs.api.json.Wire;
+import dev.dibs.api.ErrorCode;
+import dev.dibs.trigger.http.ByteBudget.Rank;
+import dev.dibs.trigger.http.ByteBudget.Share;
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.RoutingContext;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.function.Supplier;
+import org.jboss.logging.Logger;
 
-/** Writes HTTP replies. */
-public final class Replies {
-  private static final int LARGE_BYTES = 256 << 10;
+/** Writes HTTP replies. Each counts against the budget until its last byte has left. */
+@Singleton
+public class Replies {
+  private static final Logger LOG = Logger.getLogger(Replies.class);
 
-  /** How long a client may take to read a large reply, or to finish sending what was refused. */
-  private static final long STALL_MS = 15_000;
+  /** Longer than a sender's: the kernel reports a reader's progress only now and then. */
+  private static final Duration GRACE = Duration.ofSeconds(5);
 
-  private Replies() {}
+  /** A piece at a time shows the reader's pace, and keeps the copy outside the heap small. */
+  private static final int PIECE_BYTES = 64 << 10;
 
-  public static void json(RoutingContext context, byte[] body) {
-    context.response().putHeader(HttpHeaders.CONTENT_TYPE, "application/json");
-    send(context, body);
+  private final ByteBudget budget;
+
+  Replies(ByteBudget budget) {
+    this.budget = budget;
   }
 
-  public static void problem(RoutingContext context, Throwable failure) {
-    Problem problem = Problem.from(failure);
-    if (context.response().headWritten() || context.response().closed()) {
-      return;
+  /** For a reply that can be asked for again, such as a file. */
+  public void send(RoutingContext context, Response response) {
+    Share share = budget.newShare();
+    int size = response.body().length;
+    if (!share.tryAdd(size, Rank.of(size))) {
+      throw noRoom();
     }
-    context.response().setStatusCode(problem.status()).headers().addAll(problem.headers());
-    send(context, Wire.write(problem.body()));
-    discardRest(context);
+    write(context, response, share, () -> {});
   }
 
-  /** Ends the reply with this body, unless the client has gone. */
-  public static void send(RoutingContext context, byte[] body) {
-    if (context.response().closed()) {
-      return;
+  void problem(RoutingContext context, Throwable failure) {
+    refuse(context, () -> Response.of(Problem.from(failure)));
+  }
+
+  /** Never throws. If even the refusal cannot be made, the closed connection is the answer. */
+  void refuse(RoutingContext context, Supplier<Response> refusal) {
+    try {
+      Response response = refusal.get();
+      Share share = budget.newShare();
+      share.add(response.body().length);
+      write(context, response, share, () -> {});
+      discardRest(context);
+    } catch (RuntimeException | Error e) {
+      hangUp(context);
+      LOG.error("A refusal could not be sent", e);
     }
-    Future<Void> written = context.response().end(Buffer.buffer(body));
-    if (body.length > LARGE_BYTES) {
-      closeUnless(context, written);
+  }
+
+  /** Never throws. Releases the share, and runs {@code ifLost} unless the whole reply has left. */
+  void write(RoutingContext context, Response response, Share share, Runnable ifLost) {
+    Future<Void> written;
+    try {
+      written = begin(context.response(), response, share);
+    } catch (RuntimeException | Error e) {
+      written = Future.failedFuture(e);
+      LOG.error("A reply could not be sent", e);
     }
+    if (!written.isComplete()) {
+      share.awaitClient(GRACE, why -> hangUp(context));
+    }
+    written.onComplete(
+        outcome -> {
+          share.release();
+          if (outcome.failed()) {
+            ifLost.run();
+            if (!context.response().closed()) {
+              hangUp(context);
+            }
+          }
+        });
+  }
+
+  static Problem noRoom() {
+    return new Problem(
+        ErrorCode.OVERLOADED, "too many bytes are in flight for this reply; nothing was written");
+  }
+
+  private static Future<Void> begin(HttpServerResponse out, Response response, Share share) {
+    if (out.closed() || out.headWritten()) {
+      return Future.failedFuture("the client has gone, or has had part of another reply");
+    }
+    byte[] body = response.body();
+    out.setStatusCode(response.status()).headers().addAll(response.headers());
+    if (body.length <= PIECE_BYTES) {
+      return out.end(Buffer.buffer(body));
+    }
+    out.putHeader(HttpHeaders.CONTENT_LENGTH, Integer.toString(body.length));
+    return writeFrom(0, body, out, share);
+  }
+
+  private static Future<Void> writeFrom(int at, byte[] body, HttpServerResponse out, Share share) {
+    int size = Math.min(PIECE_BYTES, body.length - at);
+    Buffer piece = Buffer.buffer(size).appendBytes(body, at, size);
+    if (at + size == body.length) {
+      return out.end(piece);
+    }
+    return out.write(piece)
+        .compose(
+            written -> {
+              share.moved(size);
+              return writeFrom(at + size, body, out, share);
+            });
   }
 
   /** Many clients read no reply until they have sent everything. */
-  private static void discardRest(RoutingContext context) {
+  private void discardRest(RoutingContext context) {
     HttpServerRequest request = context.request();
-    if (!request.isEnded()) {
-      Promise<Void> discarded = Promise.promise();
+    if (!request.isEnded() && !context.response().closed()) {
+      Share nothing = budget.newShare();
+      nothing.awaitClient(GRACE, why -> hangUp(context));
       request
           .handler(chunk -> {})
-          .exceptionHandler(discarded::tryFail)
-          .endHandler(discarded::tryComplete)
+          .exceptionHandler(cause -> nothing.release())
+          .endHandler(end -> nothing.release())
           .resume();
-      closeUnless(context, discarded.future());
     }
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // nothing is left to do if closing fails
-  private static void closeUnless(RoutingContext context, Future<Void> done) {
+  private static void hangUp(RoutingContext context) {
     // An orderly close would itself wait for the client to read.
-    var connection = (io.vertx.core.net.impl.ConnectionBase) context.request().connection();
-    long timer =
-        context.vertx().setTimer(STALL_MS, id -> connection.channelHandlerContext().close());
-    done.onComplete(ended -> context.vertx().cancelTimer(timer));
+    Requests.connection(context).channelHandlerContext().close();
   }
 }

@@ -4,6 +4,7 @@ import static dev.dibs.testing.Trees.arr;
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.trigger.cloudevents.Event.Mode.BINARY;
 import static dev.dibs.trigger.cloudevents.Event.jobsIn;
+import static dev.dibs.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -93,6 +94,18 @@ class FunctionEventsIT {
     assertThat(echo.status()).isEqualTo(202);
     assertThat(echo.body()).isEmpty();
     assertThat(jobsIn(queue)).hasSize(1);
+  }
+
+  @Test
+  void aClaimThatAsksForNoReplyKeepsNoJob() {
+    JsonNode id = Shared.a().call("enqueue", "queue", queue).get("id");
+
+    Event claim = Event.of("dibs.claim", obj("queue", queue, "executor", queue, "lease", "1h"));
+    assertThat(claim.send(BINARY, "/").status()).isEqualTo(202);
+
+    JsonNode job = eventually().until(() -> jobsIn(queue), jobs -> !jobs.isEmpty()).get(0);
+    assertThat(job.get("id")).isEqualTo(id);
+    assertThat(job.get("attempt").asInt()).isEqualTo(1);
   }
 
   @Test
