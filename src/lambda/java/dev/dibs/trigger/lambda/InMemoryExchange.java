@@ -1,5 +1,8 @@
 package dev.dibs.trigger.lambda;
 
+import dev.dibs.api.auth.Caller;
+import dev.dibs.trigger.http.Gateway;
+import java.util.function.UnaryOperator;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -51,11 +54,12 @@ final class InMemoryExchange implements VirtualResponseHandler {
   private InMemoryExchange() {}
 
   /** To cancel it is to hang up. */
-  static Uni<Response> send(HttpRequest request, byte[] body) {
+  static Uni<Response> send(HttpRequest request, byte[] body, UnaryOperator<Caller> adapter) {
     InMemoryExchange exchange = new InMemoryExchange();
     InetSocketAddress client = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
     VirtualClientConnection<?> connection =
         VirtualClientConnection.connect(exchange, VertxHttpRecorder.VIRTUAL_HTTP, client);
+    Gateway.attach(connection.peer(), adapter);
     Runnable write =
         () -> {
           connection.sendMessage(request);
@@ -73,10 +77,19 @@ final class InMemoryExchange implements VirtualResponseHandler {
                 registered.eventLoop().execute(write);
               }
             });
+    // Closed after the write that completes the outcome, which would else count as failed.
     return Uni.createFrom()
         .completionStage(exchange.outcome)
         .onTermination()
-        .invoke(connection::close);
+        .invoke(() -> closeSoon(connection));
+  }
+
+  private static void closeSoon(VirtualClientConnection<?> connection) {
+    if (connection.peer().isRegistered()) {
+      connection.peer().eventLoop().execute(connection::close);
+    } else {
+      connection.close();
+    }
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.dibs.trigger.lambda;
 
 import com.amazonaws.services.lambda.runtime.Context;
 import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
+import com.fasterxml.jackson.core.JsonToken;
 import dev.dibs.api.FreezeRecovery;
 import dev.dibs.api.Problem;
 import dev.dibs.api.function.Dispatcher;
@@ -26,6 +27,7 @@ public class LambdaHandler implements RequestStreamHandler {
   private final Vertx vertx;
   private final Dispatcher dispatcher;
   private final EventBridge eventBridge;
+  private final PipeBatch pipes;
   private final FreezeRecovery recovery;
   private final Pusher pusher;
 
@@ -33,11 +35,13 @@ public class LambdaHandler implements RequestStreamHandler {
       Vertx vertx,
       Dispatcher dispatcher,
       EventBridge eventBridge,
+      PipeBatch pipes,
       FreezeRecovery recovery,
       Pusher pusher) {
     this.vertx = vertx;
     this.dispatcher = dispatcher;
     this.eventBridge = eventBridge;
+    this.pipes = pipes;
     this.recovery = recovery;
     this.pusher = pusher;
   }
@@ -59,21 +63,27 @@ public class LambdaHandler implements RequestStreamHandler {
 
   private Answer answer(byte[] json, Invocation invocation) {
     // A direct caller reads the response. For an event nobody does, and only a failure is noticed.
-    boolean direct = true;
+    boolean direct = false;
     try {
-      RawJson.Members event = RawJson.parse("the event", json).members();
+      RawJson whole = RawJson.parse("the event", json);
+      if (whole.kind() == JsonToken.START_ARRAY) {
+        return pipes.answer(whole, invocation);
+      }
+      RawJson.Members event = whole.members();
       if (event.has("Records")) {
-        direct = false;
-        return SqsBatch.answer(event, invocation);
+        return SqsBatch.answer(event.required("Records"), invocation);
       } else if (event.has("detail-type")) {
-        direct = false;
         return eventBridge.answer(event, invocation);
       } else if (event.has("requestContext")) {
-        direct = false;
         return HttpEvent.answer(event, invocation);
+      } else if (!event.has("function")) {
+        throw UnknownEvent.problem("the event", event);
       }
+      direct = true;
       return DirectCall.answer(event, invocation);
-    } catch (Problem problem) {
+    } catch (RuntimeException e) {
+      invocation.dropReply();
+      Problem problem = Problem.from(e);
       if (direct && problem.status() < 500) {
         return new Answer(Wire.write(problem.body()), false);
       }

@@ -19,8 +19,8 @@ final class SqsBatch {
   private record Message(String queueArn, String id, String body) {
     static Message of(RawJson json) {
       RawJson.Members fields = json.members();
-      if (!fields.stringOr("eventSource", "").equals("aws:sqs")) {
-        throw Problem.invalid("Records", "must come from SQS");
+      if (!isMessage(fields)) {
+        throw UnknownEvent.problem("a record", fields);
       }
       return new Message(
           fields.required("eventSourceARN").string(),
@@ -33,8 +33,12 @@ final class SqsBatch {
     }
   }
 
-  static Answer answer(RawJson.Members event, Invocation invocation) {
-    List<Message> messages = event.required("Records").items().stream().map(Message::of).toList();
+  static boolean isMessage(RawJson.Members record) {
+    return record.stringOr("eventSource", "").equals("aws:sqs");
+  }
+
+  static Answer answer(RawJson records, Invocation invocation) {
+    List<Message> messages = records.items().stream().map(Message::of).toList();
     List<Map<String, String>> failures = new ArrayList<>();
     for (Message message : messages) {
       boolean heldBack = message.isFromFifoQueue() && !failures.isEmpty();
@@ -54,6 +58,9 @@ final class SqsBatch {
     } catch (Problem problem) {
       LOG.warnf("SQS message %s failed with %s", message.id(), InvocationFailed.describe(problem));
       return false;
+    } finally {
+      // SQS passes no reply on.
+      invocation.dropReply();
     }
   }
 }

@@ -44,6 +44,30 @@ final class LambdaEvents {
     return eventBridge("aws.events", "Scheduled Event", obj());
   }
 
+  /** A REST API's POST, in payload format 1.0. */
+  static ObjectNode rest(String path, Map<String, String> headers, Object body) {
+    return obj("resource", "/{proxy+}", "path", path, "httpMethod", "POST", "headers", headers)
+        .put("body", body.toString())
+        .put("isBase64Encoded", false)
+        .putNull("queryStringParameters")
+        .setAll(obj("multiValueHeaders", lists(headers), "requestContext", obj("stage", "prod", "path", "/prod" + path)));
+  }
+
+  /** A load balancer's POST. Its target group sends headers in one of two forms. */
+  static ObjectNode balanced(String path, Map<String, String> headers, Object body, boolean multiValue) {
+    return obj("requestContext", obj("elb", obj("targetGroupArn", "arn")), "httpMethod", "POST")
+        .put("path", path)
+        .put("body", body.toString())
+        .put("isBase64Encoded", false)
+        .setAll(multiValue ? obj("multiValueHeaders", lists(headers)) : obj("headers", headers));
+  }
+
+  private static ObjectNode lists(Map<String, String> headers) {
+    ObjectNode lists = obj();
+    headers.forEach((name, value) -> lists.putArray(name).add(value));
+    return lists;
+  }
+
   /** A function URL's request, in payload format 2.0. */
   static ObjectNode http(String method, String path, Map<String, String> headers, Object body) {
     JsonNode request = obj("method", method, "path", path, "sourceIp", "192.0.2.1");

@@ -23,6 +23,8 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The three ways in that rely on IAM: direct, SQS and EventBridge. */
 class LambdaEventsIT {
@@ -55,8 +57,6 @@ class LambdaEventsIT {
     assertRefused(direct("enqueue", obj("queu", queue)), 400, "invalid_request", "queu");
     assertRefused(obj("function", "tick", "imput", obj()), 400, "invalid_request", "imput");
     assertRefused(obj("function", 7), 400, "invalid_request", "function");
-    assertRefused(obj(), 400, "invalid_request", "function");
-    assertRefused("[]", 400, "invalid_request", "object");
   }
 
   @Test
@@ -118,7 +118,59 @@ class LambdaEventsIT {
   void recordsOfAnotherServiceFailTheInvocationRatherThanVanish() {
     JsonNode fromS3 = Trees.json("{Records: [{eventSource: 'aws:s3', s3: {}}]}");
 
-    assertThat(lambda.invoke(fromS3).errorMessage()).contains("SQS");
+    assertThat(lambda.invoke(fromS3).errorMessage()).contains("aws:s3", "SQS");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          {}                                                   | is empty
+          7                                                    | must be a JSON object
+          {input: {queue: 'q'}}                                | only the fields input
+          {eventSource: 'aws:kafka', records: {}}              | comes from aws:kafka
+          {eventSource: 'aws:rmq', rmqMessagesByQueue: {}}     | comes from aws:rmq
+          {deliveryStreamArn: 'arn', records: []}              | comes from Firehose
+          {Records: [{EventSource: 'aws:sns', Sns: {}}]}       | comes from aws:sns
+          {requestContext: {routeKey: '$connect'}}             | only the fields requestContext
+          [{eventSource: 'aws:kinesis', data: 'e30='}]         | item 0 of the event comes from aws:kinesis
+          [7]                                                  | must be a JSON object
+          """)
+  void anEventThatDibsDoesNotKnowFailsTheInvocationWithItsCause(String event, String cause) {
+    assertThat(lambda.invoke(Trees.json(event)).errorMessage()).contains(cause);
+  }
+
+  @Test
+  void aPipeFromSqsIsServedLikeSqsItself() {
+    List<Object> bodies = enqueues(3);
+    bodies.set(1, "{not json");
+
+    for (int delivery = 0; delivery < 2; delivery++) {
+      assertThat(failures(lambda.invoke(sqs(queue, bodies).get("Records")))).containsExactly("m1");
+    }
+    assertThat(payloads()).containsExactly(0, 2);
+  }
+
+  @Test
+  void aPipeOfCallsAndEventsRunsInOrderAndFailsAtTheFirstProblem() {
+    JsonNode event = eventBridge("shop", "dibs.enqueue", obj("queue", queue, "payload", 1));
+    assertThat(failures(lambda.invoke(Trees.arr(enqueue(0), event)))).isEmpty();
+
+    assertThat(lambda.invoke(Trees.arr(enqueue(2), direct("enqueue", obj()), enqueue(3))).errorMessage())
+        .contains("item 1", "queue is required");
+    assertThat(lambda.invoke(Trees.arr(enqueue(4), obj("order", 17))).errorMessage()).contains("item 1");
+    assertThat(payloads()).containsExactly(0, 1, 2);
+  }
+
+  @Test
+  void aClaimFromSqsKeepsNoJobSinceNobodyReadsItsReply() {
+    JsonNode id = lambda.call("enqueue", "queue", queue).get("id");
+
+    lambda.invoke(sqs(queue, List.of(direct("claim", obj("queue", queue, "executor", "e")))));
+
+    assertThat(shared.database().number("select count(*) from dibs.ready where job_id = ?", id.asLong())).isOne();
   }
 
   @Test

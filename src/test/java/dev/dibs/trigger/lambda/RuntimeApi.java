@@ -23,6 +23,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 
 /** Lambda's side of the runtime API (2018-06-01), on loopback. */
 public final class RuntimeApi implements AutoCloseable {
+  private static final int RESPONSE_BYTES = 6_291_556;
   private static final String INVOCATION = "/2018-06-01/runtime/invocation/";
 
   private final ExecutorService threads = Executors.newCachedThreadPool();
@@ -102,7 +103,13 @@ public final class RuntimeApi implements AutoCloseable {
       exchange.sendResponseHeaders(invocation == null ? 400 : 202, answer.length);
       exchange.getResponseBody().write(answer);
       if (invocation != null) {
-        invocation.outcome().complete(new Outcome(idAndKind[1].equals("error"), body));
+        boolean tooLarge = body.getBytes(UTF_8).length > RESPONSE_BYTES;
+        invocation
+            .outcome()
+            .complete(
+                tooLarge
+                    ? new Outcome(true, "{\"errorMessage\": \"Function.ResponseSizeTooLarge\"}")
+                    : new Outcome(idAndKind[1].equals("error"), body));
       }
     }
   }

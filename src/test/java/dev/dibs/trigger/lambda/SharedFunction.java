@@ -19,6 +19,7 @@ record SharedFunction(LambdaFunction function, TestDatabase database, int port, 
   static final String ADMIN_KEY = "admin-0123456789abcdef";
   static final String READ_KEY = "read-0123456789abcdef";
 
+  static final String TEAM_KEY = "team-0123456789abcdef";
   private static @Nullable SharedFunction started;
 
   static synchronized SharedFunction get() {
@@ -29,7 +30,7 @@ record SharedFunction(LambdaFunction function, TestDatabase database, int port, 
       Map<String, String> settings =
           Map.ofEntries(
               Map.entry("DATABASE_URL", database.instanceUrl()),
-              Map.entry("DIBS_API_KEYS", ADMIN_KEY + ":admin," + READ_KEY + ":read"),
+              Map.entry("DIBS_API_KEYS", ADMIN_KEY + ":admin," + READ_KEY + ":read," + TEAM_KEY + ":admin@team/"),
               Map.entry("DIBS_PUSH_ALLOW", pushUrl),
               Map.entry("DIBS_POOL_SIZE", "2"),
               Map.entry("DIBS_LOCK_TIMEOUT", "300ms"),
