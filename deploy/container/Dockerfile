@@ -15,4 +15,5 @@ USER 1001
 # Off loopback, Dibs starts only with DIBS_API_KEYS or DIBS_AUTH=none.
 ENV DIBS_HOST=0.0.0.0
 EXPOSE 8080
-ENTRYPOINT ["/usr/local/bin/dibs"]
+# These limits suit 512 MB of memory. The same flags, given as arguments, take their place.
+ENTRYPOINT ["/usr/local/bin/dibs", "-Xmx256m", "-XX:MaxDirectMemorySize=96m"]

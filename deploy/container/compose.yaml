@@ -15,6 +15,9 @@ services:
     depends_on:
       postgres:
         condition: service_healthy
+    # The heap and the buffers, with about 100 MB for the program itself, must fit the limit.
+    command: [-Xmx256m, "-XX:MaxDirectMemorySize=96m"]
+    mem_limit: 512m
     read_only: true
     tmpfs:
       - /tmp

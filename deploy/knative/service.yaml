@@ -13,6 +13,8 @@ spec:
     spec:
       containers:
         - image: example.com/dibs:1.0.0 # where you pushed the image of deploy/container/Dockerfile
+          # The heap and the buffers, with about 100 MB for the program itself, must fit the limit.
+          args: [-Xmx256m, "-XX:MaxDirectMemorySize=96m"]
           ports:
             - containerPort: 8080
           env:
@@ -26,8 +28,13 @@ spec:
               value: "8"
           readinessProbe:
             httpGet: {path: /q/health/ready}
+            # With no period, Knative gives each probe 100 ms, and this one asks the database.
+            periodSeconds: 1
+            timeoutSeconds: 5
+            failureThreshold: 3
           livenessProbe:
             httpGet: {path: /q/health/live}
+            timeoutSeconds: 5
           resources:
             requests: {cpu: 100m, memory: 128Mi}
             limits: {memory: 512Mi}

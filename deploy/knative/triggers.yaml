@@ -1,7 +1,13 @@
+# Knative's default Broker keeps events in memory, and loses them when its pod restarts. This one
+# needs Knative's Kafka broker installed; any other durable class will do as well.
 apiVersion: eventing.knative.dev/v1
 kind: Broker
 metadata:
   name: dibs
+  annotations:
+    eventing.knative.dev/broker.class: Kafka
+spec:
+  config: {apiVersion: v1, kind: ConfigMap, name: kafka-broker-config, namespace: knative-eventing}
 ---
 # An event of type dibs.enqueue calls that function. Add a Trigger for each function that
 # senders may call.

@@ -38,6 +38,7 @@ Resources:
       Handler: bootstrap
       Architectures:
         - Ref: Architecture
+      # The build limits the heap to 256 MB, which suits this size.
       MemorySize: 512
       # Room for a claim that waits 25s, or for a push with the default timeout of 30s.
       Timeout: 60

@@ -112,6 +112,15 @@ groups:
           summary: "{{ $value }} workflows are only partly undone"
           description: Find them with list-workflows, mend the cause, and call retry-job on the undo job.
 
+      - alert: DibsWorkflowsHeld
+        expr: max by (job) (dibs_workflows_held) > 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $value }} workflows wait on a failed step"
+          description: Find them with list-workflows, mend the cause, and call retry-job on the step's job, or cancel-workflow.
+
       - alert: DibsScheduleFailing
         expr: sum by (job) (increase(dibs_schedule_failures_total[5m])) > 0
         for: 10m

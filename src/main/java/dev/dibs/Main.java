@@ -29,7 +29,8 @@ public final class Main {
     // Half the cores: on a small machine a second event loop costs more in hand-overs than it
     // gains.
     Runtime runtime = Runtime.getRuntime();
-    setDefault("quarkus.vertx.event-loops-pool-size", Math.max(1, runtime.availableProcessors() / 2));
+    setDefault(
+        "quarkus.vertx.event-loops-pool-size", Math.max(1, runtime.availableProcessors() / 2));
     // The byte budget counts bodies. What a connection holds besides is bounded by their number.
     setDefault(
         "quarkus.http.limits.max-connections",

@@ -58,7 +58,8 @@ public final class Text {
     String wanted = excerpt(unknown).toLowerCase(Locale.ROOT);
     ToDoubleFunction<String> difference =
         name ->
-            (double) edits(wanted, name.toLowerCase(Locale.ROOT)) / (wanted.length() + name.length());
+            (double) edits(wanted, name.toLowerCase(Locale.ROOT))
+                / (wanted.length() + name.length());
     return known.stream()
         .min(Comparator.comparingDouble(difference))
         .filter(name -> difference.applyAsDouble(name) <= MOST_DIFFERENCE);

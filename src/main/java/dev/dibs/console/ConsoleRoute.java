@@ -4,6 +4,7 @@ import dev.dibs.api.Problem;
 import dev.dibs.api.auth.Access;
 import dev.dibs.trigger.http.Replies;
 import dev.dibs.trigger.http.Requests;
+import dev.dibs.trigger.http.Response;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
@@ -13,7 +14,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Map;
 import java.util.Objects;
-import dev.dibs.trigger.http.Response;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 

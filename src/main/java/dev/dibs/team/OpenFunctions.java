@@ -40,7 +40,13 @@ final class OpenFunctions {
     open(job.and("queue", NAME), "get-job");
 
     open(name.and("job", queue), "set-schedule");
-    open(name, "get-schedule", "pause-schedule", "resume-schedule", "run-schedule", "delete-schedule");
+    open(
+        name,
+        "get-schedule",
+        "pause-schedule",
+        "resume-schedule",
+        "run-schedule",
+        "delete-schedule");
 
     open(name.and("steps", step), "start-workflow");
     open(workflow.and("name", NAME), "get-workflow", "signal-workflow", "cancel-workflow");
@@ -48,7 +54,13 @@ final class OpenFunctions {
     open(post, "post-transaction");
     open(Fields.of("transactions", post), "post-transaction-batch");
     open(Fields.of("id", IdOf.TRANSACTION), "correct-transaction");
-    open(account, "get-balance", "list-balances", "list-snapshots", "list-transactions", "list-gains");
+    open(
+        account,
+        "get-balance",
+        "list-balances",
+        "list-snapshots",
+        "list-transactions",
+        "list-gains");
 
     // These can be asked for everything, so each narrows its own query by Caller.prefix().
     open(Fields.NONE, "list-queues", "list-schedules", "list-accounts");

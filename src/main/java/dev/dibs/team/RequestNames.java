@@ -73,7 +73,8 @@ final class RequestNames {
         value(path + "[" + i + "]", field);
       }
     } else if (parser.currentToken().isScalarValue() == field instanceof Fields) {
-      throw new IllegalStateException(path + " does not have the shape that OpenFunctions gives it");
+      throw new IllegalStateException(
+          path + " does not have the shape that OpenFunctions gives it");
     } else if (field instanceof Fields fields) {
       object(path + ".", fields);
     } else if (field instanceof IdOf kind) {

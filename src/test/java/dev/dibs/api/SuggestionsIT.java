@@ -11,7 +11,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** "Did you mean" offers only a name that is much like the one given. */
 class SuggestionsIT {
   @ParameterizedTest
-  @CsvSource({"queu,queue", "qeueu,queue", "max_attempts,maxAttempts", "attempts,maxAttempts", "RUN_AT,runAt"})
+  @CsvSource({
+    "queu,queue",
+    "qeueu,queue",
+    "max_attempts,maxAttempts",
+    "attempts,maxAttempts",
+    "RUN_AT,runAt"
+  })
   void aMisspeltFieldGetsTheRightOne(String given, String meant) {
     Shared.a().send("enqueue", given, 1).assertInvalid("did you mean " + meant + "?");
   }

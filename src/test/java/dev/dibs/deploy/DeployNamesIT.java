@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -42,7 +43,10 @@ class DeployNamesIT {
 
   private static boolean reads(String source, String setting) {
     String property = setting.toLowerCase(Locale.ROOT).replaceFirst("_", ".").replace('_', '-');
+    // Or as a method of a @ConfigMapping.
+    String mapped = "(?i)\\b(" + setting.replace("DIBS_", "").replace("_", "") + ")\\(\\);";
     return source.contains('"' + setting + '"')
+        || Pattern.compile(mapped).matcher(source).find()
         || source.contains('"' + property + '"')
         || Manifests.text(Path.of("src/main/resources/application.properties"))
             .contains("${" + property + "}");
@@ -61,7 +65,7 @@ class DeployNamesIT {
     Path binary = Path.of(Program.path().toString().replaceFirst("\\.jar$", ""));
     assertThat(Manifests.find("COPY --from=build /code/(\\S+)", Manifests.DOCKERFILE))
         .containsExactly("target/" + binary.getFileName());
-    assertThat(Manifests.find("\"(\\S+)\"]", Manifests.DOCKERFILE))
+    assertThat(Manifests.find("ENTRYPOINT \\[\"([^\"]+)\"", Manifests.DOCKERFILE))
         .isEqualTo(Manifests.find("COPY --from=build \\S+ (\\S+)", Manifests.DOCKERFILE));
   }
 
@@ -99,6 +103,46 @@ class DeployNamesIT {
                     .at("/metadata/labels/networking.knative.dev~1visibility")
                     .asText()
                     .equals("cluster-local"));
+  }
+
+  @Test
+  void everyContainersHeapAndBuffersFitItsMemory() {
+    assertFits(Manifests.find("ENTRYPOINT (.*)", Manifests.DOCKERFILE).get(0), "512m");
+    assertFits(compose.get("command").toString(), compose.get("mem_limit").asText());
+    assertThat(dibsContainers())
+        .hasSize(2)
+        .allSatisfy(
+            one ->
+                assertFits(
+                    one.get("args").toString(), one.at("/resources/limits/memory").asText()));
+  }
+
+  private static void assertFits(String flags, String limit) {
+    List<Integer> megabytes =
+        Pattern.compile("(?:-Xmx|-XX:MaxDirectMemorySize=)(\\d+)m")
+            .matcher(flags)
+            .results()
+            .map(flag -> Integer.parseInt(flag.group(1)))
+            .toList();
+    int program = 100;
+    assertThat(megabytes).hasSize(2);
+    assertThat(megabytes.get(0) + megabytes.get(1) + program)
+        .isLessThanOrEqualTo(Integer.parseInt(limit.replaceFirst("(m|Mi)$", "")));
+  }
+
+  @Test
+  void knativeGivesEachProbeTimeToAskTheDatabase() {
+    assertThat(dibsContainers())
+        .isNotEmpty()
+        .allMatch(one -> one.at("/readinessProbe/periodSeconds").asInt() > 0)
+        .allMatch(one -> one.at("/readinessProbe/timeoutSeconds").asInt() >= 2);
+  }
+
+  private static List<JsonNode> dibsContainers() {
+    return Manifests.knative("Service").stream()
+        .map(service -> service.at("/spec/template/spec/containers/0"))
+        .filter(container -> container.get("image").asText().contains("/dibs:"))
+        .toList();
   }
 
   @Test

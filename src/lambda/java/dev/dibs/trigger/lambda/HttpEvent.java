@@ -16,14 +16,16 @@ import java.util.regex.Pattern;
 
 /** A request from a function URL, API Gateway or a load balancer. */
 final class HttpEvent {
-  private static final Pattern GZIP = Pattern.compile("(?i)\\bgzip\\b(?!\\s*;\\s*q=0(\\.0*)?\\s*(,|$))");
+  private static final Pattern GZIP =
+      Pattern.compile("(?i)\\bgzip\\b(?!\\s*;\\s*q=0(\\.0*)?\\s*(,|$))");
 
   private HttpEvent() {}
 
   static Answer answer(RawJson.Members event, Invocation invocation) {
     RawJson.Members context = event.required("requestContext").members();
     HttpFront front = HttpFront.of(event, context);
-    HttpRequest request = front == HttpFront.VERSION_2 ? version2(event, context) : version1(event, context);
+    HttpRequest request =
+        front == HttpFront.VERSION_2 ? version2(event, context) : version1(event, context);
     byte[] body = body(event);
     addHeaders(event, request.headers(), body.length);
     // Always there, so that a keyless function refuses the request as a forwarded one.
@@ -32,13 +34,16 @@ final class HttpEvent {
         new HttpReply(
             front,
             front == HttpFront.LOAD_BALANCER && event.has("multiValueHeaders"),
-            request.headers().getAll(HttpHeaderNames.ACCEPT_ENCODING).stream().anyMatch(GZIP.asPredicate()));
+            request.headers().getAll(HttpHeaderNames.ACCEPT_ENCODING).stream()
+                .anyMatch(GZIP.asPredicate()));
 
     InMemoryExchange.Response response =
         invocation.await(
             () ->
                 InMemoryExchange.send(
-                    request, body, caller -> invocation.watch(caller.withReplyBytes(front.claimBytes()))));
+                    request,
+                    body,
+                    caller -> invocation.watch(caller.withReplyBytes(front.claimBytes()))));
     if (response.status() != 200) {
       // The router has begun to give back any jobs; this waits for it.
       invocation.dropReply();
@@ -52,14 +57,17 @@ final class HttpEvent {
   private static HttpRequest version2(RawJson.Members event, RawJson.Members context) {
     String path = withoutStage(event.required("rawPath").string(), context.stringOr("stage", ""));
     String query = event.stringOr("rawQueryString", "");
-    return request(context.required("http").members().required("method"), query.isEmpty() ? path : path + "?" + query);
+    return request(
+        context.required("http").members().required("method"),
+        query.isEmpty() ? path : path + "?" + query);
   }
 
   /** A load balancer's too. No route of Dibs reads a query, so it is left out. */
   private static HttpRequest version1(RawJson.Members event, RawJson.Members context) {
     // Only an HTTP API gives a version, and only its paths have the stage.
     String stage = event.has("version") ? context.stringOr("stage", "") : "";
-    return request(event.required("httpMethod"), withoutStage(event.required("path").string(), stage));
+    return request(
+        event.required("httpMethod"), withoutStage(event.required("path").string(), stage));
   }
 
   private static HttpRequest request(RawJson method, String uri) {
@@ -93,7 +101,8 @@ final class HttpEvent {
       Map<String, RawJson> sent = event.required("multiValueHeaders").members().byName();
       sent.forEach(
           (name, values) ->
-              headers.set(name, values.items().stream().map(value -> value.string().strip()).toList()));
+              headers.set(
+                  name, values.items().stream().map(value -> value.string().strip()).toList()));
     }
     // These were about the client's connection, which ended at AWS.
     headers

@@ -46,8 +46,8 @@ enum HttpFront {
   }
 
   /**
-   * How much a claim may take and be sure to fit. Base64 adds a third, and escaping at worst doubles
-   * JSON. The rest is for the headers, and for the other fields of a complete-batch.
+   * How much a claim may take and be sure to fit. Base64 adds a third, and escaping at worst
+   * doubles JSON. The rest is for the headers, and for the other fields of a complete-batch.
    */
   int claimBytes() {
     int body = decodesBase64 ? responseBytes / 4 * 3 : responseBytes / 2;

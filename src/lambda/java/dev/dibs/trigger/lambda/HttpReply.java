@@ -43,7 +43,10 @@ record HttpReply(HttpFront front, boolean multiValue, boolean acceptsGzip) {
     dropped.run();
     Problem problem = tooLarge(json.length);
     return envelope(
-        problem.status(), lowerCase(problem.headers().entrySet()), Wire.write(problem.body()), false);
+        problem.status(),
+        lowerCase(problem.headers().entrySet()),
+        Wire.write(problem.body()),
+        false);
   }
 
   private boolean fits(byte[] json) {

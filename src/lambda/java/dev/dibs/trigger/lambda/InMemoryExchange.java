@@ -2,7 +2,6 @@ package dev.dibs.trigger.lambda;
 
 import dev.dibs.api.auth.Caller;
 import dev.dibs.trigger.http.Gateway;
-import java.util.function.UnaryOperator;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -26,6 +25,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.channels.Channels;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
 
 /** Hands a request to the HTTP router with no socket, so that it meets the same routes and keys. */
 final class InMemoryExchange implements VirtualResponseHandler {

@@ -3,6 +3,7 @@ package dev.dibs.trigger.lambda;
 import dev.dibs.api.ErrorCode;
 import dev.dibs.api.Problem;
 import dev.dibs.api.auth.Caller;
+import dev.dibs.api.auth.Undelivered;
 import dev.dibs.api.function.Dispatcher;
 import io.smallrye.common.vertx.VertxContext;
 import io.smallrye.mutiny.TimeoutException;
@@ -11,7 +12,6 @@ import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import java.time.Duration;
 import java.util.function.Supplier;
-import dev.dibs.api.auth.Undelivered;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -58,7 +58,8 @@ final class Invocation {
       return;
     }
     Duration left = timeLeft().plus(TIME_TO_ANSWER.dividedBy(2));
-    Uni<Void> takenBack = onLoop(() -> Uni.createFrom().voidItem().invoke(undelivered).chain(undelivered::settled));
+    Uni<Void> takenBack =
+        onLoop(() -> Uni.createFrom().voidItem().invoke(undelivered).chain(undelivered::settled));
     try {
       takenBack.await().atMost(Duration.ofMillis(Math.max(1, left.toMillis())));
     } catch (TimeoutException e) {

@@ -37,7 +37,8 @@ final class Grants {
         throw new ConfigurationException(where + " has a prefix with a colon in it");
       }
       String hash = Text.sha256(key);
-      if (callers.put(hash, caller(hash.substring(0, 16), entry.substring(colon + 1), where)) != null) {
+      if (callers.put(hash, caller(hash.substring(0, 16), entry.substring(colon + 1), where))
+          != null) {
         throw new ConfigurationException(where + " repeats an earlier key");
       }
     }

@@ -14,7 +14,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 
-/** Runs a function for any way in: checks the scope and the prefix, reads the request, and measures the call. */
+/**
+ * Runs a function for any way in: checks the scope and the prefix, reads the request, and measures
+ * the call.
+ */
 @Singleton
 public class Dispatcher {
   /** A larger request is read on a worker thread, so that it does not hold up the event loop. */

@@ -101,7 +101,10 @@ final class RecordReader implements Reader {
     String hint =
         Text.nearest(name, fields.keySet())
             .map(near -> "did you mean " + near + "?")
-            .orElse(fields.isEmpty() ? "there are none" : "the fields are " + String.join(", ", fields.keySet()));
+            .orElse(
+                fields.isEmpty()
+                    ? "there are none"
+                    : "the fields are " + String.join(", ", fields.keySet()));
     return Problem.invalid(
         name.isEmpty() ? "\"\"" : Text.excerpt(name), "is not a known field; " + hint);
   }

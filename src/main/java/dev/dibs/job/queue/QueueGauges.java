@@ -2,8 +2,8 @@ package dev.dibs.job.queue;
 
 import dev.dibs.api.Gauges;
 import dev.dibs.db.Reads;
-import io.prometheus.client.Collector;
 import io.micrometer.prometheus.PrometheusMeterRegistry;
+import io.prometheus.client.Collector;
 import io.prometheus.client.GaugeMetricFamily;
 import io.smallrye.mutiny.Uni;
 import jakarta.inject.Singleton;
@@ -22,7 +22,9 @@ class QueueGauges implements Gauges {
       List.of("waiting", "running", "completed", "failed", "cancelled");
 
   private static final String FIGURES =
-      "select name, oldestDueAt, readAt, heldGroups, " + String.join(", ", STATES) + " from QueueRow";
+      "select name, oldestDueAt, readAt, heldGroups, "
+          + String.join(", ", STATES)
+          + " from QueueRow";
 
   private final Reads reads;
   private final QueueStore store;
@@ -32,13 +34,15 @@ class QueueGauges implements Gauges {
   QueueGauges(Reads reads, QueueStore store, PrometheusMeterRegistry meters) {
     this.reads = reads;
     this.store = store;
-    meters.getPrometheusRegistry().register(
-        new Collector() {
-          @Override
-          public List<MetricFamilySamples> collect() {
-            return samples();
-          }
-        });
+    meters
+        .getPrometheusRegistry()
+        .register(
+            new Collector() {
+              @Override
+              public List<MetricFamilySamples> collect() {
+                return samples();
+              }
+            });
   }
 
   @Override
@@ -48,7 +52,9 @@ class QueueGauges implements Gauges {
             () ->
                 store
                     .getSession()
-                    .chain(session -> session.createSelectionQuery(FIGURES, Object[].class).getResultList()))
+                    .chain(
+                        session ->
+                            session.createSelectionQuery(FIGURES, Object[].class).getResultList()))
         // No figures are better than stale ones.
         .onFailure()
         .recoverWithItem(List.of())
@@ -68,7 +74,8 @@ class QueueGauges implements Gauges {
         new GaugeMetricFamily("dibs_queue_held_groups", "Groups that a failed job holds", byQueue);
     for (Object[] row : queues) {
       String queue = (String) row[0];
-      long ageMs = row[1] instanceof Instant due ? Duration.between(due, (Instant) row[2]).toMillis() : 0;
+      long ageMs =
+          row[1] instanceof Instant due ? Duration.between(due, (Instant) row[2]).toMillis() : 0;
       oldestDue.addMetric(List.of(queue), ageMs / 1000.0);
       heldGroups.addMetric(List.of(queue), ((Number) row[3]).doubleValue());
       for (int i = 0; i < STATES.size(); i++) {

@@ -10,26 +10,27 @@ import dev.dibs.api.Problem;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
-import java.time.temporal.TemporalAdjusters;
-import java.util.Comparator;
-import java.util.function.Predicate;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
+import java.time.temporal.TemporalAdjusters;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** The calendar dates and times that a cron expression matches. It knows no time zone. */
 public final class CronPattern {
   private static final int MAX_LENGTH = 1000;
-  private static final Pattern ZONE_PREFIX = Pattern.compile("(?i)(?:CRON_)?TZ=(?<zone>\\S*) ?(?<rest>.*)");
+  private static final Pattern ZONE_PREFIX =
+      Pattern.compile("(?i)(?:CRON_)?TZ=(?<zone>\\S*) ?(?<rest>.*)");
   private static final LocalDateTime SOME_MIDNIGHT = LocalDateTime.of(2000, 1, 1, 0, 0);
 
   /** Some of the pattern's times: those that cron-utils finds, on the days that pass a test. */
@@ -185,7 +186,8 @@ public final class CronPattern {
         .map(ZonedDateTime::toLocalDateTime);
   }
 
-  private static ExecutionTime compile(Map<CronField, String> fields, String days, String weekdays) {
+  private static ExecutionTime compile(
+      Map<CronField, String> fields, String days, String weekdays) {
     Map<CronField, String> changed = new EnumMap<>(fields);
     changed.put(CronField.DAY_OF_MONTH, days);
     changed.put(CronField.DAY_OF_WEEK, weekdays);

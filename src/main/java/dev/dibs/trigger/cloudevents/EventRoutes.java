@@ -61,7 +61,8 @@ class EventRoutes {
     return method.equals(HttpMethod.GET) || method.equals(HttpMethod.HEAD);
   }
 
-  private void receive(RoutingContext context, BiFunction<ReceivedEvent, Caller, Uni<Answered>> work) {
+  private void receive(
+      RoutingContext context, BiFunction<ReceivedEvent, Caller, Uni<Answered>> work) {
     Caller sender = calls.admit(context);
     if (!context.request().method().equals(HttpMethod.POST)) {
       throw new Problem(ErrorCode.METHOD_NOT_ALLOWED, "send an event with POST");

@@ -95,7 +95,8 @@ class Bodies {
       } else {
         share.awaitClient(
             GRACE,
-            why -> loop.runOnContext(go -> refuse(why == Cut.ROOM_NEEDED ? noRoom() : incomplete())));
+            why ->
+                loop.runOnContext(go -> refuse(why == Cut.ROOM_NEEDED ? noRoom() : incomplete())));
         request
             .handler(this::append)
             .exceptionHandler(cause -> refuse(incomplete()))

@@ -66,7 +66,8 @@ public class Calls {
             .watchingDelivery();
     // W3C Trace Context allows one such header.
     List<String> traces = context.request().headers().getAll("traceparent");
-    return Gateway.adapt(context, traces.size() == 1 ? caller.withTraceparent(traces.get(0)) : caller);
+    return Gateway.adapt(
+        context, traces.size() == 1 ? caller.withTraceparent(traces.get(0)) : caller);
   }
 
   /**

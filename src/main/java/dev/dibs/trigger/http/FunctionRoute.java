@@ -2,10 +2,8 @@ package dev.dibs.trigger.http;
 
 import dev.dibs.api.ErrorCode;
 import dev.dibs.api.Problem;
-
 import dev.dibs.api.auth.Caller;
 import dev.dibs.api.function.Catalogue;
-
 import io.vertx.core.http.HttpMethod;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
@@ -44,7 +42,8 @@ class FunctionRoute {
     if (!context.request().method().equals(HttpMethod.POST)) {
       throw new Problem(ErrorCode.METHOD_NOT_ALLOWED, "call " + name + " with POST");
     }
-    calls.serve(context, caller, body -> calls.call(name, body, caller, Response::json), Response::of);
+    calls.serve(
+        context, caller, body -> calls.call(name, body, caller, Response::json), Response::of);
   }
 
   /** Whatever any route throws, or the router itself refuses, is answered as a problem. */

@@ -27,9 +27,18 @@ class OperatorRoutes {
   private final Replies replies;
   private final jakarta.enterprise.inject.Instance<Gauges> gauges;
 
-  OperatorRoutes(Access access, Replies replies, jakarta.enterprise.inject.Instance<Gauges> gauges, ByteBudget budget, MeterRegistry meters) {
-    Gauge.builder("dibs.bytes.in.flight", budget::used).description("Bytes of the requests and replies in flight").register(meters);
-    Gauge.builder("dibs.bytes.budget", budget::capacity).description("How many bytes may be in flight").register(meters);
+  OperatorRoutes(
+      Access access,
+      Replies replies,
+      jakarta.enterprise.inject.Instance<Gauges> gauges,
+      ByteBudget budget,
+      MeterRegistry meters) {
+    Gauge.builder("dibs.bytes.in.flight", budget::used)
+        .description("Bytes of the requests and replies in flight")
+        .register(meters);
+    Gauge.builder("dibs.bytes.budget", budget::capacity)
+        .description("How many bytes may be in flight")
+        .register(meters);
     this.replies = replies;
     this.access = access;
     this.gauges = gauges;

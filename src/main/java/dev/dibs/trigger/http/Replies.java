@@ -1,7 +1,7 @@
 package dev.dibs.trigger.http;
 
-import dev.dibs.api.Problem;
 import dev.dibs.api.ErrorCode;
+import dev.dibs.api.Problem;
 import dev.dibs.trigger.http.ByteBudget.Rank;
 import dev.dibs.trigger.http.ByteBudget.Share;
 import io.vertx.core.Future;

@@ -2,9 +2,9 @@ package dev.dibs.trigger.cloudevents;
 
 import static dev.dibs.testing.Trees.arr;
 import static dev.dibs.testing.Trees.obj;
+import static dev.dibs.testing.Waits.eventually;
 import static dev.dibs.trigger.cloudevents.Event.Mode.BINARY;
 import static dev.dibs.trigger.cloudevents.Event.jobsIn;
-import static dev.dibs.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;

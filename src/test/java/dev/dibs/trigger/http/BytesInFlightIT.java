@@ -124,7 +124,8 @@ class BytesInFlightIT {
   void aClaimWhoseReplyFindsNoRoomGivesItsJobsBack() {
     fillOneLargeReply();
     JsonNode claim = queue.claimRequest("limit", 5, "lease", "1h");
-    // Claims that wait, padded to fill the budget. Nothing cuts them off, as it would a slow client.
+    // Claims that wait, padded to fill the budget. Nothing cuts them off, as it would a slow
+    // client.
     for (int i = 0; i < 3; i++) {
       JsonNode waiter = obj("queue", queue.name() + "-empty", "executor", "e", "wait", "25s");
       clients.send("claim", waiter + " ".repeat(3_700_000));
@@ -134,7 +135,9 @@ class BytesInFlightIT {
     SERVER.send("claim", claim).assertProblem(503, "unavailable", "in flight");
 
     eventually().until(() -> running(queue) == 0);
-    assertThat(queue.via(0).claim("limit", 5)).hasSize(5).allMatch(job -> job.get("attempt").asInt() == 1);
+    assertThat(queue.via(0).claim("limit", 5))
+        .hasSize(5)
+        .allMatch(job -> job.get("attempt").asInt() == 1);
     IntStream.range(0, 3).forEach(i -> SERVER.call("enqueue", "queue", queue.name() + "-empty"));
   }
 
@@ -151,7 +154,8 @@ class BytesInFlightIT {
   }
 
   private static long running(TestQueue queue) {
-    return Shared.database().number("select count(*) from dibs.claim where queue = ?", queue.name());
+    return Shared.database()
+        .number("select count(*) from dibs.claim where queue = ?", queue.name());
   }
 
   private static JsonNode succeedsOnceThereIsRoom(String function, JsonNode request) {

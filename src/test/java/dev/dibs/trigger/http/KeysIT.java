@@ -172,7 +172,14 @@ class KeysIT {
   @Test
   void callersWithNoKeyCanBeGivenOnlySomeScopes() {
     try (Instance keyless =
-        Instance.start(Shared.database(), "DIBS_TICK", "off", "DIBS_AUTH", "none", "DIBS_KEYLESS_SCOPES", "enqueue+work")) {
+        Instance.start(
+            Shared.database(),
+            "DIBS_TICK",
+            "off",
+            "DIBS_AUTH",
+            "none",
+            "DIBS_KEYLESS_SCOPES",
+            "enqueue+work")) {
       keyless.call("enqueue", queue.request());
       keyless.send("list-jobs").assertProblem(403, "forbidden", "no API key", "read");
       keyless.send("set-queue", queue.request()).assertProblem(403, "forbidden");

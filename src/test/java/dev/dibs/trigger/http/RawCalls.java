@@ -47,7 +47,8 @@ final class RawCalls implements AutoCloseable {
 
   static int status(Socket socket) {
     try {
-      return Integer.parseInt(new String(socket.getInputStream().readNBytes(12), UTF_8).substring(9));
+      return Integer.parseInt(
+          new String(socket.getInputStream().readNBytes(12), UTF_8).substring(9));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

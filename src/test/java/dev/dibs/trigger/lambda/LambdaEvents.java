@@ -50,11 +50,17 @@ final class LambdaEvents {
         .put("body", body.toString())
         .put("isBase64Encoded", false)
         .putNull("queryStringParameters")
-        .setAll(obj("multiValueHeaders", lists(headers), "requestContext", obj("stage", "prod", "path", "/prod" + path)));
+        .setAll(
+            obj(
+                "multiValueHeaders",
+                lists(headers),
+                "requestContext",
+                obj("stage", "prod", "path", "/prod" + path)));
   }
 
   /** A load balancer's POST. Its target group sends headers in one of two forms. */
-  static ObjectNode balanced(String path, Map<String, String> headers, Object body, boolean multiValue) {
+  static ObjectNode balanced(
+      String path, Map<String, String> headers, Object body, boolean multiValue) {
     return obj("requestContext", obj("elb", obj("targetGroupArn", "arn")), "httpMethod", "POST")
         .put("path", path)
         .put("body", body.toString())

@@ -158,9 +158,13 @@ class LambdaEventsIT {
     JsonNode event = eventBridge("shop", "dibs.enqueue", obj("queue", queue, "payload", 1));
     assertThat(failures(lambda.invoke(Trees.arr(enqueue(0), event)))).isEmpty();
 
-    assertThat(lambda.invoke(Trees.arr(enqueue(2), direct("enqueue", obj()), enqueue(3))).errorMessage())
+    assertThat(
+            lambda
+                .invoke(Trees.arr(enqueue(2), direct("enqueue", obj()), enqueue(3)))
+                .errorMessage())
         .contains("item 1", "queue is required");
-    assertThat(lambda.invoke(Trees.arr(enqueue(4), obj("order", 17))).errorMessage()).contains("item 1");
+    assertThat(lambda.invoke(Trees.arr(enqueue(4), obj("order", 17))).errorMessage())
+        .contains("item 1");
     assertThat(payloads()).containsExactly(0, 1, 2);
   }
 
@@ -170,7 +174,11 @@ class LambdaEventsIT {
 
     lambda.invoke(sqs(queue, List.of(direct("claim", obj("queue", queue, "executor", "e")))));
 
-    assertThat(shared.database().number("select count(*) from dibs.ready where job_id = ?", id.asLong())).isOne();
+    assertThat(
+            shared
+                .database()
+                .number("select count(*) from dibs.ready where job_id = ?", id.asLong()))
+        .isOne();
   }
 
   @Test

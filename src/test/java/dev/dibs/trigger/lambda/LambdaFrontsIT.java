@@ -75,7 +75,8 @@ class LambdaFrontsIT {
 
     assertThat(single.get("statusDescription").asText()).isEqualTo("200 OK");
     assertThat(single.at("/headers/content-type").asText()).isEqualTo("application/json");
-    assertThat(lists.at("/multiValueHeaders/content-type/0").asText()).isEqualTo("application/json");
+    assertThat(lists.at("/multiValueHeaders/content-type/0").asText())
+        .isEqualTo("application/json");
   }
 
   @ParameterizedTest
@@ -139,7 +140,9 @@ class LambdaFrontsIT {
   }
 
   private static JsonNode ok(JsonNode response) {
-    assertThat(response.get("statusCode").asInt()).as(() -> body(response).toString()).isEqualTo(200);
+    assertThat(response.get("statusCode").asInt())
+        .as(() -> body(response).toString())
+        .isEqualTo(200);
     return body(response);
   }
 

@@ -30,7 +30,9 @@ record SharedFunction(LambdaFunction function, TestDatabase database, int port, 
       Map<String, String> settings =
           Map.ofEntries(
               Map.entry("DATABASE_URL", database.instanceUrl()),
-              Map.entry("DIBS_API_KEYS", ADMIN_KEY + ":admin," + READ_KEY + ":read," + TEAM_KEY + ":admin@team/"),
+              Map.entry(
+                  "DIBS_API_KEYS",
+                  ADMIN_KEY + ":admin," + READ_KEY + ":read," + TEAM_KEY + ":admin@team/"),
               Map.entry("DIBS_PUSH_ALLOW", pushUrl),
               Map.entry("DIBS_POOL_SIZE", "2"),
               Map.entry("DIBS_LOCK_TIMEOUT", "300ms"),
