@@ -30,7 +30,7 @@ final class OpenFunctions {
     // A receipt is proof enough for its job.
     open(Fields.NONE, "heartbeat", "fail", "release", "set-progress", "checkpoint");
     open(completion.and("next", claim), "complete");
-    open(Fields.of("jobs", completion).and("next", claim), "complete-batch");
+    open(Fields.of("next", claim), "complete-batch");
     open(claim, "claim");
 
     open(queue, "enqueue", "get-queue", "delete-queue", "cancel-jobs", "retry-failed");
