@@ -23,15 +23,33 @@ record Team(String prefix, Map<String, String> proofs) {
     JsonNode step = obj("name", "first", "queue", name);
     JsonNode workflow =
         admin.call(
-            "start-workflow", "name", name, "key", "k", "steps", arr(step, obj("name", "gate", "signal", true)));
+            "start-workflow",
+            "name",
+            name,
+            "key",
+            "k",
+            "steps",
+            arr(step, obj("name", "gate", "signal", true)));
     JsonNode claim = obj("queue", name, "executor", EXECUTOR, "lease", "1h");
     JsonNode running = admin.call("claim", claim).at("/jobs/0");
     admin.call("enqueue", "queue", name, "group", "shared-group");
     admin.call("complete", "receipt", admin.call("claim", claim).at("/jobs/0/receipt"));
-    JsonNode job = admin.call("enqueue", "queue", name, "key", "k", "delay", "1h", "payload", "needle");
+    JsonNode job =
+        admin.call("enqueue", "queue", name, "key", "k", "delay", "1h", "payload", "needle");
     admin.call("set-schedule", "name", name, "cron", "@yearly", "job", obj("queue", name));
     JsonNode transaction =
-        admin.call("post-transaction", "account", name, "token", "T", "side", "buy", "quantity", 1, "unitPrice", 1);
+        admin.call(
+            "post-transaction",
+            "account",
+            name,
+            "token",
+            "T",
+            "side",
+            "buy",
+            "quantity",
+            1,
+            "unitPrice",
+            1);
     return new Team(
         prefix,
         Map.of(

@@ -33,7 +33,9 @@ import org.junit.jupiter.params.provider.EnumSource;
 class TeamKeysIT {
   private static final String PREFIX = "tk%_\\.";
 
-  /** What the prefix would match as a pattern or in another case, and names to either side of it. */
+  /**
+   * What the prefix would match as a pattern or in another case, and names to either side of it.
+   */
   private static final List<Team> OTHERS =
       Stream.of("tk-wide.", "tk%-\\.", "tk%_.", "TK%_\\.", "tk%_\\", "tk%_\\/")
           .map(prefix -> Team.create(prefix + "OTHER"))
@@ -57,7 +59,15 @@ class TeamKeysIT {
 
     Reply send(Client client, String function, JsonNode request) {
       ObjectNode event =
-          obj("specversion", "1.0", "source", "/t", "id", Shared.name("e"), "type", "dibs." + function);
+          obj(
+              "specversion",
+              "1.0",
+              "source",
+              "/t",
+              "id",
+              Shared.name("e"),
+              "type",
+              "dibs." + function);
       return switch (this) {
         case HTTP -> client.send(function, request);
         case BINARY_EVENT -> withAttributes(client, event).request("POST", "/", bytes(request));
@@ -113,7 +123,8 @@ class TeamKeysIT {
       for (Map.Entry<String, String> field : placeholders(one.request(), "$#").entrySet()) {
         Team other = OTHERS.get(turn++ % OTHERS.size());
         JsonNode own = filled(one.request(), OWN);
-        Reply reply = way.send(team, one.function(), with(own, field.getKey(), other.fill(field.getValue())));
+        Reply reply =
+            way.send(team, one.function(), with(own, field.getKey(), other.fill(field.getValue())));
 
         String where = one.function() + field.getKey() + ": " + reply;
         assertThat(reply.body()).as(where).doesNotContain("OTHER");
@@ -140,7 +151,9 @@ class TeamKeysIT {
     for (Case one : TeamCases.all()) {
       Reply reply = SERVER.withKey("busy").send(one.function(), filled(one.request(), busy));
       // Some find that an earlier one has spent the receipt, or left their thing in another state.
-      assertThat(reply.code()).as("%s: %s", one.function(), reply).isIn("", "claim_lost", "wrong_state");
+      assertThat(reply.code())
+          .as("%s: %s", one.function(), reply)
+          .isIn("", "claim_lost", "wrong_state");
     }
   }
 
@@ -153,9 +166,11 @@ class TeamKeysIT {
           JsonNode request = filled(one.request(), OWN);
           ObjectNode holder = (ObjectNode) request.at(JsonPointer.compile(at).head());
           holder.putNull("account");
-          team.send(one.function(), request).assertProblem(403, "forbidden", "account must be given");
+          team.send(one.function(), request)
+              .assertProblem(403, "forbidden", "account must be given");
           holder.remove("account");
-          team.send(one.function(), request).assertProblem(403, "forbidden", "account must be given");
+          team.send(one.function(), request)
+              .assertProblem(403, "forbidden", "account must be given");
           tried++;
         }
       }
@@ -175,7 +190,8 @@ class TeamKeysIT {
 
   @Test
   void anEventBecomesAJobOnlyInItsOwnQueues() {
-    Client sender = withAttributes(team, obj("specversion", "1.0", "source", "/t", "id", "1", "type", "t"));
+    Client sender =
+        withAttributes(team, obj("specversion", "1.0", "source", "/t", "id", "1", "type", "t"));
 
     sender.request("POST", "/events/other", bytes("{}")).assertProblem(403, "forbidden", "queue");
     assertThat(sender.request("POST", "/events/tk%25_%5C.y", bytes("{}")).status()).isEqualTo(202);
@@ -183,12 +199,20 @@ class TeamKeysIT {
 
   @Test
   void pushAndMetricsAreClosedAndScopesStillCount() {
-    for (JsonNode push : List.of(obj("url", "http://127.0.0.1/hook", "secret", "whsec_" + "A".repeat(32)), arr((Object) null).get(0))) {
-      team.send("set-queue", "queue", OWN.name(), "push", push).assertProblem(403, "forbidden", "push");
+    for (JsonNode push :
+        List.of(
+            obj("url", "http://127.0.0.1/hook", "secret", "whsec_" + "A".repeat(32)),
+            arr((Object) null).get(0))) {
+      team.send("set-queue", "queue", OWN.name(), "push", push)
+          .assertProblem(403, "forbidden", "push");
     }
     team.get("/q/metrics").assertProblem(403, "forbidden", "metrics");
-    SERVER.withKey("reader").send("enqueue", "queue", OWN.name()).assertProblem(403, "forbidden", "scope");
-    assertThat(SERVER.withKey("reader").call("get-key")).isEqualTo(obj("scopes", arr("read"), "prefix", PREFIX));
+    SERVER
+        .withKey("reader")
+        .send("enqueue", "queue", OWN.name())
+        .assertProblem(403, "forbidden", "scope");
+    assertThat(SERVER.withKey("reader").call("get-key"))
+        .isEqualTo(obj("scopes", arr("read"), "prefix", PREFIX));
   }
 
   @Test
@@ -219,7 +243,10 @@ class TeamKeysIT {
       for (String sortKey : List.of("", "A", OTHERS.get(0).name(), "tk%_\\.~", "999999999999")) {
         Reply reply = team.send(list[0], request.put("cursor", Page.cursor(sortKey)));
         assertThat(reply.status()).isIn(200, 400);
-        assertThat(reply.status() == 200 ? Trees.texts(reply.json().get(list[1]), list[2]) : List.<String>of())
+        assertThat(
+                reply.status() == 200
+                    ? Trees.texts(reply.json().get(list[1]), list[2])
+                    : List.<String>of())
             .as("%s %s", list[0], request)
             .allMatch(name -> name.startsWith(PREFIX));
       }
@@ -234,8 +261,10 @@ class TeamKeysIT {
     JsonNode all = team.call("get-activity");
     assertThat(all.findValues("completed").stream().mapToInt(JsonNode::asInt).sum()).isOne();
 
-    assertThat(team.call("verify-ledger")).isEqualTo(team.call("verify-ledger", "account", OWN.name()));
-    // A cursor in the middle of another's position, whose recount would then differ from its balance.
+    assertThat(team.call("verify-ledger"))
+        .isEqualTo(team.call("verify-ledger", "account", OWN.name()));
+    // A cursor in the middle of another's position, whose recount would then differ from its
+    // balance.
     for (Team other : OTHERS) {
       String forged = String.join("\n", other.name(), "T", "0", "0", "", "", "7", "7", "7", "7");
       Reply reply = team.send("verify-ledger", "cursor", Page.cursor(forged));
@@ -247,15 +276,20 @@ class TeamKeysIT {
   /** A digest of every row that a refused call could have made or changed. */
   private static String everything() {
     List<String> tables = new ArrayList<>();
-    for (String table : "queue job ready claim ended schedule workflow transaction".split(" ", -1)) {
+    for (String table :
+        "queue job ready claim ended schedule workflow transaction".split(" ", -1)) {
       tables.add("select t::text from dibs." + table + " t where t::text ~* 'tk[-%]'");
     }
     tables.add("select t::text from dibs.correction t");
     return Shared.database()
-        .text("select md5(string_agg(r, '' order by r)) from (" + String.join(" union all ", tables) + ") rows (r)");
+        .text(
+            "select md5(string_agg(r, '' order by r)) from ("
+                + String.join(" union all ", tables)
+                + ") rows (r)");
   }
 
-  private static void addTextFields(JsonNode document, JsonNode schema, String path, Set<String> found) {
+  private static void addTextFields(
+      JsonNode document, JsonNode schema, String path, Set<String> found) {
     if (schema.has("$ref")) {
       addTextFields(document, document.at(schema.get("$ref").asText().substring(1)), path, found);
     } else if (schema.has("items")) {
@@ -269,7 +303,8 @@ class TeamKeysIT {
     schema
         .path("properties")
         .properties()
-        .forEach(field -> addTextFields(document, field.getValue(), path + "." + field.getKey(), found));
+        .forEach(
+            field -> addTextFields(document, field.getValue(), path + "." + field.getKey(), found));
   }
 
   /** The texts that start with one of the marks, by their JSON pointers. */
@@ -283,7 +318,9 @@ class TeamKeysIT {
     for (int i = 0; node.isArray() && i < node.size(); i++) {
       parts.put(Integer.toString(i), node.get(i));
     }
-    parts.forEach((name, part) -> placeholders(part, marks).forEach((at, text) -> found.put("/" + name + at, text)));
+    parts.forEach(
+        (name, part) ->
+            placeholders(part, marks).forEach((at, text) -> found.put("/" + name + at, text)));
     return found;
   }
 

@@ -13,7 +13,15 @@ public final class LambdaSettings extends MapBackedConfigSource {
   public LambdaSettings() {
     super(
         "Lambda",
-        Map.of("dibs.lambda", "true", "dibs.tick", "off", "quarkus.scheduler.enabled", "false"),
+        Map.of(
+            "dibs.lambda",
+            "true",
+            "dibs.tick",
+            "off",
+            "quarkus.scheduler.enabled",
+            "false",
+            "quarkus.otel.sdk.disabled",
+            "true"),
         ABOVE_THE_ENVIRONMENT);
   }
 }
