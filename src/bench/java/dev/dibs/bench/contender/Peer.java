@@ -24,7 +24,12 @@ public record Peer(String name, Db db, List<String> command, String table, Path 
 
   public static Peer start(String name, Db db, Path log) throws Exception {
     List<String> command = List.of("node", "src/bench/node/peer.js", name);
-    String table = name.equals("pg-boss") ? "pgboss.job" : "graphile_worker._private_jobs";
+    String table =
+        switch (name) {
+          case "pg-boss" -> "pgboss.job";
+          case "bullmq" -> "bullmq.job";
+          default -> "graphile_worker._private_jobs";
+        };
     if (name.equals("db-scheduler")) {
       db.script("db-scheduler.sql", Map.of());
       String classPath = System.getProperty("java.class.path");
@@ -39,7 +44,7 @@ public record Peer(String name, Db db, List<String> command, String table, Path 
 
   @Override
   public void clear() throws SQLException {
-    db.execute("truncate " + table);
+    db.execute("truncate " + table + " cascade");
   }
 
   @Override
