@@ -1,11 +1,10 @@
 package dev.dibs.cli.input;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_16;
-import static java.nio.charset.StandardCharsets.UTF_16BE;
-import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.ibm.icu.text.CharsetDetector;
+import com.ibm.icu.text.CharsetMatch;
 import dev.dibs.cli.output.Failure;
 import java.io.BufferedReader;
 import java.io.Closeable;
@@ -22,7 +21,6 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A command's input file. It is read from a copy, so that a pipe can be read twice and what was
@@ -32,11 +30,18 @@ public final class TextFile implements Closeable {
   /** What Excel saves in western countries. The field also puts it in the native image. */
   public static final Charset WINDOWS_1252 = Charset.forName("windows-1252");
 
+  private static final int TELLING_BYTES = 32;
+
+  /** The library gives any text 10 as UTF-16, and 10 more for each Latin letter that fits. */
+  private static final int LIKELY = 20;
+
   private final String name;
   private final ScratchFile copy;
   private final Charset charset;
+  private final boolean guessed;
 
-  private TextFile(String name, ScratchFile copy, Charset charset) {
+  private TextFile(String name, ScratchFile copy, Charset charset, boolean guessed) {
+    this.guessed = guessed;
     this.name = name;
     this.copy = copy;
     this.charset = charset;
@@ -54,7 +59,8 @@ public final class TextFile implements Closeable {
       try (InputStream source = path.equals("-") ? standardInput : openPath(path)) {
         source.transferTo(copy.out());
       }
-      return new TextFile(name, copy, firstThatFits(name, copy, charsets));
+      Charset charset = firstThatFits(name, copy, charsets);
+      return new TextFile(name, copy, charset, charsets.indexOf(charset) > 0);
     } catch (IOException | RuntimeException e) {
       copy.close();
       throw e;
@@ -67,6 +73,11 @@ public final class TextFile implements Closeable {
 
   public Charset charset() {
     return charset;
+  }
+
+  /** Whether the charset is only what was left, once the first choice did not fit. */
+  public boolean isGuessed() {
+    return guessed;
   }
 
   /** The text from its start, after any byte-order mark. */
@@ -106,16 +117,16 @@ public final class TextFile implements Closeable {
 
   private static Charset firstThatFits(String name, ScratchFile copy, List<Charset> charsets)
       throws IOException {
-    String start;
+    byte[] start;
     try (InputStream in = copy.readFrom(0)) {
-      start = new String(in.readNBytes(4), ISO_8859_1);
+      start = in.readNBytes(TELLING_BYTES);
     }
-    if (start.equals("PK\3\4") || start.equals("\u00D0\u00CF\u0011\u00E0")) {
+    String magic = new String(start, ISO_8859_1);
+    if (magic.startsWith("PK\3\4") || magic.startsWith("\u00D0\u00CF\u0011\u00E0")) {
       throw Failure.badInput(
           name + " is a workbook or an archive, not text. Save it as CSV, or unpack it.");
     }
-    Charset declared = declaredBy(start);
-    List<Charset> candidates = declared == null ? charsets : List.of(declared);
+    List<Charset> candidates = candidates(start, charsets);
     for (Charset charset : candidates) {
       try (Reader strict = new InputStreamReader(copy.readFrom(0), charset.newDecoder())) {
         strict.transferTo(Writer.nullWriter());
@@ -128,14 +139,16 @@ public final class TextFile implements Closeable {
     throw Failure.badInput(name + " is not " + tried + " text. Name its encoding with --encoding.");
   }
 
-  /** A byte-order mark settles it, and so does the zero half of a first letter in UTF-16. */
-  private static @Nullable Charset declaredBy(String start) {
-    if (start.startsWith("\u00EF\u00BB\u00BF")) {
-      return UTF_8;
-    } else if (start.startsWith("\u00FF\u00FE") || start.startsWith("\u00FE\u00FF")) {
-      return UTF_16;
+  /**
+   * The library tells UTF-16, with or without its mark. It cannot tell UTF-8 from Windows-1252: it
+   * prefers the latter for English with one accent, and accepts bytes that UTF-8 forbids.
+   */
+  private static List<Charset> candidates(byte[] start, List<Charset> charsets) {
+    for (CharsetMatch match : new CharsetDetector().setText(start).detectAll()) {
+      if (match.getName().startsWith("UTF-16") && match.getConfidence() >= LIKELY) {
+        return List.of(Charset.forName(match.getName()));
+      }
     }
-    int zero = start.indexOf('\0');
-    return zero == 0 ? UTF_16BE : zero == 1 ? UTF_16LE : null;
+    return new String(start, UTF_8).startsWith("\uFEFF") ? List.of(UTF_8) : charsets;
   }
 }
