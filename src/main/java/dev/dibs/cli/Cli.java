@@ -21,6 +21,7 @@ import dev.dibs.cli.command.job.UpdateJobCommand;
 import dev.dibs.cli.command.job.WorkCommand;
 import dev.dibs.cli.command.ledger.BalancesCommand;
 import dev.dibs.cli.command.ledger.ExportCommand;
+import dev.dibs.cli.command.ledger.GainsCommand;
 import dev.dibs.cli.command.ledger.ImportCommand;
 import dev.dibs.cli.command.queue.DeleteQueueCommand;
 import dev.dibs.cli.command.queue.QueuesCommand;
@@ -91,6 +92,7 @@ public final class Cli {
             new StartWorkflowCommand(session),
             new SignalCommand(session),
             new BalancesCommand(session),
+            new GainsCommand(session),
             new ImportCommand(session),
             new ExportCommand(session),
             new DoctorCommand(session),
