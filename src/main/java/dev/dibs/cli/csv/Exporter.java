@@ -37,7 +37,10 @@ public final class Exporter {
         "fee",
         "local_unit_price",
         "local_fee",
-        "key");
+        "key",
+        "total",
+        "local_total",
+        "reason");
   }
 
   public void export(Journal journal, String account, @Nullable String token) throws IOException {
@@ -58,14 +61,22 @@ public final class Exporter {
         text(transaction, "date"),
         Cells.guardText(text(transaction, "account")),
         Cells.guardText(text(transaction, "token")),
-        terms.side(),
+        terms.side().label(),
         Cells.guardNumber(terms.quantity()),
-        Cells.guardNumber(terms.unitPrice()),
-        Cells.guardNumber(terms.fee()),
-        Cells.guardNumber(terms.localUnitPrice()),
-        terms.localUnitPrice().isEmpty() ? "" : Cells.guardNumber(terms.localFee()),
-        Cells.guardText(keys.of(transaction)));
+        cell(terms.price(), false),
+        terms.price().isNone() ? "" : Cells.guardNumber(terms.fee()),
+        cell(terms.local(), false),
+        terms.local().isNone() ? "" : Cells.guardNumber(terms.localFee()),
+        Cells.guardText(keys.of(transaction)),
+        cell(terms.price(), true),
+        cell(terms.local(), true),
+        Cells.guardText(text(transaction, "reason")));
     written++;
+  }
+
+  /** Beside a total the unit price stays empty, since it is rounded. */
+  private static String cell(Trade.Price price, boolean total) {
+    return price.total() == total ? Cells.guardNumber(price.value()) : "";
   }
 
   /** A spreadsheet may also split at semicolons, which would start a cell in mid-text. */

@@ -1,53 +1,62 @@
 package dev.dibs.cli.csv;
 
-import dev.dibs.cli.call.CallFailure;
+import static dev.dibs.cli.output.Terminal.quote;
+
 import dev.dibs.cli.call.Client;
 import dev.dibs.cli.csv.plan.FileOrder;
+import dev.dibs.cli.csv.plan.History;
 import dev.dibs.cli.csv.plan.Journal;
-import dev.dibs.cli.csv.plan.Ledger;
+import dev.dibs.cli.csv.plan.Lookalikes;
+import dev.dibs.cli.csv.plan.Lookalikes.Correction;
 import dev.dibs.cli.csv.plan.Planner;
+import dev.dibs.cli.csv.plan.SameDay;
 import dev.dibs.cli.csv.plan.Trade;
 import dev.dibs.cli.csv.plan.TradeSpool;
-import dev.dibs.cli.csv.sheet.BadRow;
+import dev.dibs.cli.csv.read.SheetReader;
 import dev.dibs.cli.csv.sheet.BadRows;
-import dev.dibs.cli.csv.sheet.Field;
 import dev.dibs.cli.csv.sheet.ImportOptions;
 import dev.dibs.cli.csv.sheet.Sheet;
 import dev.dibs.cli.input.TextFile;
-import dev.dibs.cli.output.Failure;
-import dev.dibs.cli.output.Progress;
-import dev.dibs.cli.output.Terminal;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A file of trades that has been checked whole, and those of its trades that are new. */
+/** A file of trades that has been checked whole, and what it changes in the ledger. */
 public final class ImportPlan implements Closeable {
-  private static final Pattern BATCH_ITEM = Pattern.compile("transactions\\[(\\d+)\\][.:]? ?");
-
-  private final TradeSpool newTrades;
+  private final ImportOptions options;
+  private final History history;
   private final ImportReport report;
+  private final TradeSpool newTrades;
+  private final BadRows badRows = new BadRows();
+  private final Set<String> accounts = new LinkedHashSet<>();
+  private final List<Correction> corrections = new ArrayList<>();
+  private boolean needsNewerServer;
 
-  private ImportPlan(TradeSpool newTrades, ImportReport report) {
-    this.newTrades = newTrades;
-    this.report = report;
+  private ImportPlan(Sheet sheet, ImportOptions options, @Nullable Journal journal)
+      throws IOException {
+    this.options = options;
+    this.history = new History(journal);
+    this.report = new ImportReport(sheet);
+    this.newTrades = new TradeSpool();
   }
 
   /** With no journal, the file is checked only against itself. */
   public static ImportPlan of(TextFile file, ImportOptions options, @Nullable Journal journal)
       throws IOException {
-    if (options.oldestFirst && options.newestFirst) {
-      throw Failure.badInput("give --oldest-first or --newest-first, not both");
-    }
+    options.check();
     Sheet sheet = Sheet.find(file, options);
-    ImportPlan plan = new ImportPlan(new TradeSpool(), new ImportReport(sheet));
-    try (TradeSpool trades = new TradeSpool()) {
-      FileOrder order = plan.read(sheet, options, trades);
-      plan.pickNew(file.name(), trades, order, journal);
+    ImportPlan plan = new ImportPlan(sheet, options, journal);
+    try {
+      plan.make(sheet);
+      plan.pointOutAccounts(journal);
       return plan;
     } catch (IOException | RuntimeException e) {
       plan.close();
@@ -59,14 +68,24 @@ public final class ImportPlan implements Closeable {
     return report;
   }
 
-  public void post(Ledger ledger, Terminal terminal) throws IOException {
-    try (Progress progress = new Progress(terminal, "Posting", newTrades.size())) {
-      forEachBatch(
-          batch -> {
-            postBatch(ledger, batch);
-            progress.advance(batch.size());
-          });
+  long size() {
+    return newTrades.size();
+  }
+
+  boolean needsNewerServer() {
+    return needsNewerServer;
+  }
+
+  /** Voidings come last and newest first, so that a sale goes before the buy that it drew on. */
+  List<Correction> corrections() {
+    List<Correction> ordered = new ArrayList<>();
+    corrections.stream().filter(correction -> correction.terms() != null).forEach(ordered::add);
+    for (int i = corrections.size() - 1; i >= 0; i--) {
+      if (corrections.get(i).terms() == null) {
+        ordered.add(corrections.get(i));
+      }
     }
+    return ordered;
   }
 
   void forEachBatch(Consumer<List<Trade>> visitor) throws IOException {
@@ -78,94 +97,94 @@ public final class ImportPlan implements Closeable {
     newTrades.close();
   }
 
-  private FileOrder read(Sheet sheet, ImportOptions options, TradeSpool trades) throws IOException {
-    Conventions conventions = Conventions.of(sheet, options);
-    checkSides(sheet, options, conventions);
-    RowKinds kinds = new RowKinds(options);
-    TradeReader reader = new TradeReader(sheet.header(), options, conventions);
+  private void make(Sheet sheet) throws IOException {
+    String fileName = sheet.file().name();
     FileOrder order = new FileOrder(options);
-    BadRows badRows = new BadRows();
-    boolean endsInMidLine = !sheet.file().endsWithLineBreak();
-    sheet.forEachRow(
-        row -> {
-          try {
-            if (endsInMidLine && conventions.stopsEarly(row)) {
-              throw new BadRow("the file ends in the middle of it, as if it had been cut short");
+    SameDay sameDay = new SameDay(report, badRows);
+    try (TradeSpool trades = new TradeSpool();
+        TradeSpool unknown = new TradeSpool()) {
+      SheetReader reader = new SheetReader(sheet, options, report);
+      report.sideByContent(reader.sideByContent());
+      reader.forEachTrade(
+          (trade, row) -> {
+            order.see(trade);
+            sameDay.see(trade);
+            String account = trade.position().account();
+            accounts.add(account);
+            trades.add(history.hasAccount(account) ? trade.withCells(row.cells()) : trade);
+          });
+      Lookalikes lookalikes = new Lookalikes(history, options, report, badRows);
+      Planner planner =
+          new Planner(history, lookalikes, options, order.direction(), report, badRows);
+      // Lookalikes can be sought only once every key is matched. New accounts have none.
+      boolean known = accounts.stream().anyMatch(history::hasAccount);
+      Consumer<Trade> keying =
+          unkeyed -> {
+            report.counted();
+            Trade trade = planner.key(unkeyed);
+            if (trade != null && known) {
+              unknown.add(trade);
+            } else if (trade != null) {
+              add(planner.play(trade));
             }
-            RowKinds.Kind kind = kinds.of(row);
-            if (kind == RowKinds.Kind.OTHER) {
-              report.skipped(row.number(), RowKinds.describe(row));
-            } else {
-              Trade trade = reader.read(row, kind);
-              order.see(trade);
-              trades.add(trade);
-            }
-          } catch (BadRow e) {
-            badRows.add(row.number(), e.reason());
-          }
-        });
-    badRows.refuseIfAny(sheet.file().name());
-    if (trades.size() > 0 && conventions.fewestCells() > sheet.header().cellCount()) {
-      report.note(
-          "Every trade has more cells than the header. The extra ones are empty, and were"
-              + " ignored.");
+          };
+      trades.forEachSorted(order.oldestFirst(), trade -> sameDay.pass(trade, keying));
+      sameDay.flush(keying);
+      badRows.refuseIfAny(fileName);
+      lookalikes.find(unknown);
+      badRows.refuseIfAny(fileName);
+      AtomicInteger place = new AtomicInteger();
+      unknown.forEachBatch(
+          Client.PAGE_SIZE,
+          batch ->
+              batch.forEach(
+                  trade ->
+                      add(
+                          lookalikes.isPresent(place.getAndIncrement())
+                              ? null
+                              : planner.play(trade))));
+      planner.finish().forEach(holding -> report.position(holding.summary(history.isKnown())));
+      badRows.refuseIfAny(fileName);
+      corrections.addAll(lookalikes.corrections());
+      report.corrections(corrections.size());
+      needsNewerServer |=
+          corrections.stream().anyMatch(c -> c.terms() != null && c.terms().price().total());
     }
-    if (conventions.writesFeesNegative()) {
-      report.note("Every fee is written as negative, so they were read as charges.");
-    }
-    return order;
   }
 
-  private void checkSides(Sheet sheet, ImportOptions options, Conventions conventions) {
-    if (sheet.header().has(Field.SIDE) || options.signed) {
+  private void add(@Nullable Trade trade) {
+    if (trade != null) {
+      newTrades.add(trade);
+      report.planned(trade);
+      needsNewerServer |= trade.needsNewerServer();
+    }
+  }
+
+  /** A long list of accounts is read to its end only for a file that would add to it. */
+  private void pointOutAccounts(@Nullable Journal journal) {
+    Map<String, String> spellings = new HashMap<>();
+    accounts.forEach(
+        name -> pointOut(name, spellings.putIfAbsent(History.fold(name), name), "file"));
+    if (journal == null || accounts.isEmpty()) {
       return;
     }
-    if (!conventions.hasNegativeQuantities()) {
-      throw Failure.badInput(
-          "%s, row %d: no column for the side. Name it with --column side=HEADER, or use --signed if every row is a buy"
-              .formatted(sheet.file().name(), sheet.headerRow()));
-    }
-    report.note("There is no side column, so negative quantities were read as sales.");
-  }
-
-  private void pickNew(
-      String fileName, TradeSpool trades, FileOrder order, @Nullable Journal journal)
-      throws IOException {
-    Planner planner = new Planner(journal, order.direction());
-    BadRows badRows = new BadRows();
-    trades.forEachSorted(
-        order.oldestFirst(),
-        trade -> {
-          try {
-            Trade keyed = planner.plan(trade);
-            report.planned(keyed);
-            if (keyed != null) {
-              newTrades.add(keyed);
-            }
-          } catch (BadRow e) {
-            badRows.add(trade.row(), e.reason());
+    boolean adds = !accounts.stream().allMatch(history::hasAccount);
+    AtomicInteger seen = new AtomicInteger();
+    journal.forEachAccount(
+        held -> {
+          String name = spellings.get(History.fold(held));
+          if (name != null && !accounts.contains(held)) {
+            pointOut(name, held, "ledger");
           }
+          return adds || seen.incrementAndGet() < Client.PAGE_SIZE;
         });
-    badRows.refuseIfAny(fileName);
-    planner.holdings().forEach(holding -> report.position(holding.summary(journal != null)));
-    if (planner.hasAssumedOrder()) {
-      report.note(
-          "The dates do not show which way the file runs, so it was read oldest first."
-              + " --newest-first reads it the other way.");
-    }
   }
 
-  private void postBatch(Ledger ledger, List<Trade> batch) {
-    try {
-      report.posted(ledger.post(batch));
-    } catch (CallFailure failure) {
-      Matcher item = BATCH_ITEM.matcher(failure.reason());
-      String reason =
-          item.replaceFirst(at -> "row " + batch.get(Integer.parseInt(at.group(1))).row() + ": ");
-      throw new Failure(
-          failure.exit(),
-          "%s\nThe import stopped after posting %s. Running it again adds nothing twice."
-              .formatted(reason, Terminal.count(report.postedSoFar(), "trade")));
+  private void pointOut(String account, @Nullable String other, String where) {
+    if (other != null) {
+      report.warn(
+          "The account %s differs only in letter case from %s in the %s. They are separate accounts."
+              .formatted(quote(account), quote(other), where));
     }
   }
 }

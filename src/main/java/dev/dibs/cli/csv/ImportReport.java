@@ -7,6 +7,7 @@ import static dev.dibs.cli.output.Terminal.quote;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dibs.cli.csv.plan.Remarks;
 import dev.dibs.cli.csv.plan.Trade;
 import dev.dibs.cli.csv.sheet.Cells;
 import dev.dibs.cli.csv.sheet.Column;
@@ -16,46 +17,76 @@ import dev.dibs.cli.output.Table;
 import dev.dibs.cli.output.Terminal;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What an import read and did, for people and for scripts. */
-public final class ImportReport {
+public final class ImportReport implements Remarks {
   private static final int PREVIEWED_TRADES = 10;
   private static final int KEPT_SKIPS = 1000;
   private static final int SHOWN = 20;
+  private static final int KEPT_NOTES = 50;
 
   private final Sheet sheet;
   private final List<JsonNode> preview = new ArrayList<>();
   private final List<JsonNode> skips = new ArrayList<>();
   private final List<JsonNode> positions = new ArrayList<>();
-  private final List<String> notes = new ArrayList<>();
+  private final Set<String> notes = new LinkedHashSet<>();
   private final Map<String, String> tokenOfLetters = new HashMap<>();
   private long trades;
   private long planned;
   private long posted;
   private long skipped;
+  private long backdated;
+  private long corrections;
+  private @Nullable Column sideByContent;
 
   ImportReport(Sheet sheet) {
     this.sheet = sheet;
+    if (sheet.file().isGuessed()) {
+      notes.add(
+          "The file is not UTF-8, so it was read as %s. If names look garbled, give its own with --encoding."
+              .formatted(sheet.file().charset().name()));
+    }
   }
 
+  @Override
   public void note(String text) {
+    notes.add(notes.size() < KEPT_NOTES || notes.contains(text) ? text : "There were more notes.");
+  }
+
+  /** A note that is kept however many there are. */
+  public void warn(String text) {
     notes.add(text);
   }
 
-  void skipped(long row, String what) {
+  void sideByContent(@Nullable Column column) {
+    sideByContent = column;
+  }
+
+  void corrections(long count) {
+    corrections = count;
+  }
+
+  @Override
+  public void skipped(long row, String what) {
     if (skipped++ < KEPT_SKIPS) {
       skips.add(object("row", row, "text", Terminal.shorten(what, 60)));
     }
   }
 
-  /** Counts a trade, which is null if the ledger has it already. */
-  void planned(@Nullable Trade trade) {
+  /** Counts a trade of the file, whether or not the ledger has it. */
+  void counted() {
     trades++;
-    if (trade != null && planned++ < PREVIEWED_TRADES) {
+  }
+
+  void planned(Trade trade) {
+    backdated += trade.origin().reason().isEmpty() ? 0 : 1;
+    if (planned++ < PREVIEWED_TRADES) {
       preview.add(object("row", trade.row()).setAll(trade.toRequest()));
     }
   }
@@ -84,20 +115,41 @@ public final class ImportReport {
         columns.put(field.label(), titles(sheet.header().columnsOf(field), " + "));
       }
     }
+    if (sideByContent != null) {
+      columns.put(Field.SIDE.label(), sideByContent.title());
+    }
     long added = dryRun ? planned : posted;
     return object(
-        "dryRun", dryRun,
-        "trades", trades,
-        "new", added,
-        "posted", posted,
-        "alreadyPresent", trades - added,
-        "skipped", skipped,
-        "skippedRows", skips,
-        "columns", columns,
-        "ignoredColumns", sheet.header().unused().stream().map(Column::title).toList(),
-        "positions", positions,
-        "preview", dryRun ? preview : null,
-        "notes", notes);
+        "dryRun",
+        dryRun,
+        "trades",
+        trades,
+        "new",
+        added,
+        "posted",
+        posted,
+        "alreadyPresent",
+        trades - added,
+        "backdated",
+        backdated,
+        "corrected",
+        corrections,
+        "skipped",
+        skipped,
+        "skippedRows",
+        skips,
+        "encoding",
+        sheet.file().charset().name(),
+        "columns",
+        columns,
+        "ignoredColumns",
+        unused().stream().map(Column::title).toList(),
+        "positions",
+        positions,
+        "preview",
+        dryRun ? preview : null,
+        "notes",
+        notes);
   }
 
   public String toText(boolean dryRun) {
@@ -112,8 +164,14 @@ public final class ImportReport {
       parts.add(skipsText());
     }
     parts.addAll(notes);
+    if (corrections > 0) {
+      parts.add(
+          (dryRun ? "Would correct " : "Corrected ") + count(corrections, "posted trade") + ".");
+    }
     long added = dryRun ? planned : posted;
-    String present = added == trades ? "" : "; " + (trades - added) + " already in the ledger";
+    String present =
+        (backdated == 0 ? "" : ", " + backdated + " of them backdated")
+            + (added == trades ? "" : "; " + (trades - added) + " already in the ledger");
     parts.add(
         dryRun
             ? "Would post " + count(added, "trade") + present + ". Nothing was posted."
@@ -121,12 +179,16 @@ public final class ImportReport {
     return String.join("\n\n", parts);
   }
 
+  private List<Column> unused() {
+    return sheet.header().unused().stream().filter(c -> !c.equals(sideByContent)).toList();
+  }
+
   private String columnsText(JsonNode columns) {
     String used =
         columns.properties().stream()
             .map(column -> column.getKey() + "=" + column.getValue().asText())
             .collect(Collectors.joining(", "));
-    List<Column> unused = sheet.header().unused();
+    List<Column> unused = unused();
     return "Columns: "
         + Terminal.printable(used)
         + (unused.isEmpty() ? "" : "\nIgnored: " + Terminal.printable(titles(unused, ", ")));
@@ -134,19 +196,56 @@ public final class ImportReport {
 
   private String previewText() {
     Table table =
-        new Table(">ROW", "DATE", "TOKEN", "SIDE", ">QUANTITY", ">PRICE", ">FEE", ">LOCAL PRICE");
+        new Table(
+            ">ROW",
+            "DATE",
+            "TOKEN",
+            "SIDE",
+            ">QUANTITY",
+            ">PRICE",
+            ">TOTAL",
+            ">FEE",
+            ">LOCAL PRICE",
+            ">LOCAL TOTAL");
     for (JsonNode trade : preview) {
       table.addFields(
-          trade, "row", "date", "token", "side", "quantity", "unitPrice", "fee", "localUnitPrice");
+          trade,
+          "row",
+          "date",
+          "token",
+          "side",
+          "quantity",
+          "unitPrice",
+          "total",
+          "fee",
+          "localUnitPrice",
+          "localTotal");
     }
     return table.render() + more(planned - preview.size());
   }
 
   private String positionsText() {
-    Table table = new Table("ACCOUNT", "TOKEN", ">NEW BUYS", ">NEW SALES", "LATEST", ">AMOUNT");
-    positions.stream()
-        .limit(SHOWN)
-        .forEach(p -> table.addFields(p, "account", "token", "buys", "sales", "latest", "amount"));
+    Table table =
+        new Table(
+            "ACCOUNT",
+            "TOKEN",
+            ">NEW BUYS",
+            ">NEW SALES",
+            ">WITHDRAWALS",
+            ">SPLITS",
+            "LATEST",
+            ">AMOUNT");
+    for (JsonNode position : positions.subList(0, Math.min(SHOWN, positions.size()))) {
+      table.add(
+          text(position, "account"),
+          text(position, "token"),
+          text(position, "buys"),
+          text(position, "sales"),
+          unlessZero(text(position, "withdrawals")),
+          unlessZero(text(position, "splits")),
+          text(position, "latest"),
+          text(position, "amount"));
+    }
     return table.render() + more(positions.size() - SHOWN);
   }
 
@@ -165,6 +264,11 @@ public final class ImportReport {
                             + Terminal.printable(text(skip, "text")))
                 .collect(Collectors.joining("\n")),
             more(skipped - SHOWN));
+  }
+
+  /** A table leaves out a column that no row fills. */
+  private static String unlessZero(String count) {
+    return count.equals("0") ? "" : count;
   }
 
   private static String more(long left) {

@@ -99,8 +99,8 @@ class RefusalsTest {
     assertThat(FakeLedger.refusal(prices)).contains("row 3", "--ignore-currencies");
     assertThat(FakeLedger.read(prices, "--ignore-currencies")).hasSize(2);
 
-    String fee = "date,token,side,qty,price,fee,Fee Coin\n2024-01-15,SOL,buy,1,5,0.01,SOL\n";
-    assertThat(FakeLedger.refusal(fee)).contains("row 2", "the fee is in \"SOL\"", "--column fee=");
+    String fee = "date,token,side,qty,price,fee,Fee Coin\n2024-01-15,SOL,buy,1,5,0.01,BNB\n";
+    assertThat(FakeLedger.refusal(fee)).contains("row 2", "the fee is in \"BNB\"", "--column fee=");
     assertThat(FakeLedger.read(fee, "--column", "fee="))
         .containsExactly("2024-01-15 SOL buy 1 5 0");
     assertThat(FakeLedger.refusal(HEADER + "2024-01-15,A,buy,$500,5\n"))

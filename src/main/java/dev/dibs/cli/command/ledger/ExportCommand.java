@@ -1,12 +1,9 @@
 package dev.dibs.cli.command.ledger;
 
 import static dev.dibs.cli.output.JsonTrees.object;
-import static dev.dibs.cli.output.JsonTrees.text;
 import static dev.dibs.cli.output.Terminal.count;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.dibs.cli.call.Client;
 import dev.dibs.cli.command.Session;
 import dev.dibs.cli.command.Subcommand;
 import dev.dibs.cli.csv.Exporter;
@@ -62,7 +59,7 @@ public final class ExportCommand implements Subcommand {
       Writer writer = new BufferedWriter(new OutputStreamWriter(csv.out(), UTF_8));
       Exporter exporter = new Exporter(writer, !noByteOrderMark);
       Ledger ledger = new Ledger(session.client());
-      for (String name : accounts()) {
+      for (String name : accounts(ledger)) {
         exporter.export(ledger, name, token);
       }
       writer.flush();
@@ -79,15 +76,12 @@ public final class ExportCommand implements Subcommand {
     }
   }
 
-  private List<String> accounts() {
+  private List<String> accounts(Ledger ledger) {
     if (account != null) {
       return List.of(account);
     }
     List<String> names = new ArrayList<>();
-    ObjectNode request = object("limit", Client.PAGE_SIZE);
-    session
-        .client()
-        .forEach("list-accounts", request, "accounts", a -> names.add(text(a, "account")));
+    ledger.forEachAccount(names::add);
     return names;
   }
 }

@@ -8,12 +8,14 @@ import dev.dibs.cli.call.CallFailure;
 import dev.dibs.cli.command.Session;
 import dev.dibs.cli.command.Subcommand;
 import dev.dibs.cli.csv.ImportPlan;
+import dev.dibs.cli.csv.Poster;
 import dev.dibs.cli.csv.plan.Ledger;
 import dev.dibs.cli.csv.sheet.ImportOptions;
 import dev.dibs.cli.input.TextFile;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -25,11 +27,12 @@ import picocli.CommandLine.Parameters;
     description = {
       "Post the trades in a CSV file to the ledger.",
       "The whole file is checked first, and importing it again adds nothing twice. It needs columns"
-          + " for the date, token, side, quantity and price, under any of their usual names."
+          + " for the date, token, side, quantity and price or total, under any of their usual names."
     },
     footer = {
       "  dibs import trades.csv --dry-run",
       "  dibs import broker.csv --account pension --date-order dmy --decimal comma",
+      "  dibs import exchange.csv --cash USDT --backdate 'second exchange'",
       "  dibs import odd.csv --column quantity=Lots --side Convert=skip"
     })
 public final class ImportCommand implements Subcommand {
@@ -62,10 +65,11 @@ public final class ImportCommand implements Subcommand {
       String unreadable = whyUnreadable();
       try (ImportPlan plan = ImportPlan.of(text, options, unreadable == null ? ledger : null)) {
         if (unreadable != null) {
-          plan.report().note("The file was not checked against the ledger: " + unreadable);
+          plan.report().warn("The file was not checked against the ledger: " + unreadable);
         }
         if (!dryRun) {
-          plan.post(ledger, session.terminal());
+          new Poster(plan, ledger)
+              .post(Objects.requireNonNullElse(options.correct, ""), session.terminal());
         }
         session.show(plan.report().toJson(dryRun), plan.report().toText(dryRun));
       }

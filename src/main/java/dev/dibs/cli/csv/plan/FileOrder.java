@@ -49,6 +49,9 @@ public final class FileOrder {
   }
 
   public void see(Trade trade) {
+    if (trade.terms().side() == Trade.Side.CHARGE) {
+      return;
+    }
     long now = trade.when().micros();
     withinPositions.see(lastOfPosition.put(trade.position(), now), now);
     overall.see(last, now);
@@ -71,6 +74,7 @@ public final class FileOrder {
   public Comparator<Trade> oldestFirst() {
     int sign = direction() == Direction.NEWEST_FIRST ? -1 : 1;
     return Comparator.<Trade>comparingLong(trade -> trade.when().micros())
-        .thenComparingLong(trade -> sign * trade.row());
+        .thenComparingLong(trade -> sign * trade.row())
+        .thenComparing(trade -> trade.origin().role() == Trade.Role.TOKEN_FEE);
   }
 }

@@ -4,7 +4,6 @@ import static dev.dibs.cli.output.JsonTrees.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
@@ -32,7 +31,11 @@ public final class Keys {
    * in the file. The count of identical rows so far completes it.
    */
   String stemOf(Trade trade) {
-    return IMPORTED + hex(trade.when().minute() + "|" + trade.terms().canonical(), 12) + "-";
+    return stemOf(trade.when().minute(), trade.terms());
+  }
+
+  String stemOf(long minute, Trade.Terms terms) {
+    return IMPORTED + hex(minute + "|" + terms.canonical(), 12) + "-";
   }
 
   /** The key of a listed transaction, or one that stands for it if it was posted without. */
@@ -54,12 +57,27 @@ public final class Keys {
   }
 
   /** Eight bytes that stand for the text in a {@link HashTally}. */
-  long hash(String text) {
-    return ByteBuffer.wrap(sha256.digest(text.getBytes(UTF_8))).getLong();
+  static long hash(String... texts) {
+    long hash = 0;
+    for (String text : texts) {
+      for (int i = 0; i < text.length(); i++) {
+        hash = mix(hash, text.charAt(i));
+      }
+      hash = mix(hash, -1);
+    }
+    return hash;
   }
 
-  long hash(Trade.Position position, String key) {
-    return hash(position.account() + "\n" + position.token() + "\n" + key);
+  /** A step of SplitMix64, in which every bit of the input moves half of the output's. */
+  static long mix(long hash, long more) {
+    long mixed = hash + more + 0x9E3779B97F4A7C15L;
+    mixed = (mixed ^ (mixed >>> 30)) * 0xBF58476D1CE4E5B9L;
+    mixed = (mixed ^ (mixed >>> 27)) * 0x94D049BB133111EBL;
+    return mixed ^ (mixed >>> 31);
+  }
+
+  static long hash(Trade.Position position, String key) {
+    return hash(position.account(), position.token(), key);
   }
 
   private String hex(String text, int bytes) {

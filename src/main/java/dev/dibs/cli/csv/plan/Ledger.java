@@ -5,10 +5,12 @@ import static dev.dibs.cli.output.JsonTrees.text;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dibs.cli.call.CallFailure;
 import dev.dibs.cli.call.Client;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The server's ledger, as import and export use it. */
@@ -17,6 +19,12 @@ public final class Ledger implements Journal {
 
   public Ledger(Client client) {
     this.client = client;
+  }
+
+  @Override
+  public void forEachAccount(Predicate<String> visitor) {
+    ObjectNode request = object("limit", Client.PAGE_SIZE);
+    client.forEach("list-accounts", request, "accounts", a -> visitor.test(text(a, "account")));
   }
 
   @Override
@@ -38,6 +46,21 @@ public final class Ledger implements Journal {
           visitor.accept(transaction);
           return true;
         });
+  }
+
+  /** Whether the server is from before totals, withdrawals, splits and backdating. */
+  public boolean isOutdated() {
+    try {
+      client.callRepeatable("list-gains", object("from", "0001-01-01", "to", "0001-01-01"));
+      return false;
+    } catch (CallFailure failure) {
+      return failure.status() == 404;
+    }
+  }
+
+  /** A repeat gives the transaction the same values again. */
+  public void correct(JsonNode request) {
+    client.callRepeatable("correct-transaction", request);
   }
 
   /** Posts all or none, and returns how many were new. Their keys make it safe to repeat. */

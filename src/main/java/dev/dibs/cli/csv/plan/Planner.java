@@ -1,19 +1,23 @@
 package dev.dibs.cli.csv.plan;
 
-import static dev.dibs.cli.output.JsonTrees.text;
 import static dev.dibs.cli.output.Terminal.quote;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.cli.csv.plan.FileOrder.Direction;
 import dev.dibs.cli.csv.plan.Trade.Position;
+import dev.dibs.cli.csv.plan.Trade.Role;
+import dev.dibs.cli.csv.plan.Trade.Side;
 import dev.dibs.cli.csv.plan.Trade.Terms;
 import dev.dibs.cli.csv.sheet.BadRow;
+import dev.dibs.cli.csv.sheet.BadRows;
+import dev.dibs.cli.csv.sheet.ImportOptions;
+import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,92 +25,203 @@ import org.jspecify.annotations.Nullable;
  * what the server would refuse half-way through is found before anything is posted.
  */
 public final class Planner {
-  /** In place of a fingerprint, which is odd: any values match a transaction that was corrected. */
-  private static final int CORRECTED = 2;
-
-  private final @Nullable Journal journal;
+  private final History history;
+  private final Lookalikes lookalikes;
+  private final ImportOptions options;
   private final Direction direction;
+  private final Remarks remarks;
+  private final BadRows badRows;
   private final Keys keys = new Keys();
   private final Map<Position, Holding> holdings = new LinkedHashMap<>();
-  private final Map<String, Map<String, String>> ledgerSpellings = new HashMap<>();
   private final Map<Position, String> fileSpellings = new HashMap<>();
-  private final HashTally fingerprintsInLedger = new HashTally();
   private final HashTally keysInFile = new HashTally();
-  private boolean assumedOrder;
 
-  /** With no journal, only the file can be checked. */
-  public Planner(@Nullable Journal journal, Direction direction) {
-    this.journal = journal;
+  /** After one refusal, a position's later trades cannot be judged. */
+  private final Set<Position> refused = new HashSet<>();
+
+  public Planner(
+      History history,
+      Lookalikes lookalikes,
+      ImportOptions options,
+      Direction direction,
+      Remarks remarks,
+      BadRows badRows) {
+    this.history = history;
+    this.lookalikes = lookalikes;
+    this.options = options;
     this.direction = direction;
+    this.remarks = remarks;
+    this.badRows = badRows;
   }
 
-  /** Returns the trade with its key if it is to be posted. */
-  public @Nullable Trade plan(Trade unkeyed) {
-    Holding holding = holdings.computeIfAbsent(unkeyed.position(), this::load);
-    if (holding.isRefused()) {
+  /** Returns the trade with its key, unless the ledger has that key or the trade is refused. */
+  public @Nullable Trade key(Trade unkeyed) {
+    Position position = unkeyed.position();
+    if (refused.contains(position)) {
       return null;
     }
     try {
-      checkSpelling(unkeyed.position());
-      Trade trade = keyed(unkeyed);
-      if (isInLedger(trade, !unkeyed.key().isEmpty())) {
-        return null;
+      if (!holdings.containsKey(position)) {
+        checkSpelling(position);
+        holdings.put(position, new Holding(position, history.of(position)));
       }
-      checkOrder(holding.rivalOf(trade));
-      holding.check(trade, journal != null, orderHint());
-      holding.add(trade);
-      return trade;
+      Trade trade = keyed(unkeyed);
+      return history.match(trade, !unkeyed.key().isEmpty()) ? null : trade;
     } catch (BadRow e) {
-      holding.markRefused();
-      throw e;
+      refuse(position, unkeyed.row(), e);
+      return null;
     }
   }
 
-  public Collection<Holding> holdings() {
+  /** Returns a keyed trade as it is to be posted, unless it is refused. */
+  public @Nullable Trade play(Trade trade) {
+    Holding holding = holdings.get(trade.position());
+    if (holding == null || refused.contains(trade.position())) {
+      return null;
+    }
+    try {
+      boolean backdated = holding.isBackdated(trade);
+      if (holding.lastNew() == null) {
+        start(holding, trade, backdated);
+      }
+      holding.advanceTo(trade.when().date());
+      checkOrder(holding.rivalOf(trade));
+      holding.check(trade, history.isKnown(), orderHint());
+      remarkOn(holding, trade);
+      holding.add(trade);
+      // With no journal to read, any trade may be an older one.
+      boolean merged = (backdated || !history.isKnown()) && trade.origin().reason().isEmpty();
+      return trade.toPost(
+          merged && options.backdate != null ? options.backdate : trade.origin().reason());
+    } catch (BadRow e) {
+      refuse(trade.position(), trade.row(), e);
+      return null;
+    }
+  }
+
+  /** Plays what the ledger has after the file's last trades, and returns every position. */
+  public Collection<Holding> finish() {
+    for (Holding holding : holdings.values()) {
+      Trade last = holding.lastNew();
+      if (refused.contains(holding.position())) {
+        continue;
+      } else if (last == null && lookalikes.corrects(holding.position())) {
+        rewind(holding, LocalDate.MIN);
+      }
+      try {
+        holding.advanceTo(LocalDate.MAX);
+      } catch (BadRow e) {
+        refuse(
+            holding.position(),
+            last == null ? lookalikes.rowCorrecting(holding.position()) : last.row(),
+            e);
+      }
+    }
     return holdings.values();
   }
 
-  /** Whether the result depends on an order that the file does not show. */
-  public boolean hasAssumedOrder() {
-    return assumedOrder;
+  private void refuse(Position position, long row, BadRow fault) {
+    refused.add(position);
+    badRows.add(row, fault.reason());
+  }
+
+  /** At a position's first new trade, which is its oldest. */
+  private void start(Holding holding, Trade trade, boolean backdated) {
+    Position position = trade.position();
+    if (backdated && options.backdate == null) {
+      throw new BadRow(
+          "it is dated %s and is not in the ledger, where %s already has trades up to %s. To merge it into that history, use --backdate REASON"
+              .formatted(trade.when().date(), position.token(), history.of(position).latest));
+    }
+    if (backdated || lookalikes.corrects(position)) {
+      rewind(holding, trade.when().date());
+      holding.advanceTo(trade.when().date());
+      if (holding.hasSplitAhead()) {
+        remarks.note(
+            "The ledger has a split of %s after some of these trades. It adds a fixed quantity, so their own share needs a split too."
+                .formatted(position.token()));
+      }
+    }
+    if (trade.origin().role() == Role.PENCE && !lookalikes.corrects(position)) {
+      checkPence(trade);
+    }
+  }
+
+  /** The days up to {@code from} are kept as one. */
+  private void rewind(Holding holding, LocalDate from) {
+    holding.rewind();
+    history.forEach(
+        holding.position(),
+        posted -> {
+          Terms terms = lookalikes.termsOf(posted);
+          LocalDate date = History.dateOf(posted);
+          if (terms != null) {
+            holding.expect(date.isBefore(from) ? from : date, terms);
+          }
+        });
+  }
+
+  /** The ledger keeps no currencies, so only the size of its prices shows pence or pounds. */
+  private void checkPence(Trade trade) {
+    Terms last = history.of(trade.position()).lastPriced;
+    if (last == null || options.ignoreCurrencies) {
+      return;
+    }
+    double ratio = unitPriceOf(trade.terms()) / unitPriceOf(last);
+    if (Double.isFinite(ratio) && ratio > 0 && (ratio > 20 || ratio < 0.05)) {
+      throw new BadRow(
+          "its price is written in pence, and would be posted %s than the last of %s in the ledger, as if one were in pence and one in pounds. Convert the file. If the price did move so far, use --ignore-currencies"
+              .formatted(ratio > 1 ? "far higher" : "far lower", trade.position().token()));
+    }
+  }
+
+  private static double unitPriceOf(Terms terms) {
+    double price = Double.parseDouble(terms.price().value());
+    return terms.price().total() ? price / Double.parseDouble(terms.quantity()) : price;
+  }
+
+  /** A file may give the new amount in place of the change, so the reader is shown both. */
+  private void remarkOn(Holding holding, Trade trade) {
+    if (trade.terms().side() == Side.SPLIT
+        && trade.origin().role() != Role.PLAIN
+        && history.isKnown()) {
+      BigDecimal after = holding.amount().add(trade.terms().change());
+      remarks.note(
+          "The split in row %d takes %s from %s to %s."
+              .formatted(
+                  trade.row(),
+                  trade.position().token(),
+                  Trade.plain(holding.amount()),
+                  Trade.plain(after)));
+    }
   }
 
   private Trade keyed(Trade trade) {
     String stem = trade.key().isEmpty() ? keys.stemOf(trade) : trade.key();
-    int occurrence = keysInFile.increment(keys.hash(trade.position(), stem));
+    int occurrence = keysInFile.increment(Keys.hash(trade.position(), stem));
     if (trade.key().isEmpty()) {
       return trade.withKey(stem + occurrence);
     } else if (occurrence > 1) {
       throw new BadRow(
           "another row has the key %s. Clear one, or ignore keys with --column key="
               .formatted(quote(stem)));
-    } else if (journal == null && Keys.isStandIn(stem)) {
+    } else if (!history.isKnown() && Keys.isStandIn(stem)) {
       throw new BadRow(
           "it was exported from a ledger, and only reading this one can tell whether it is there");
     }
     return trade;
   }
 
-  private boolean isInLedger(Trade trade, boolean keyIsFromFile) {
-    int known = fingerprintsInLedger.get(keys.hash(trade.position(), trade.key()));
-    if (keyIsFromFile
-        && known != 0
-        && known != CORRECTED
-        && known != fingerprint(trade.when().date(), trade.terms())) {
-      throw new BadRow(
-          "the ledger has the key %s with other values. To change a trade, call correct-transaction"
-              .formatted(quote(trade.key())));
-    }
-    return known != 0;
-  }
-
   private void checkOrder(@Nullable Trade rival) {
     if (rival != null && direction == Direction.UNSORTED) {
       throw new BadRow(
-          "it has the same time as row %d, one buys and one sells, and the file is not sorted. Say which came first with --oldest-first or --newest-first"
+          "it has the same time as row %d, one buys and one does not, and the file is not sorted. Say which came first with --oldest-first or --newest-first"
               .formatted(rival.row()));
+    } else if (rival != null && direction == Direction.UNTOLD) {
+      remarks.note(
+          "The dates do not show which way the file runs, so it was read oldest first."
+              + " --newest-first reads it the other way.");
     }
-    assumedOrder |= rival != null && direction == Direction.UNTOLD;
   }
 
   private String orderHint() {
@@ -116,56 +231,16 @@ public final class Planner {
   }
 
   private void checkSpelling(Position position) {
-    String folded = fold(position.token());
-    String held = spellingsInLedger(position.account()).get(folded);
+    String held = history.spellingOf(position);
     String first =
         fileSpellings.computeIfAbsent(
-            new Position(position.account(), folded), unused -> position.token());
+            new Position(position.account(), History.fold(position.token())),
+            unused -> position.token());
     String other = held == null ? first : held;
     if (!other.equals(position.token())) {
       throw new BadRow(
           "the token %s differs only in letter case from %s in the %s. Respell it, or use --upper-case"
               .formatted(quote(position.token()), quote(other), held == null ? "file" : "ledger"));
     }
-  }
-
-  private Map<String, String> spellingsInLedger(String account) {
-    return ledgerSpellings.computeIfAbsent(
-        account,
-        unused -> {
-          Map<String, String> spellings = new HashMap<>();
-          if (journal != null) {
-            journal.tokensOf(account).forEach(token -> spellings.put(fold(token), token));
-          }
-          return spellings;
-        });
-  }
-
-  private Holding load(Position position) {
-    Holding holding = new Holding(position);
-    if (journal != null
-        && spellingsInLedger(position.account()).containsKey(fold(position.token()))) {
-      journal.forEachTransaction(
-          position.account(), position.token(), posted -> remember(position, holding, posted));
-    }
-    return holding;
-  }
-
-  private void remember(Position position, Holding holding, JsonNode posted) {
-    LocalDate date = LocalDate.parse(text(posted, "date"));
-    Terms terms = Terms.of(posted);
-    boolean voided = posted.path("voided").asBoolean();
-    holding.apply(date, terms, voided);
-    boolean corrected = voided || !posted.path("corrections").isEmpty();
-    fingerprintsInLedger.put(
-        keys.hash(position, keys.of(posted)), corrected ? CORRECTED : fingerprint(date, terms));
-  }
-
-  private int fingerprint(LocalDate date, Terms terms) {
-    return Long.hashCode(keys.hash(date + "|" + terms.canonical())) | 1;
-  }
-
-  private static String fold(String token) {
-    return token.toUpperCase(Locale.ROOT).toLowerCase(Locale.ROOT);
   }
 }

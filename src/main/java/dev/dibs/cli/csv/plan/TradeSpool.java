@@ -1,11 +1,22 @@
 package dev.dibs.cli.csv.plan;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.dibs.cli.csv.plan.Trade.Before;
+import dev.dibs.cli.csv.plan.Trade.Origin;
+import dev.dibs.cli.csv.plan.Trade.Position;
+import dev.dibs.cli.csv.plan.Trade.Price;
+import dev.dibs.cli.csv.plan.Trade.Role;
+import dev.dibs.cli.csv.plan.Trade.Side;
+import dev.dibs.cli.csv.plan.Trade.Terms;
+import dev.dibs.cli.csv.plan.Trade.When;
 import dev.dibs.cli.input.ScratchFile;
 import java.io.Closeable;
 import java.io.DataInputStream;
-import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -14,20 +25,22 @@ import java.util.function.Consumer;
 
 /** A list of trades on disk, so that memory does not grow with the file. */
 public final class TradeSpool implements Closeable {
-  private static final int RUN_LENGTH = 20_000;
+  private static final int RUN_LENGTH = 10_000;
+  private static final int FIXED_BYTES = 2 * Integer.BYTES + 5 * Long.BYTES + 4;
+  private static final List<Side> SIDES = List.of(Side.values());
+  private static final List<Role> ROLES = List.of(Role.values());
 
   private final ScratchFile file;
-  private final DataOutputStream out;
+
   private long size;
 
   public TradeSpool() throws IOException {
     file = new ScratchFile();
-    out = new DataOutputStream(file.out());
   }
 
   public void add(Trade trade) {
     try {
-      trade.writeTo(out);
+      write(trade);
       size++;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -74,9 +87,84 @@ public final class TradeSpool implements Closeable {
   private static List<Trade> read(DataInputStream in, int count) throws IOException {
     List<Trade> trades = new ArrayList<>(count);
     while (trades.size() < count) {
-      trades.add(Trade.readFrom(in));
+      trades.add(read(in));
     }
     return trades;
+  }
+
+  private void write(Trade trade) throws IOException {
+    Terms terms = trade.terms();
+    Origin origin = trade.origin();
+    List<String> texts =
+        new ArrayList<>(
+            List.of(
+                trade.position().account(),
+                trade.position().token(),
+                terms.quantity(),
+                terms.price().value(),
+                terms.fee(),
+                terms.local().value(),
+                terms.localFee(),
+                trade.key(),
+                origin.word(),
+                origin.pair(),
+                origin.reason(),
+                origin.before().amount()));
+    texts.addAll(origin.cells());
+    int most = FIXED_BYTES;
+    for (String text : texts) {
+      most += Short.BYTES + 3 * text.length();
+    }
+    // One write for the whole trade, since each takes the stream's lock.
+    ByteBuffer bytes = ByteBuffer.allocate(most).putInt(0).putInt(texts.size());
+    texts.forEach(text -> putText(bytes, text));
+    bytes.putLong(trade.row()).putLong(trade.when().date().toEpochDay());
+    bytes.putLong(trade.when().micros()).putLong(trade.when().minute());
+    bytes.put((byte) SIDES.indexOf(terms.side()));
+    bytes.put((byte) (terms.price().total() ? 1 : 0)).put((byte) (terms.local().total() ? 1 : 0));
+    bytes.put((byte) ROLES.indexOf(origin.role())).putLong(origin.before().otherRow());
+    file.out()
+        .write(bytes.putInt(0, bytes.position() - Integer.BYTES).array(), 0, bytes.position());
+  }
+
+  private static Trade read(DataInputStream in) throws IOException {
+    ByteBuffer bytes = ByteBuffer.allocate(in.readInt());
+    in.readFully(bytes.array());
+    List<String> texts = new ArrayList<>();
+    for (int left = bytes.getInt(); left > 0; left--) {
+      texts.add(getText(bytes));
+    }
+    return new Trade(
+        bytes.getLong(),
+        new Position(texts.get(0), texts.get(1)),
+        new When(LocalDate.ofEpochDay(bytes.getLong()), bytes.getLong(), bytes.getLong()),
+        new Terms(
+            SIDES.get(bytes.get()),
+            texts.get(2),
+            new Price(texts.get(3), bytes.get() == 1),
+            texts.get(4),
+            new Price(texts.get(5), bytes.get() == 1),
+            texts.get(6)),
+        texts.get(7),
+        new Origin(
+            ROLES.get(bytes.get()),
+            texts.get(8),
+            texts.get(9),
+            texts.get(10),
+            new Before(texts.get(11), bytes.getLong()),
+            List.copyOf(texts.subList(12, texts.size()))));
+  }
+
+  private static void putText(ByteBuffer bytes, String text) {
+    byte[] encoded = text.getBytes(UTF_8);
+    bytes.putShort((short) encoded.length).put(encoded);
+  }
+
+  private static String getText(ByteBuffer bytes) {
+    int length = bytes.getShort();
+    int start = bytes.arrayOffset() + bytes.position();
+    bytes.position(bytes.position() + length);
+    return length == 0 ? "" : new String(bytes.array(), start, length, UTF_8);
   }
 
   private static final class Run {
@@ -87,14 +175,14 @@ public final class TradeSpool implements Closeable {
     Run(DataInputStream in, int length) throws IOException {
       this.in = in;
       this.unread = length - 1;
-      this.head = Trade.readFrom(in);
+      this.head = read(in);
     }
 
     boolean advance() throws IOException {
       if (unread-- == 0) {
         return false;
       }
-      head = Trade.readFrom(in);
+      head = read(in);
       return true;
     }
   }

@@ -38,7 +38,7 @@ public final class Cells {
 
   /** Makes text of a number with more digits than a spreadsheet keeps. */
   public static String guardNumber(String plainDecimal) {
-    long digits = plainDecimal.replace(".", "").replaceFirst("^0+", "").length();
+    long digits = plainDecimal.replace(".", "").replaceFirst("^-?0*", "").length();
     return digits > SPREADSHEET_DIGITS ? "'" + plainDecimal : plainDecimal;
   }
 
@@ -71,6 +71,22 @@ public final class Cells {
     return Arrays.stream(NOT_A_WORD.split(plain(text).toLowerCase(Locale.ROOT), -1))
         .filter(word -> !word.isEmpty())
         .toList();
+  }
+
+  /** Text as one argument of a shell command, whole, for a flag that a message offers. */
+  public static String argument(String text) {
+    boolean expands = text.chars().anyMatch(c -> "$`\"\\!".indexOf(c) >= 0);
+    return expands ? "'" + text.replace("'", "'\\''") + "'" : '"' + text + '"';
+  }
+
+  /** The first of them that is not empty. */
+  public static String firstOf(String... texts) {
+    for (String text : texts) {
+      if (!text.isEmpty()) {
+        return text;
+      }
+    }
+    return "";
   }
 
   public static boolean hasDigit(String text) {

@@ -41,6 +41,14 @@ public record Column(int index, String title, List<String> words, String remark)
           "unit");
   private static final Set<String> UNITS = Set.of("currency", "ccy", "asset", "coin", "token");
 
+  private static final Pattern CHARGE =
+      Pattern.compile(
+          ".*(commissions?|commissioni?|fees?|gebühr(en)?|kosten|steuern?)|stamp|duty|tax(es)?|vat"
+              + "|gst|levy|levies|charges?|costs|brokerage|courtage|provision|frais|spese");
+  private static final Set<String> ABOUT_CHARGES =
+      Set.of("id", "lot", "year", "code", "status", "method", "date", "basis", "percentage");
+  private static final Pattern PENCE = Pattern.compile("\\bGBp\\b|(?i:\\bpence\\b|\\(p\\))");
+
   static Column of(int index, String title) {
     Matcher brackets = BRACKETS.matcher(Cells.plain(title));
     String remark = brackets.find() ? brackets.group(1).strip() : "";
@@ -50,6 +58,7 @@ public record Column(int index, String title, List<String> words, String remark)
       remark = words.remove(words.size() - 1);
       words.removeIf("in"::equals);
     }
+    remark = PENCE.matcher(title).find() ? Currencies.PENCE : remark;
     // "Fee %" and "Quantity (thousands)" are not what their names alone would say.
     return new Column(index, title, SCALED.matcher(title).matches() ? List.of() : words, remark);
   }
@@ -62,6 +71,13 @@ public record Column(int index, String title, List<String> words, String remark)
   boolean holdsFees() {
     return words.stream().anyMatch(FEES::contains)
         && words.stream().noneMatch(ABOUT_FEES::contains)
+        && !UNITS.contains(words.get(words.size() - 1));
+  }
+
+  /** Stamp duty, a tax, costs: it may or may not be part of what a trade cost. */
+  boolean looksLikeCharge() {
+    return words.stream().anyMatch(word -> CHARGE.matcher(word).matches())
+        && words.stream().noneMatch(w -> ABOUT_FEES.contains(w) || ABOUT_CHARGES.contains(w))
         && !UNITS.contains(words.get(words.size() - 1));
   }
 

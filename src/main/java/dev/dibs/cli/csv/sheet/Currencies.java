@@ -8,8 +8,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Recognises currencies, only so that amounts in different ones are not added up. */
+/** Recognises currencies, so that amounts in different ones are not added up. */
 public final class Currencies {
+  public static final String PENCE = "GBp";
+
   private static final Pattern SIGN =
       Pattern.compile("[A-Z]{0,3}\\p{Sc}|kr\\.?|zł|Kč|Ft|S?Fr\\.?|Rs\\.?|円|元");
   private static final Set<String> CODES =
@@ -30,16 +32,30 @@ public final class Currencies {
   private Currencies() {}
 
   public static boolean isCurrency(String unit) {
-    return CODES.contains(unit.toUpperCase(Locale.ROOT)) || SIGN.matcher(unit).matches();
+    return CODES.contains(unit.toUpperCase(Locale.ROOT)) || isSign(unit);
+  }
+
+  public static boolean isSign(String unit) {
+    return SIGN.matcher(unit).matches();
+  }
+
+  /** GBp differs from GBP only in letter case, and is a hundredth of it. */
+  public static boolean isPence(String unit) {
+    return unit.equals(PENCE) || unit.equals("p") || unit.equalsIgnoreCase("GBX");
+  }
+
+  public static boolean isPounds(String unit) {
+    return unit.equals("£") || (unit.equalsIgnoreCase("GBP") && !isPence(unit));
   }
 
   /** An empty one is unknown, and may be any. */
   public static boolean mayBeSame(String one, String other) {
-    return one.isEmpty()
-        || other.isEmpty()
-        || one.equalsIgnoreCase(other)
-        || mayStandFor(one, other)
-        || mayStandFor(other, one);
+    if (one.isEmpty() || other.isEmpty()) {
+      return true;
+    } else if (isPence(one) || isPence(other)) {
+      return isPence(one) && isPence(other);
+    }
+    return one.equalsIgnoreCase(other) || mayStandFor(one, other) || mayStandFor(other, one);
   }
 
   private static boolean mayStandFor(String sign, String code) {

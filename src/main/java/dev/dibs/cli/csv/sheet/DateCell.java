@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 public record DateCell(
     Map<DateOrder, LocalDate> readings, boolean dotted, @Nullable LocalTime time, String zone) {
   private static final int LONGEST = 120;
+  private static final String ISO_SHAPE = "0000-00-00T00:00:00Z";
   private static final LocalDateTime UNIX_EPOCH = LocalDate.of(1970, 1, 1).atStartOfDay();
   private static final LocalDateTime SPREADSHEET_EPOCH = LocalDate.of(1899, 12, 30).atStartOfDay();
 
@@ -55,6 +56,10 @@ public record DateCell(
     }
     String text = Cells.plain(cell);
     try {
+      DateCell iso = parseIso(text);
+      if (iso != null) {
+        return iso;
+      }
       if (text.indexOf(':') >= 0) {
         Matcher time = TIME.matcher(text);
         return time.find() ? of(text.substring(0, time.start()), timeOf(time), zoneOf(time)) : null;
@@ -69,6 +74,33 @@ public record DateCell(
     } catch (DateTimeException noSuchTime) {
       return null;
     }
+  }
+
+  /** A shortcut for the usual cell: 2026-04-03, and perhaps 14:30:15 and a Z. */
+  private static @Nullable DateCell parseIso(String text) {
+    int length = text.length();
+    if (length != 10 && length != 19 && length != 20) {
+      return null;
+    }
+    for (int i = 0; i < length; i++) {
+      char c = text.charAt(i);
+      char wanted = ISO_SHAPE.charAt(i);
+      if (wanted == '0' ? c < '0' || c > '9' : c != wanted && (i != 10 || c != ' ')) {
+        return null;
+      }
+    }
+    LocalDate day = date(text.substring(0, 4), twoDigits(text, 5), twoDigits(text, 8));
+    LocalTime time =
+        length == 10
+            ? null
+            : LocalTime.of(twoDigits(text, 11), twoDigits(text, 14), twoDigits(text, 17));
+    return day == null
+        ? null
+        : new DateCell(inEveryOrder(day), false, time, length == 20 ? "Z" : "");
+  }
+
+  private static int twoDigits(String text, int start) {
+    return Integer.parseInt(text, start, start + 2, 10);
   }
 
   /** A spreadsheet's days since 1900, or Unix time in seconds, milliseconds or microseconds. */

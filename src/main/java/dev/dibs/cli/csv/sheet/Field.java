@@ -5,7 +5,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 
-/** What a column can hold, and the headers that say so, the most telling first. */
+/**
+ * What a column can hold, and the headers that say so, the most telling first. A new header for a
+ * date, a time or an amount would change the keys of old files, so it goes in {@link Guesses}.
+ */
 public enum Field {
   DATE(
       "date tradedate transactiondate executiondate datetime dateandtime timestamp executedat "
@@ -30,10 +33,27 @@ public enum Field {
   FEE("fee totalfee totalfees gebühr gebühren frais comisión"),
   LOCAL_UNIT_PRICE("localunitprice localprice unitpricelocal pricelocal"),
   LOCAL_FEE("localfee feelocal"),
-  CURRENCY("pricecurrency spotpricecurrency quotecurrency quoteasset currency ccy"),
+  CURRENCY(
+      "pricecurrency spotpricecurrency quotecurrency quoteasset currency ccy instrumentcurrency "
+          + "tradecurrency currencyprimary"),
   FEE_CURRENCY("feecurrency feeasset feecoin feeccy commissioncurrency commissionasset"),
   STATUS("status orderstatus state"),
-  KEY("key");
+  KEY("key"),
+  /** A total after the fee comes first, since it shows a charge that was missed. */
+  TOTAL(
+      "netamount nettotal netcash netproceeds netvalue total totalamount totalvalue totalcost "
+          + "totalprice totaltradevalue transactionamount receivedpaidamount settlementamount "
+          + "amount betrag gesamtbetrag bedrag montant importe importo grossamount subtotal "
+          + "quoteamount quoteqty tradevalue trademoney consideration proceeds value cost"),
+  TOTAL_CURRENCY("totalcurrency settlementcurrency accountcurrency"),
+  EXCHANGE_RATE(
+      "exchangerate fxrate basefxrate fxratetobase conversionrate wechselkurs wisselkoers"),
+  LOCAL_TOTAL("localtotal"),
+  REASON("reason"),
+  SENT(""),
+  SENT_CURRENCY(""),
+  RECEIVED(""),
+  RECEIVED_CURRENCY("");
 
   private final String headers;
 
@@ -58,7 +78,7 @@ public enum Field {
 
   /** Headers in lower case, with only their letters. */
   List<String> headers() {
-    return List.of(headers.split(" ", -1));
+    return headers.isEmpty() ? List.of() : List.of(headers.split(" ", -1));
   }
 
   public String label() {

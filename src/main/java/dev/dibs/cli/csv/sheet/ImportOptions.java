@@ -1,16 +1,28 @@
 package dev.dibs.cli.csv.sheet;
 
+import dev.dibs.cli.output.Failure;
 import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The flags that settle what a file of trades leaves open. A null leaves it to the file. */
 public final class ImportOptions {
+  public static final int LONGEST_REASON = 1000;
+
   public enum DecimalMark {
     POINT,
     COMMA
+  }
+
+  public enum WithdrawalFee {
+    INCLUDED,
+    EXTRA
   }
 
   public enum DateOrder {
@@ -68,13 +80,16 @@ public final class ImportOptions {
   @Option(
       names = "--column",
       paramLabel = "FIELD=HEADER",
-      description = "Read a field from this column; FIELD= reads it from none. Repeatable.")
-  Map<String, String> columns = new LinkedHashMap<>();
+      description =
+          "Read a field from this column; FIELD= reads it from none. Repeatable, and fees add up.")
+  List<String> columns = new ArrayList<>();
 
   @Option(
       names = "--side",
-      paramLabel = "WORD=buy|sell|skip",
-      description = "What a word in the side column means. Repeatable.")
+      paramLabel = "WORD=MEANING",
+      description =
+          "What a word in the side column means: buy, sell, free, withdrawal, split, fee or skip."
+              + " Repeatable.")
   public Map<String, String> sides = new LinkedHashMap<>();
 
   @Option(
@@ -89,4 +104,65 @@ public final class ImportOptions {
       names = "--ignore-currencies",
       description = "Take prices and fees at face value, though their currencies differ.")
   public boolean ignoreCurrencies;
+
+  @Option(
+      names = "--cash",
+      paramLabel = "CUR",
+      description = "Which half of a pair, or leg of a row, is money. Repeatable.")
+  public List<String> cash = new ArrayList<>();
+
+  @Option(names = "--no-pairs", description = "A name such as BTC-USD is one token, not a pair.")
+  public boolean noPairs;
+
+  @Option(
+      names = "--total-includes-fee",
+      description = "A total with no price beside it is what was paid or received after the fee.")
+  public boolean totalIncludesFee;
+
+  @Option(
+      names = "--withdrawal-fee",
+      paramLabel = "included|extra",
+      description = "Whether a withdrawal's fee in the token is part of its quantity, or on top.")
+  public @Nullable WithdrawalFee withdrawalFee;
+
+  @Option(
+      names = "--skip-rows",
+      paramLabel = "N",
+      split = ",",
+      description = "Leave out the rows that start on these lines of the file.")
+  public Set<Long> skipRows = new HashSet<>();
+
+  @Option(
+      names = "--backdate",
+      paramLabel = "REASON",
+      description = "Merge trades that are older than their position's latest. Needs admin.")
+  public @Nullable String backdate;
+
+  @Option(
+      names = "--correct",
+      paramLabel = "REASON",
+      description = "Correct the trades that an earlier import read in another way. Needs admin.")
+  public @Nullable String correct;
+
+  @Option(
+      names = "--as-new",
+      description = "Rows that look like trades of an earlier import are other trades: post them.")
+  public boolean asNew;
+
+  /** Refuses flags that contradict each other, and reasons that the server would refuse. */
+  public void check() {
+    if (oldestFirst && newestFirst) {
+      throw Failure.badInput("give --oldest-first or --newest-first, not both");
+    } else if (asNew && correct != null) {
+      throw Failure.badInput("give --correct or --as-new, not both");
+    }
+    checkReason("--backdate", backdate);
+    checkReason("--correct", correct);
+  }
+
+  private static void checkReason(String flag, @Nullable String reason) {
+    if (reason != null && (reason.isBlank() || reason.codePoints().count() > LONGEST_REASON)) {
+      throw Failure.badInput(flag + " takes a reason of 1 to 1,000 characters");
+    }
+  }
 }

@@ -1,6 +1,7 @@
 package dev.dibs.cli.csv.sheet;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A row that is not empty.
@@ -10,12 +11,11 @@ import java.util.List;
 public record Row(long number, List<String> cells, Header header) {
   /** The field's cell, or the empty string if there is none. */
   public String get(Field field) {
-    List<Column> columns = header.columnsOf(field);
-    return columns.isEmpty() ? "" : get(columns.get(0));
+    return get(header.columnOf(field));
   }
 
-  public String get(Column column) {
-    return column.index() < cells.size() ? cells.get(column.index()) : "";
+  public String get(@Nullable Column column) {
+    return column != null && column.index() < cells.size() ? cells.get(column.index()) : "";
   }
 
   /** The date, with the time from its own column if it has one. */
@@ -28,16 +28,13 @@ public record Row(long number, List<String> cells, Header header) {
     return DateCell.parse(time) != null && time.contains(":") ? time : date + " " + time;
   }
 
-  /** The quantity, without its token if that is written after it, as in 0.5BTC. */
-  public String quantity() {
-    String quantity = get(Field.QUANTITY);
-    String token = get(Field.TOKEN);
-    int start = quantity.length() - token.length();
-    boolean suffixed =
-        start > 0
-            && quantity.regionMatches(true, start, token, 0, token.length())
-            && token.chars().anyMatch(Character::isLetter)
-            && !token.matches("\\d*[eE][-+]?\\d+");
-    return suffixed ? quantity.substring(0, start).strip() : quantity;
+  /** The currency that the row gives for this column alone; may be empty. */
+  public String currencyOf(Column amount) {
+    Column companion = header.companionOf(amount);
+    if (companion == null) {
+      return "";
+    }
+    String cell = get(companion);
+    return companion.title().isEmpty() && !Currencies.isCurrency(cell) ? "" : cell;
   }
 }

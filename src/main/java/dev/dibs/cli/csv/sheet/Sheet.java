@@ -7,6 +7,7 @@ import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import dev.dibs.cli.input.TextFile;
 import dev.dibs.cli.output.Failure;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
@@ -29,20 +30,28 @@ public record Sheet(TextFile file, char separator, long headerRow, Header header
     if (best == null) {
       throw Failure.badInput(file.name() + " is empty");
     }
-    if (best.header.likeness() == 0) {
+    if (best.header.rank() == 0) {
       throw Failure.badInput(
           file.name()
               + " has no header row such as date,token,side,quantity,unit_price. If its columns"
               + " have other names, use --column FIELD=HEADER; for another separator,"
               + " --separator.");
     }
-    best.header.check(file.name() + ", row " + best.headerRow, options);
+
     return best;
   }
 
   public void forEachRow(Consumer<Row> visitor) throws IOException {
+    forEachRow(Long.MAX_VALUE, visitor);
+  }
+
+  /** The rows that start up to this line of the file. */
+  public void forEachRow(long lastLine, Consumer<Row> visitor) throws IOException {
     try (CsvReader<CsvRecord> records = open(file, separator, false)) {
       for (CsvRecord record : records) {
+        if (record.getStartingLineNumber() > lastLine) {
+          return;
+        }
         List<String> cells = cellsOf(record);
         if (record.getStartingLineNumber() > headerRow && !isBlank(cells)) {
           visitor.accept(new Row(record.getStartingLineNumber(), cells, header));
@@ -78,9 +87,7 @@ public record Sheet(TextFile file, char separator, long headerRow, Header header
   }
 
   private static @Nullable Sheet likelier(@Nullable Sheet one, @Nullable Sheet other) {
-    return one == null || (other != null && other.header.likeness() > one.header.likeness())
-        ? other
-        : one;
+    return one == null || (other != null && other.header.rank() > one.header.rank()) ? other : one;
   }
 
   private static CsvReader<CsvRecord> open(TextFile file, char separator, boolean lenient)
@@ -107,10 +114,12 @@ public record Sheet(TextFile file, char separator, long headerRow, Header header
   }
 
   private static List<String> cellsOf(CsvRecord record) {
-    return record.getFields().stream().map(Cells::value).toList();
+    List<String> cells = new ArrayList<>(record.getFields());
+    cells.replaceAll(Cells::value);
+    return cells;
   }
 
   private static boolean isBlank(List<String> cells) {
-    return cells.stream().allMatch(String::isEmpty);
+    return cells.isEmpty() || (cells.get(0).isEmpty() && cells.stream().allMatch(String::isEmpty));
   }
 }

@@ -1,10 +1,13 @@
-package dev.dibs.cli.csv;
+package dev.dibs.cli.csv.read;
 
 import static dev.dibs.cli.output.Terminal.quote;
 
+import dev.dibs.cli.csv.kind.Entry;
+import dev.dibs.cli.csv.kind.RowKinds.Kind;
 import dev.dibs.cli.csv.sheet.BadRow;
 import dev.dibs.cli.csv.sheet.Cells;
 import dev.dibs.cli.csv.sheet.Column;
+import dev.dibs.cli.csv.sheet.Currencies;
 import dev.dibs.cli.csv.sheet.DateCell;
 import dev.dibs.cli.csv.sheet.Field;
 import dev.dibs.cli.csv.sheet.ImportOptions;
@@ -12,12 +15,11 @@ import dev.dibs.cli.csv.sheet.ImportOptions.DateOrder;
 import dev.dibs.cli.csv.sheet.ImportOptions.DecimalMark;
 import dev.dibs.cli.csv.sheet.NumberCell;
 import dev.dibs.cli.csv.sheet.Row;
-import dev.dibs.cli.csv.sheet.Sheet;
-import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -33,35 +35,70 @@ final class Conventions {
   private final ImportOptions options;
   private final char separator;
   private final Set<DecimalMark> marksSeen = EnumSet.noneOf(DecimalMark.class);
+
+  /** From totals and from rows that are no trades. They count where the trades show no mark. */
+  private final Set<DecimalMark> otherMarks = EnumSet.noneOf(DecimalMark.class);
+
+  private final Set<String> signedWords = new HashSet<>();
   private final Set<DateOrder> possibleOrders = EnumSet.allOf(DateOrder.class);
   private boolean negativeQuantities;
+  private boolean negativeTotals;
+  private boolean paidWithoutSign;
+  private boolean receivedWithoutSign;
+  private boolean pounds;
+  private int totalPlaces;
   private boolean positiveFees;
   private boolean negativeFees;
   private int fewestCells = Integer.MAX_VALUE;
   private int fewestCellsAboveLast = Integer.MAX_VALUE;
   private long lastRow;
 
-  private Conventions(ImportOptions options, char separator) {
+  Conventions(ImportOptions options, char separator) {
     this.options = options;
     this.separator = separator;
   }
 
-  static Conventions of(Sheet sheet, ImportOptions options) throws IOException {
-    Conventions conventions = new Conventions(options, sheet.separator());
-    RowKinds kinds = new RowKinds(options);
-    sheet.forEachRow(
-        row -> {
-          conventions.lastRow = row.number();
-          conventions.fewestCellsAboveLast = conventions.fewestCells;
-          try {
-            if (kinds.of(row) != RowKinds.Kind.OTHER) {
-              conventions.learnFrom(row);
-            }
-          } catch (BadRow reportedWhenItIsRead) {
-            // A bad row teaches nothing.
-          }
-        });
-    return conventions;
+  /** Takes every row in turn. One that is bad, or no trade, comes as {@link Kind#OTHER}. */
+  void learn(Entry entry, Kind kind) {
+    lastRow = entry.row().number();
+    fewestCellsAboveLast = fewestCells;
+    if (kind.isTrade()) {
+      learnFromTrade(entry);
+    } else if (kind != Kind.OTHER && kind != Kind.TAX) {
+      learnDate(entry.row());
+      NumberCell quantity = learnFromNumber(entry.quantity(), otherMarks);
+      if (quantity != null && quantity.negative() && kind == Kind.WITHDRAWAL) {
+        signedWords.add(entry.word());
+      }
+      entry
+          .row()
+          .header()
+          .columnsOf(Field.FEE)
+          .forEach(c -> learnFromNumber(entry.row().get(c), otherMarks));
+    }
+  }
+
+  /** Whether withdrawals under this word have a minus, so that one with none may come in. */
+  boolean isSigned(String word) {
+    return signedWords.contains(word);
+  }
+
+  boolean hasNegativeTotals() {
+    return negativeTotals;
+  }
+
+  /** Whether money both left and came in rows whose quantities have no minus. */
+  boolean hasTotalsOfBothSigns() {
+    return paidWithoutSign && receivedWithoutSign;
+  }
+
+  /** The most decimal places of any total. Many files drop the zeros at a number's end. */
+  int totalPlaces() {
+    return totalPlaces;
+  }
+
+  boolean hasPounds() {
+    return pounds;
   }
 
   boolean hasNegativeQuantities() {
@@ -113,7 +150,16 @@ final class Conventions {
       }
       return day;
     }
+    LocalDate yearFirst = readings.get(DateOrder.YMD);
+    if (yearFirst != null
+        && yearFirst.equals(readings.get(DateOrder.DMY))
+        && yearFirst.equals(readings.get(DateOrder.MDY))) {
+      return yearFirst;
+    }
     List<DateOrder> orders = plausibleOrders(cell, text);
+    if (orders.isEmpty()) {
+      throw new BadRow("the date " + quote(text) + " is not written as the trades' dates are");
+    }
     LocalDate day = readings.get(orders.get(0));
     if (day != null && orders.stream().allMatch(order -> day.equals(readings.get(order)))) {
       return day;
@@ -150,43 +196,76 @@ final class Conventions {
 
   /** Those who write a decimal comma do not separate with commas, so 1.234 there is no thousand. */
   private @Nullable DecimalMark settledMark(String text) {
-    if (marksSeen.size() == 1) {
-      return marksSeen.iterator().next();
+    Set<DecimalMark> marks = marksSeen.isEmpty() ? otherMarks : marksSeen;
+    if (marks.size() == 1) {
+      return marks.iterator().next();
     }
     return marksSeen.isEmpty() && separator == ',' && Cells.plain(text).contains(".")
         ? DecimalMark.POINT
         : null;
   }
 
-  private void learnFrom(Row row) {
+  private void learnFromTrade(Entry entry) {
+    Row row = entry.row();
     fewestCells = Math.min(fewestCells, row.cells().size());
+    learnDate(row);
+    NumberCell quantity = learnFromNumber(entry.quantity(), marksSeen);
+    boolean minus = quantity != null && quantity.negative();
+    negativeQuantities |= minus;
+    NumberCell price = learnFromNumber(row.get(Field.UNIT_PRICE), marksSeen);
+    learnUnit(row, row.header().columnOf(Field.UNIT_PRICE), price);
+    learnFromNumber(row.get(Field.LOCAL_UNIT_PRICE), marksSeen);
+    learnFromFee(row.get(Field.LOCAL_FEE));
+    for (Column column : row.header().columnsOf(Field.FEE)) {
+      learnUnit(row, column, learnFromFee(row.get(column)));
+    }
+    NumberCell total = learnFromNumber(entry.total(), otherMarks);
+    learnUnit(row, row.header().columnOf(Field.TOTAL), total);
+    if (total != null && !total.isZero()) {
+      negativeTotals |= total.negative();
+      paidWithoutSign |= !minus && total.negative();
+      receivedWithoutSign |= !minus && !total.negative();
+      for (DecimalMark mark : DecimalMark.values()) {
+        BigDecimal size = total.sizeWith(mark);
+        totalPlaces = Math.max(totalPlaces, size == null ? 0 : size.scale());
+      }
+    }
+    pounds |=
+        Currencies.isPounds(row.get(Field.CURRENCY))
+            || Currencies.isPounds(row.get(Field.TOTAL_CURRENCY))
+            || Currencies.isPounds(row.get(Field.FEE_CURRENCY));
+  }
+
+  private void learnDate(Row row) {
     DateCell date = DateCell.parse(row.dateAndTime());
     if (date != null) {
       possibleOrders.retainAll(date.readings().keySet());
     }
-    NumberCell quantity = learnFromNumber(row.quantity());
-    negativeQuantities |= quantity != null && quantity.negative();
-    learnFromNumber(row.get(Field.UNIT_PRICE));
-    learnFromNumber(row.get(Field.LOCAL_UNIT_PRICE));
-    learnFromFee(row.get(Field.LOCAL_FEE));
-    for (Column column : row.header().columnsOf(Field.FEE)) {
-      learnFromFee(row.get(column));
+  }
+
+  private void learnUnit(Row row, @Nullable Column column, @Nullable NumberCell number) {
+    if (column != null && number != null && !pounds) {
+      pounds =
+          Currencies.isPounds(number.unit())
+              || Currencies.isPounds(row.currencyOf(column))
+              || Currencies.isPounds(column.remark());
     }
   }
 
-  private void learnFromFee(String text) {
-    NumberCell fee = learnFromNumber(text);
+  private @Nullable NumberCell learnFromFee(String text) {
+    NumberCell fee = learnFromNumber(text, marksSeen);
     if (fee != null && !fee.isZero()) {
       negativeFees |= fee.negative();
       positiveFees |= !fee.negative();
     }
+    return fee;
   }
 
-  private @Nullable NumberCell learnFromNumber(String text) {
+  private static @Nullable NumberCell learnFromNumber(String text, Set<DecimalMark> marks) {
     NumberCell number = text.isEmpty() ? null : NumberCell.parse(text);
     DecimalMark mark = number == null ? null : number.onlyMark();
     if (mark != null) {
-      marksSeen.add(mark);
+      marks.add(mark);
     }
     return number;
   }
