@@ -8,6 +8,7 @@ import type { WorkLoop } from "./work-loop.js";
 const BATCHES_AT_ONCE = 2;
 const SINGLES_AT_ONCE = 16;
 const BATCH_BYTES = 4 * 1024 * 1024;
+const UNSPLIT_JOBS = 100;
 const LINGER_MS = 5;
 /** A call that the server fails at this often is taken to be at fault itself. */
 const MOST_FAULTS = 5;
@@ -56,11 +57,13 @@ export class Reporter {
   }
 
   #takeBatch(): Report[] {
+    // A large holding goes in two halves, so that the server works on one while the handlers work on the other.
+    const most = Math.min(MOST_JOBS, Math.max(UNSPLIT_JOBS, Math.ceil(this.loop.holdings.held.size / BATCHES_AT_ONCE)));
     let count = 0;
     let bytes = 0;
     for (const { fields } of this.#batchable) {
       bytes += 3 * fields.length;
-      if (count === MOST_JOBS || (count > 0 && bytes > BATCH_BYTES)) break;
+      if (count === most || (count > 0 && bytes > BATCH_BYTES)) break;
       count++;
     }
     return this.#batchable.splice(0, count);

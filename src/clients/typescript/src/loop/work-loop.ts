@@ -4,7 +4,8 @@ import { isOutage, REPLY_TIMEOUT_MS, replyOf, retrying, type Send } from "../wir
 import type { Endpoint } from "../wire/http.js";
 import { Attempt, type Claimed, type Route } from "./attempt.js";
 import { Holdings, type Room } from "./holdings.js";
-import { LeaseThread, type News } from "./lease-thread.js";
+import type { News } from "./lease-program.js";
+import { LeaseThread } from "./lease-thread.js";
 import type { Outcome } from "./outcome.js";
 import { Reporter } from "./reporter.js";
 import { Rotation } from "./rotation.js";

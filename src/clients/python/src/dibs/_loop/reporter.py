@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import logging
+import math
 import time
 from collections import deque
 from functools import partial
@@ -23,6 +24,7 @@ LAST_CALLS = 3
 _BATCHES_AT_ONCE = 2
 _SINGLES_AT_ONCE = 16
 _BATCH_BYTES = 4 << 20
+_UNSPLIT_JOBS = 100
 _LINGER_MILLIS = 5
 # A call that the server fails at this often is taken to be at fault itself.
 _MOST_FAULTS = 5
@@ -77,7 +79,9 @@ class Reporter:
         batch: list[_Report] = []
         size = 0
         with self._loop.lock:
-            while self._batchable and len(batch) < MOST_JOBS:
+            # A large holding goes in two halves, so that the server works on one while the handlers work on the other.
+            most = min(MOST_JOBS, max(_UNSPLIT_JOBS, math.ceil(len(self._loop.holdings.held) / _BATCHES_AT_ONCE)))
+            while self._batchable and len(batch) < most:
                 size += len(self._batchable[0].outcome.result)
                 if batch and size > _BATCH_BYTES:
                     break
