@@ -1,12 +1,12 @@
 functions:
   check-database:
-    description: Looks now for long transactions, lock waits, dead tuples, scarce connections and replication lag.
+    description: Looks now for long transactions, lock waits, dead tuples, scarce connections, replication lag, and commits that a failover could lose.
 
 schemas:
   DatabaseCheck:
     status: ["The severity of the worst finding, or `ok`.", warning]
     findings: ["The findings, worst first. Each kind lists its 50 worst cases."]
-    notes: ["What the guard could not see.", []]
+    notes: ["What the guard could not see, and risks that count only in a failover.", []]
   Finding:
     kind: ["What was found.", lock_wait]
     severity: ["How serious it is.", warning]
