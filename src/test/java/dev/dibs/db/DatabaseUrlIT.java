@@ -142,6 +142,19 @@ class DatabaseUrlIT {
   }
 
   @Test
+  void channelBindingIsNotGivenUpForACertificateThatAllowsNone() throws Exception {
+    var unbound = DatabaseUrl.parse(url("127.0.0.1", "postgres", "sslmode=require"));
+    var bound = DatabaseUrl.parse(url("127.0.0.1", "postgres", "channel_binding=require"));
+
+    server.withUnbindableCertificate(
+        () -> {
+          assertThat(jdbcFailure(unbound)).isNull();
+          assertThat(poolFailure(bound)).hasMessageContaining("channel_binding=require");
+          assertThat(jdbcFailure(bound)).hasMessageMatching("(?is).*channel binding.*");
+        });
+  }
+
+  @Test
   void aFullServerIsNotTakenForOneThatRefusesPlainConnections() {
     try (Sql sql = server.superuser()) {
       String database = newDatabase();

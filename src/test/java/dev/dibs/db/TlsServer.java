@@ -21,8 +21,8 @@ public record TlsServer(EmbeddedPostgres postgres, Path folder) implements AutoC
 
   public static TlsServer start() throws Exception {
     Path folder = Program.newFolder("tls-");
-    createIdentity(folder, "server");
-    createIdentity(folder, "stranger");
+    createIdentity(folder, "server", "RSA");
+    createIdentity(folder, "stranger", "RSA");
     Path rules = folder.resolve("rules.conf");
     Files.writeString(
         rules,
@@ -49,6 +49,25 @@ public record TlsServer(EmbeddedPostgres postgres, Path folder) implements AutoC
     return folder.resolve("stranger.crt");
   }
 
+  /** For the length of the test, shows a certificate whose signature has no hash to bind to. */
+  void withUnbindableCertificate(Runnable test) throws Exception {
+    createIdentity(folder, "unbindable", "Ed25519");
+    show("unbindable");
+    try {
+      test.run();
+    } finally {
+      show("server");
+    }
+  }
+
+  private void show(String identity) {
+    try (Sql sql = superuser()) {
+      sql.execute("alter system set ssl_cert_file = '" + folder.resolve(identity + ".crt") + "'");
+      sql.execute("alter system set ssl_key_file = '" + folder.resolve(identity + ".key") + "'");
+    }
+    postgres.restart();
+  }
+
   /** The flags that make the server's certificate one that a JVM or native image trusts. */
   List<String> trustStoreFlags() {
     return List.of(
@@ -65,12 +84,12 @@ public record TlsServer(EmbeddedPostgres postgres, Path folder) implements AutoC
     postgres.close();
   }
 
-  private static void createIdentity(Path folder, String name) throws Exception {
+  private static void createIdentity(Path folder, String name, String algorithm) throws Exception {
     Path store = folder.resolve(name + ".p12");
     var keytool =
         new ProcessBuilder(Path.of(System.getProperty("java.home"), "bin", "keytool").toString());
     String arguments =
-        "-genkeypair -alias key -keyalg RSA -dname CN=localhost -ext san=dns:localhost";
+        "-genkeypair -alias key -dname CN=localhost -ext san=dns:localhost -keyalg " + algorithm;
     keytool.command().addAll(List.of(arguments.split(" ")));
     keytool.command().addAll(List.of("-keystore", store.toString(), "-storepass", STORE_PASSWORD));
     assertThat(Program.spawn(keytool).waitFor()).as("keytool's exit code").isZero();

@@ -12,6 +12,7 @@ import dev.dibs.testing.process.Instance;
 import dev.dibs.testing.process.Ports;
 import dev.dibs.testing.process.Program;
 import java.io.IOException;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -41,7 +42,9 @@ class SeveralHostsIT {
         assertThat(dibs.get("/q/health/ready").status()).isEqualTo(503);
 
         b.become(SILENCE);
-        a.become(PASS);
+        // It is promoted only after this very call has found it read-only.
+        AtomicInteger logins = new AtomicInteger();
+        a.answer(startUp -> logins.incrementAndGet() == 1 ? READ_ONLY : PASS);
         dibs.call("enqueue", "queue", "q");
         assertThat(dibs.log()).contains("primary is now 127.0.0.1:" + a.port());
         assertThat(dibs.call("list-jobs").get("jobs")).hasSize(17);

@@ -9,7 +9,9 @@ import io.vertx.core.impl.ContextInternal;
 import io.vertx.sqlclient.SqlConnection;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -71,7 +73,7 @@ public final class Hosts {
     final Function<Host, Future<SqlConnection>> dial;
     final Promise<SqlConnection> found;
     final List<Host> order = new ArrayList<>(listed);
-    final List<ConnectFailure> failures = new ArrayList<>();
+    final Map<Host, ConnectFailure> failures = new HashMap<>();
     int tried;
 
     Search(ContextInternal context, Function<Host, Future<SqlConnection>> dial) {
@@ -87,10 +89,17 @@ public final class Hosts {
         return;
       }
       tried++;
-      Host host = order.get(index);
       if (tried < order.size()) {
         context.setTimer(HEAD_START_MS, id -> tryHost(index + 1));
       }
+      ask(index);
+    }
+
+    void ask(int index) {
+      if (found.future().isComplete()) {
+        return;
+      }
+      Host host = order.get(index);
       context
           .succeededFuture(host)
           .compose(dial)
@@ -98,8 +107,13 @@ public final class Hosts {
           .onComplete(
               connection -> succeed(host, connection),
               failure -> {
-                fail(host, ConnectFailure.of(failure));
+                ConnectFailure cause = ConnectFailure.of(failure);
+                fail(host, cause);
                 tryHost(index + 1);
+                if (cause.kind() == Kind.READ_ONLY) {
+                  // It may be promoted while a silent host keeps the search open.
+                  context.setTimer(HEAD_START_MS, id -> ask(index));
+                }
               });
     }
 
@@ -133,12 +147,12 @@ public final class Hosts {
 
     /** Of all the hosts' failures the most hopeful counts: the primary may be among the silent. */
     void fail(Host host, ConnectFailure failure) {
-      failures.add(new ConnectFailure(failure.kind(), host + ": " + failure.getMessage()));
+      failures.put(host, new ConnectFailure(failure.kind(), host + ": " + failure.getMessage()));
       if (failures.size() == order.size()) {
-        found.fail(
+        found.tryFail(
             new ConnectFailure(
-                failures.stream().map(ConnectFailure::kind).sorted().findFirst().orElseThrow(),
-                failures.stream()
+                failures.values().stream().map(ConnectFailure::kind).sorted().findFirst().orElseThrow(),
+                failures.values().stream()
                     .map(Throwable::getMessage)
                     .sorted()
                     .collect(Collectors.joining("; "))));

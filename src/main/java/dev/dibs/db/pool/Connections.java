@@ -93,6 +93,8 @@ public class Connections {
                 drop(connection)
                     .onComplete(
                         dropped -> outcome.tryFail(new TimeoutException("no reply in time"))));
+    // The call hears of it anyway, and the driver would print a stack trace.
+    connection.exceptionHandler(broken -> {});
     // A commit whose wait for the standby is cancelled reports success, with only this warning.
     ((PgConnection) connection)
         .noticeHandler(
