@@ -23,6 +23,12 @@
 
   <dependencyManagement>
     <dependencies>
+      <!-- Earlier versions let a server talk them out of channelBinding=require. -->
+      <dependency>
+        <groupId>org.postgresql</groupId>
+        <artifactId>postgresql</artifactId>
+        <version>42.7.13</version>
+      </dependency>
       <dependency>
         <groupId>io.quarkus</groupId>
         <artifactId>quarkus-bom</artifactId>

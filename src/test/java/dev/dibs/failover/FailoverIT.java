@@ -23,7 +23,8 @@ class FailoverIT {
   private static final Duration PROMISED_RECOVERY = Duration.ofSeconds(5);
   private static final int JOBS_A_ROUND = 200;
 
-  private record Deployed(PatroniCluster cluster, List<Node> nodes) implements Deployment, AutoCloseable {
+  private record Deployed(PatroniCluster cluster, List<Node> nodes)
+      implements Deployment, AutoCloseable {
     @Override
     public Sql connect() {
       return cluster.awaitPrimary().connect("dibs");
@@ -81,7 +82,8 @@ class FailoverIT {
       assertThat(run.history().jobs()).hasSizeGreaterThan(4 * JOBS_A_ROUND);
       assertThat(run.history().answers()).containsKey("503 unavailable");
       System.out.printf(
-          "Failover test: %d jobs, answers %s%n", run.history().jobs().size(), run.history().answers());
+          "Failover test: %d jobs, answers %s%n",
+          run.history().jobs().size(), run.history().answers());
     }
   }
 

@@ -45,12 +45,18 @@ final class Member {
         cluster.startPatroni(
             name,
             Map.of(
-                "PATRONI_RESTAPI_LISTEN", apiAddress,
-                "PATRONI_RESTAPI_CONNECT_ADDRESS", apiAddress,
-                "PATRONI_POSTGRESQL_LISTEN", address(),
-                "PATRONI_POSTGRESQL_CONNECT_ADDRESS", address(),
-                "PATRONI_POSTGRESQL_DATA_DIR", data().toString(),
-                "PATRONI_POSTGRESQL_PGPASS", data() + ".pgpass"));
+                "PATRONI_RESTAPI_LISTEN",
+                apiAddress,
+                "PATRONI_RESTAPI_CONNECT_ADDRESS",
+                apiAddress,
+                "PATRONI_POSTGRESQL_LISTEN",
+                address(),
+                "PATRONI_POSTGRESQL_CONNECT_ADDRESS",
+                address(),
+                "PATRONI_POSTGRESQL_DATA_DIR",
+                data().toString(),
+                "PATRONI_POSTGRESQL_PGPASS",
+                data() + ".pgpass"));
   }
 
   /** As when the machine loses power: nothing gets to say goodbye, or to give up the lead. */
@@ -89,7 +95,10 @@ final class Member {
     try {
       return list(api.get("/cluster").json().path("members")).stream()
           .filter(member -> text(member, "name").equals(standby.name))
-          .anyMatch(member -> text(member, "role").equals("sync_standby") && text(member, "state").matches("running|streaming"));
+          .anyMatch(
+              member ->
+                  text(member, "role").equals("sync_standby")
+                      && text(member, "state").matches("running|streaming"));
     } catch (UncheckedIOException down) {
       return false;
     }
@@ -97,7 +106,8 @@ final class Member {
 
   /** What `patronictl switchover` asks for. It returns once the other leads. */
   void switchOverTo(Member standby) {
-    String login = Base64.getEncoder().encodeToString(("patroni:" + cluster.password).getBytes(UTF_8));
+    String login =
+        Base64.getEncoder().encodeToString(("patroni:" + cluster.password).getBytes(UTF_8));
     Reply reply =
         api.withHeader("Authorization", "Basic " + login)
             .send("switchover", obj("leader", name, "candidate", standby.name));

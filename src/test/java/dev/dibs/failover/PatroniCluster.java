@@ -60,7 +60,8 @@ final class PatroniCluster implements AutoCloseable {
 
   /** Leaves the calling test out, and says so, unless the tools are there or were asked for. */
   static void assumeInstalled() {
-    if (Stream.of(onPath("patroni"), onPath("etcd"), postgresPrograms()).anyMatch(Optional::isEmpty)) {
+    if (Stream.of(onPath("patroni"), onPath("etcd"), postgresPrograms())
+        .anyMatch(Optional::isEmpty)) {
       String reason =
           "Left out: the failover test, which needs patroni, python3-etcd, etcd-server and postgresql";
       assertThat(System.getenv("DIBS_TEST_TOOLS")).as(reason).isNotEqualTo("required");

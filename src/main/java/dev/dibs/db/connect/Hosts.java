@@ -151,7 +151,11 @@ public final class Hosts {
       if (failures.size() == order.size()) {
         found.tryFail(
             new ConnectFailure(
-                failures.values().stream().map(ConnectFailure::kind).sorted().findFirst().orElseThrow(),
+                failures.values().stream()
+                    .map(ConnectFailure::kind)
+                    .sorted()
+                    .findFirst()
+                    .orElseThrow(),
                 failures.values().stream()
                     .map(Throwable::getMessage)
                     .sorted()
