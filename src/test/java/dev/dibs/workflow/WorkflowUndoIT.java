@@ -166,7 +166,7 @@ class WorkflowUndoIT {
 
     dibs.send("retry-job", "id", job.get("id")).assertProblem(409, "wrong_state", "workflow");
     assertThat(dibs.call("retry-failed", "queue", flows.steps))
-        .isEqualTo(obj("retried", 0, "more", false));
+        .isEqualTo(obj("retried", 0, "more", false, "cursor", null));
     dibs.call("cancel-job", "id", job.get("id"));
     assertThat(flows.undoAll()).containsExactly("a:unknown");
   }
