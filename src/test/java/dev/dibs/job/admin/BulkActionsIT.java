@@ -130,12 +130,11 @@ class BulkActionsIT {
   @Test
   void bulkActionsRaceWithWorkersAndLoseNothingAndBreakNoCap() {
     int jobs = 400;
-    queue.set("concurrency", 30, "groupConcurrency", 4);
+    queue.set("groupConcurrency", 4);
     List<String> ids = queue.fill(jobs, i -> obj("group", "g" + i % 10));
     AtomicInteger operators = new AtomicInteger(4);
     AtomicInteger stopped = new AtomicInteger();
     AtomicInteger retried = new AtomicInteger();
-    AtomicInteger running = new AtomicInteger();
     Set<String> completed = ConcurrentHashMap.newKeySet();
 
     Race.run(
@@ -159,8 +158,7 @@ class BulkActionsIT {
           }
           while (operators.get() > 0) {
             List<JsonNode> held = via.claim("limit", 10);
-            assertThat(running.addAndGet(held.size())).isLessThanOrEqualTo(30);
-            running.addAndGet(-held.size());
+            assertThat(runningByGroup()).allMatch(count -> count <= 4);
             if (held.size() > 1) {
               via.fail(held.remove(0), "retry", false);
               stopped.incrementAndGet();
@@ -191,6 +189,14 @@ class BulkActionsIT {
       ids(held)
           .forEach(id -> assertThat(completed.add(id)).as("job %s completes once", id).isTrue());
     }
+  }
+
+  private List<Integer> runningByGroup() {
+    return Shared.database()
+        .column("select count(*) from dibs.claim where queue = ? group by lane", queue.name())
+        .stream()
+        .map(Integer::valueOf)
+        .toList();
   }
 
   private void failAllWaiting() {
