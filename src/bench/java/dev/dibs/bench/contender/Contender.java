@@ -1,7 +1,6 @@
 package dev.dibs.bench.contender;
 
 import dev.dibs.bench.Db;
-import dev.dibs.bench.scenario.Tenths;
 
 /** A queue that can be set the same work as the others. */
 public interface Contender {

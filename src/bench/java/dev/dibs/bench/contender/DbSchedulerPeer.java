@@ -12,7 +12,6 @@ import com.github.kagkarlsson.scheduler.task.helper.OneTimeTask;
 import com.github.kagkarlsson.scheduler.task.helper.Tasks;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.dibs.bench.Load;
-import dev.dibs.bench.scenario.Tenths;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.net.URI;

@@ -1,11 +1,9 @@
 package dev.dibs.bench.contender;
 
-import static dev.dibs.bench.scenario.JobTables.QUEUE;
+import static dev.dibs.bench.contender.JobTables.QUEUE;
 
 import dev.dibs.bench.Db;
 import dev.dibs.bench.Load;
-import dev.dibs.bench.scenario.JobTables;
-import dev.dibs.bench.scenario.Tenths;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

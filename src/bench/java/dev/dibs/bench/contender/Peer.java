@@ -3,7 +3,6 @@ package dev.dibs.bench.contender;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.dibs.bench.Db;
-import dev.dibs.bench.scenario.Tenths;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;

@@ -3,8 +3,6 @@ package dev.dibs.bench.contender;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.dibs.bench.Db;
-import dev.dibs.bench.scenario.JobTables;
-import dev.dibs.bench.scenario.Tenths;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;

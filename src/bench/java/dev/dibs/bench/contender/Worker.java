@@ -1,7 +1,6 @@
 package dev.dibs.bench.contender;
 
 import dev.dibs.bench.Load;
-import dev.dibs.bench.scenario.Tenths;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

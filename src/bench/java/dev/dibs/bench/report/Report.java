@@ -1,7 +1,6 @@
 package dev.dibs.bench.report;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.dibs.bench.contender.Peer;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -9,7 +8,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Stream;
 
 /** Writes results as Markdown tables, raw JSON and a chart. */
 public final class Report {
@@ -35,11 +33,9 @@ public final class Report {
 
   private static String figures(Results results) {
     List<String> columns =
-        Stream.concat(Stream.of("native", "jar", "lambda", "pgbench"), Peer.NAMES.stream())
-            .filter(
-                name ->
-                    results.rows().values().stream()
-                        .anyMatch(row -> row.samples().containsKey(name)))
+        results.rows().values().stream()
+            .flatMap(row -> row.samples().keySet().stream())
+            .distinct()
             .toList();
     var table = new StringBuilder("| work | unit | " + String.join(" | ", columns) + " |\n");
     table.append("|---|---|").append("--:|".repeat(columns.size())).append('\n');

@@ -1,7 +1,7 @@
 package dev.dibs.bench.scenario;
 
+import static dev.dibs.bench.contender.JobTables.QUEUE;
 import static dev.dibs.bench.report.Results.RATE;
-import static dev.dibs.bench.scenario.JobTables.QUEUE;
 import static dev.dibs.bench.scenario.QueueScenarios.BATCH_WORKERS;
 
 import dev.dibs.bench.BenchEnvironment;

@@ -6,6 +6,7 @@ import dev.dibs.bench.BenchEnvironment;
 import dev.dibs.bench.Load;
 import dev.dibs.bench.contender.Contender;
 import dev.dibs.bench.contender.DibsServer;
+import dev.dibs.bench.contender.JobTables;
 import dev.dibs.bench.report.Target;
 import dev.dibs.client.Dibs;
 import dev.dibs.client.Queue;

@@ -7,7 +7,9 @@ import dev.dibs.bench.Db;
 import dev.dibs.bench.Load;
 import dev.dibs.bench.contender.Contender;
 import dev.dibs.bench.contender.DibsServer;
+import dev.dibs.bench.contender.JobTables;
 import dev.dibs.bench.contender.Peer;
+import dev.dibs.bench.contender.Tenths;
 import dev.dibs.bench.report.Target;
 import java.util.List;
 

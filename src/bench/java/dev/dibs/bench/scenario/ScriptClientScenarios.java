@@ -8,6 +8,7 @@ import dev.dibs.bench.Load;
 import dev.dibs.bench.contender.Child;
 import dev.dibs.bench.contender.Contender;
 import dev.dibs.bench.contender.DibsServer;
+import dev.dibs.bench.contender.JobTables;
 import dev.dibs.bench.report.Target;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;

@@ -1,6 +1,6 @@
 package dev.dibs.bench.scenario;
 
-import static dev.dibs.bench.scenario.JobTables.QUEUE;
+import static dev.dibs.bench.contender.JobTables.QUEUE;
 import static java.util.stream.Collectors.joining;
 
 import dev.dibs.bench.BenchEnvironment;

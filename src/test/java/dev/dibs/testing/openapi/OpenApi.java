@@ -108,7 +108,12 @@ public final class OpenApi {
     operation.withObjectProperty("responses").setAll(errors.of(subject, entry.path("errors")));
     return obj(
             "operationId", operation.path("operationId"),
-            "description", (description + " Needs the scope `" + scope + "`.").strip(),
+            "description",
+                (description
+                        + (scope.equals("any")
+                            ? " Any key may call it."
+                            : " Needs the scope `" + scope + "`."))
+                    .strip(),
             "tags", arr(scope),
             "security", arr(obj("apiKey", arr(scope)), obj()))
         .setAll(operation);

@@ -1,4 +1,4 @@
-package dev.dibs.bench.scenario;
+package dev.dibs.bench.contender;
 
 import dev.dibs.bench.Load;
 import java.util.List;
@@ -38,11 +38,11 @@ public record Tenths(int jobs, List<Double> doneAt) {
     return jobs / seconds();
   }
 
-  double firstTenthRate() {
+  public double firstTenthRate() {
     return jobs / 10.0 / doneAt.get(0);
   }
 
-  double lastTenthRate() {
+  public double lastTenthRate() {
     return jobs / 10.0 / (seconds() - doneAt.get(8));
   }
 }

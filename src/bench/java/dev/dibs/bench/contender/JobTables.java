@@ -1,7 +1,6 @@
-package dev.dibs.bench.scenario;
+package dev.dibs.bench.contender;
 
 import dev.dibs.bench.Db;
-import dev.dibs.bench.contender.Contender;
 import java.sql.SQLException;
 
 /** Fixtures and counts on Dibs' job tables. */
@@ -34,7 +33,7 @@ public record JobTables(Db db) {
         - db.number("select count(*) from dibs.ended where state = 'completed'");
   }
 
-  long completed(String queue) throws SQLException {
+  public long completed(String queue) throws SQLException {
     return db.number(
         "select count(*) from dibs.ended where queue = ? and state = 'completed'", queue);
   }
