@@ -29,6 +29,7 @@ RECORDS = {
     "get-activity": ("GetActivityRequest", "Activity"),
     "get-balance": ("GetBalanceRequest", "Balance"),
     "get-job": ("GetJobRequest", "Job"),
+    "get-key": ("NoFieldsInput", "Key"),
     "get-queue": ("GetQueueRequest", "Queue"),
     "get-schedule": ("ScheduleNameInput", "Schedule"),
     "get-workflow": ("GetWorkflowRequest", "Workflow"),
@@ -36,6 +37,7 @@ RECORDS = {
     "list-accounts": ("ListAccountsRequest", "Accounts"),
     "list-balances": ("ListBalancesRequest", "Balances"),
     "list-executors": ("ListExecutorsRequest", "ExecutorList"),
+    "list-gains": ("ListGainsRequest", "Gains"),
     "list-jobs": ("ListJobsRequest", "JobList"),
     "list-queues": ("ListQueuesRequest", "QueueList"),
     "list-schedules": ("ListSchedulesRequest", "ScheduleList"),
@@ -77,9 +79,9 @@ FIELDS = {
     "CompleteRequest": {"enqueue": "EnqueueRequest", "post": "PostRequest", "spawn": "StepRequest", "next": "NextRequest"},
     "Completed": {"next": "ClaimedJob"},
     "CompletedBatch": {"jobs": "CompletedOrLost", "next": "ClaimedJob"},
-    "CorrectRequest": {"quantity": "decimal", "unitPrice": "decimal", "localUnitPrice": "decimal", "fee": "decimal", "localFee": "decimal"},
+    "CorrectRequest": {"quantity": "decimal", "unitPrice": "decimal", "localUnitPrice": "decimal", "fee": "decimal", "localFee": "decimal", "total": "decimal", "localTotal": "decimal"},
     "Corrected": {"balance": "Balance"},
-    "Correction": {"correctedAt": "instant", "quantity": "decimal", "unitPrice": "decimal", "localUnitPrice": "decimal", "fee": "decimal", "localFee": "decimal"},
+    "Correction": {"correctedAt": "instant", "quantity": "decimal", "unitPrice": "decimal", "localUnitPrice": "decimal", "fee": "decimal", "localFee": "decimal", "total": "decimal", "localTotal": "decimal"},
     "DatabaseCheck": {"findings": "Finding"},
     "EnqueueBatchRequest": {"jobs": "EnqueueRequest"},
     "EnqueueRequest": {"runAt": "instant"},
@@ -87,19 +89,23 @@ FIELDS = {
     "Executor": {"oldestStartedAt": "instant", "firstLeaseUntil": "instant"},
     "ExecutorList": {"executors": "Executor"},
     "Failed": {"runAt": "instant"},
+    "Gain": {"quantity": "decimal", "proceeds": "decimal", "cost": "decimal", "gain": "decimal", "localProceeds": "decimal", "localCost": "decimal", "localGain": "decimal"},
+    "Gains": {"gains": "Gain"},
     "GetBalanceRequest": {"date": "date"},
     "Heartbeat": {"claims": "Held"},
     "Held": {"leaseUntil": "instant"},
     "Job": {"createdAt": "instant", "runAt": "instant", "scheduledFor": "instant", "leaseUntil": "instant", "endedAt": "instant", "attempts": "Attempt"},
     "JobList": {"jobs": "Job"},
     "ListBalancesRequest": {"date": "date"},
+    "ListGainsRequest": {"from": "date", "to": "date"},
     "ListJobsRequest": {"createdAfter": "instant", "createdBefore": "instant"},
     "ListSnapshotsRequest": {"from": "date", "to": "date"},
+    "ListTransactionsRequest": {"from": "date", "to": "date"},
     "Minute": {"start": "instant"},
     "Mismatch": {"date": "date", "fields": "Field"},
-    "Original": {"quantity": "decimal", "unitPrice": "decimal", "localUnitPrice": "decimal", "fee": "decimal", "localFee": "decimal"},
+    "Original": {"quantity": "decimal", "unitPrice": "decimal", "localUnitPrice": "decimal", "fee": "decimal", "localFee": "decimal", "total": "decimal", "localTotal": "decimal"},
     "PostBatchRequest": {"transactions": "PostRequest"},
-    "PostRequest": {"quantity": "decimal", "unitPrice": "decimal", "localUnitPrice": "decimal", "fee": "decimal", "localFee": "decimal", "date": "date", "enqueue": "EnqueueRequest"},
+    "PostRequest": {"quantity": "decimal", "unitPrice": "decimal", "localUnitPrice": "decimal", "fee": "decimal", "localFee": "decimal", "date": "date", "enqueue": "EnqueueRequest", "total": "decimal", "localTotal": "decimal"},
     "Posted": {"balance": "Balance"},
     "PostedBatch": {"transactions": "Posted"},
     "PreviewScheduleRequest": {"from": "instant"},
@@ -116,7 +122,7 @@ FIELDS = {
     "StartWorkflowRequest": {"steps": "StepRequest"},
     "Step": {"endedAt": "instant", "timeoutAt": "instant", "undo": "Undo"},
     "StepRequest": {"undo": "UndoRequest"},
-    "Transaction": {"quantity": "decimal", "unitPrice": "decimal", "localUnitPrice": "decimal", "fee": "decimal", "localFee": "decimal", "date": "date", "postedAt": "instant", "corrections": "Correction", "original": "Original"},
+    "Transaction": {"quantity": "decimal", "unitPrice": "decimal", "localUnitPrice": "decimal", "fee": "decimal", "localFee": "decimal", "date": "date", "postedAt": "instant", "corrections": "Correction", "original": "Original", "total": "decimal", "localTotal": "decimal"},
     "Transactions": {"transactions": "Transaction"},
     "UpdateJobRequest": {"runAt": "instant"},
     "Verified": {"mismatches": "Mismatch"},
@@ -148,7 +154,7 @@ class Functions(ABC):
         return cast("api.WorkflowStatus", self._typed("cancel-workflow", request))
 
     def check_database(self) -> api.DatabaseCheck:
-        """Looks now for long transactions, lock waits, dead tuples, scarce connections and replication lag. Needs the scope `read`."""
+        """Looks now for long transactions, lock waits, dead tuples, scarce connections, replication lag, and commits that a failover could lose. Needs the scope `read`."""
         return cast("api.DatabaseCheck", self._typed("check-database", {}))
 
     def checkpoint(self, **request: Unpack[api.CheckpointRequest]) -> api.Checkpoint:
@@ -199,6 +205,10 @@ class Functions(ABC):
         """Reads one job with its attempts, by `id`, or by `queue` and `key`. It can wait for the job to end. Needs the scope `read`."""
         return cast("api.Job", self._typed("get-job", request))
 
+    def get_key(self) -> api.Key:
+        """Says what the caller's key allows. Every key has the scope `any`. Any key may call it."""
+        return cast("api.Key", self._typed("get-key", {}))
+
     def get_queue(self, **request: Unpack[api.GetQueueRequest]) -> api.Queue:
         """Reads a queue's policy and counts. Needs the scope `read`."""
         return cast("api.Queue", self._typed("get-queue", request))
@@ -238,6 +248,14 @@ class Functions(ABC):
     def iter_executors(self, **request: Unpack[api.ListExecutorsRequest]) -> Iterator[api.Executor]:
         """Every item of `list_executors`, fetched a page at a time."""
         return self._items("list-executors", "executors", request)
+
+    def list_gains(self, **request: Unpack[api.ListGainsRequest]) -> api.Gains:
+        """Sums an account's sales in a period, for each token that has any. Needs the scope `read`."""
+        return cast("api.Gains", self._typed("list-gains", request))
+
+    def iter_gains(self, **request: Unpack[api.ListGainsRequest]) -> Iterator[api.Gain]:
+        """Every item of `list_gains`, fetched a page at a time."""
+        return self._items("list-gains", "gains", request)
 
     def list_jobs(self, **request: Unpack[api.ListJobsRequest]) -> api.JobList:
         """Lists jobs, newest first. A filtered page can be short or empty and still have a `cursor`. Needs the scope `read`."""

@@ -260,7 +260,7 @@ class CorrectRequest(TypedDict):
     """Why, in up to 1,000 characters."""
     void: NotRequired[bool | None]
     """True makes the transaction count for nothing. False restores it."""
-    side: NotRequired[Literal["buy", "sell"] | None]
+    side: NotRequired[Literal["buy", "sell", "withdrawal", "split"] | None]
     """The kind of transaction."""
     quantity: NotRequired[Decimal | int | str | None]
     """How many tokens. A decimal with up to 24 digits on each side of the point."""
@@ -272,6 +272,10 @@ class CorrectRequest(TypedDict):
     """The fee. A decimal with up to 24 digits on each side of the point."""
     local_fee: NotRequired[Decimal | int | str | None]
     """The fee in the second currency, if the position has one. A decimal with up to 24 digits on each side of the point."""
+    total: NotRequired[Decimal | int | str | None]
+    """What the whole quantity cost or fetched before the fee, where that counts in place of `unitPrice`. A decimal with up to 24 digits on each side of the point."""
+    local_total: NotRequired[Decimal | int | str | None]
+    """The same in the second currency, in place of `localUnitPrice`. A decimal with up to 24 digits on each side of the point."""
 
 
 class Corrected(TypedDict):
@@ -298,6 +302,10 @@ class Correction(TypedDict):
     """The fee."""
     local_fee: Decimal | None
     """The fee in the second currency, if the position has one."""
+    total: NotRequired[Decimal]
+    """What the whole quantity cost or fetched before the fee, where that counts in place of `unitPrice`."""
+    local_total: NotRequired[Decimal]
+    """The same in the second currency, in place of `localUnitPrice`."""
 
 
 class Counts(TypedDict):
@@ -319,7 +327,7 @@ class DatabaseCheck(TypedDict):
     findings: list[Finding]
     """The findings, worst first. Each kind lists its 50 worst cases."""
     notes: list[str]
-    """What the guard could not see."""
+    """What the guard could not see, and risks that count only in a failover."""
 
 
 class DeleteQueueRequest(TypedDict):
@@ -449,6 +457,32 @@ class Finding(TypedDict):
     """The table that it is about, if any."""
     slot: NotRequired[str]
     """The replication slot that it is about, if any."""
+
+
+class Gain(TypedDict):
+    token: str
+    """The token's name."""
+    quantity: Decimal
+    """The tokens sold."""
+    proceeds: Decimal
+    """What they fetched, net of fees."""
+    cost: Decimal
+    """The cost that the sales released."""
+    gain: Decimal
+    """The proceeds less the cost."""
+    local_proceeds: Decimal | None
+    """The proceeds in the second currency. Null if the position has none."""
+    local_cost: Decimal | None
+    """The cost in the second currency. Null if the position has none."""
+    local_gain: Decimal | None
+    """The gain in the second currency. Null if the position has none."""
+
+
+class Gains(TypedDict):
+    gains: list[Gain]
+    """One for each token with a sale in the period, by token."""
+    cursor: str | None
+    """Opaque. Send it to get the next page. Null at the end."""
 
 
 class GetActivityRequest(TypedDict):
@@ -601,11 +635,20 @@ class JobsCancelled(TypedDict):
     """Call again with this and the same filter. Null at the end."""
 
 
+class Key(TypedDict):
+    scopes: list[str]
+    """As the key lists them. `admin` includes the others."""
+    prefix: str | None
+    """What each queue, schedule, workflow and account that the key reaches starts with. Null if it reaches all."""
+
+
 class ListAccountsRequest(TypedDict):
     limit: NotRequired[int | None]
     """The most items in the page, up to 1,000. By default 100."""
     cursor: NotRequired[str | None]
     """The `cursor` of the page before. Leave it out for the first page."""
+    prefix: NotRequired[str | None]
+    """Only accounts whose names start with this."""
 
 
 class ListBalancesRequest(TypedDict):
@@ -620,6 +663,19 @@ class ListBalancesRequest(TypedDict):
 
 
 class ListExecutorsRequest(TypedDict):
+    limit: NotRequired[int | None]
+    """The most items in the page, up to 1,000. By default 100."""
+    cursor: NotRequired[str | None]
+    """The `cursor` of the page before. Leave it out for the first page."""
+
+
+class ListGainsRequest(TypedDict):
+    account: NotRequired[str | None]
+    """The account's name. By default `default`."""
+    from_: NotRequired[dt.date | str | None]
+    """The first day, inclusive."""
+    to: NotRequired[dt.date | str | None]
+    """The last day, inclusive."""
     limit: NotRequired[int | None]
     """The most items in the page, up to 1,000. By default 100."""
     cursor: NotRequired[str | None]
@@ -691,6 +747,12 @@ class ListTransactionsRequest(TypedDict):
     """The most items in the page, up to 1,000. By default 100."""
     cursor: NotRequired[str | None]
     """The `cursor` of the page before. Leave it out for the first page."""
+    from_: NotRequired[dt.date | str | None]
+    """The first day, inclusive."""
+    to: NotRequired[dt.date | str | None]
+    """The last day, inclusive."""
+    order: NotRequired[Literal["oldest", "newest"] | None]
+    """Which come first. By default `oldest`."""
 
 
 class ListWorkflowsRequest(TypedDict):
@@ -726,6 +788,8 @@ class Mismatch(TypedDict):
     """Whether the snapshot is absent, should not exist, or has other values."""
     fields: list[Field]
     """For `different`, the values that differ."""
+    checkpoint: NotRequired[int]
+    """Set if the fault is in the stored checkpoint after the transaction at this place."""
 
 
 class NextRequest(TypedDict):
@@ -762,6 +826,10 @@ class Original(TypedDict):
     """The fee."""
     local_fee: Decimal | None
     """The fee in the second currency, if the position has one."""
+    total: NotRequired[Decimal]
+    """What the whole quantity cost or fetched before the fee, where that counts in place of `unitPrice`."""
+    local_total: NotRequired[Decimal]
+    """The same in the second currency, in place of `localUnitPrice`."""
 
 
 class PostBatchRequest(TypedDict):
@@ -774,24 +842,32 @@ class PostRequest(TypedDict):
     """The account's name. By default `default`."""
     token: str
     """The token's name."""
-    side: Literal["buy", "sell"]
+    side: Literal["buy", "sell", "withdrawal", "split"]
     """The kind of transaction."""
     quantity: Decimal | int | str
-    """How many tokens, above 0. A decimal with up to 24 digits on each side of the point."""
-    unit_price: Decimal | int | str
-    """The price of one token, 0 or more. A decimal with up to 24 digits on each side of the point."""
+    """How many tokens, above 0. For a split, the change in the amount, of either sign. A decimal with up to 24 digits on each side of the point."""
+    unit_price: NotRequired[Decimal | int | str | None]
+    """The price of one token, 0 or more. A buy or sale needs this or `total`; a withdrawal or split takes no price or fee. A decimal with up to 24 digits on each side of the point."""
     local_unit_price: NotRequired[Decimal | int | str | None]
     """The price in a second currency. A position's first transaction decides whether it has one. A decimal with up to 24 digits on each side of the point."""
     fee: NotRequired[Decimal | int | str | None]
     """Adds to a buy's cost, and comes off a sale's gain. By default 0. A decimal with up to 24 digits on each side of the point."""
     local_fee: NotRequired[Decimal | int | str | None]
-    """The fee in the second currency. Above 0 it needs `localUnitPrice`. A decimal with up to 24 digits on each side of the point."""
+    """The fee in the second currency. Above 0 it needs a local price or total. A decimal with up to 24 digits on each side of the point."""
     date: NotRequired[dt.date | str | None]
     """By default, the later of today in UTC and the position's latest date."""
     key: NotRequired[str | None]
     """A position holds one transaction for each key, for ever, so a repeat counts once."""
     enqueue: NotRequired[abc.Sequence[EnqueueRequest] | None]
     """Jobs that exist only if this post is created. Needs the scope `enqueue`."""
+    total: NotRequired[Decimal | int | str | None]
+    """In place of `unitPrice`: what the whole quantity cost or fetched, before the fee. It is used exactly. A decimal with up to 24 digits on each side of the point."""
+    local_total: NotRequired[Decimal | int | str | None]
+    """In place of `localUnitPrice`. A decimal with up to 24 digits on each side of the point."""
+    backdate: NotRequired[bool | None]
+    """Lets the date lie before the position's latest. Needs `reason`, and the scope `admin`."""
+    reason: NotRequired[str | None]
+    """Why it is backdated, in up to 1,000 characters."""
 
 
 class Posted(TypedDict):
@@ -1266,6 +1342,12 @@ class Transaction(TypedDict):
     """The latest 100 corrections, oldest first, each with the values from then on."""
     original: NotRequired[Original]
     """Its first values, if it has been corrected."""
+    total: NotRequired[Decimal]
+    """What the whole quantity cost or fetched before the fee, where that counts in place of `unitPrice`."""
+    local_total: NotRequired[Decimal]
+    """The same in the second currency, in place of `localUnitPrice`."""
+    reason: NotRequired[str]
+    """Why it was posted with `backdate`."""
 
 
 class Transactions(TypedDict):

@@ -252,7 +252,7 @@ export interface CorrectRequest {
   /** True makes the transaction count for nothing. False restores it. */
   void?: boolean | null | undefined;
   /** The kind of transaction. */
-  side?: "buy" | "sell" | null | undefined;
+  side?: "buy" | "sell" | "withdrawal" | "split" | null | undefined;
   /** How many tokens. A decimal with up to 24 digits on each side of the point. */
   quantity?: Decimal | null | undefined;
   /** The price of one token. A decimal with up to 24 digits on each side of the point. */
@@ -263,6 +263,10 @@ export interface CorrectRequest {
   fee?: Decimal | null | undefined;
   /** The fee in the second currency, if the position has one. A decimal with up to 24 digits on each side of the point. */
   localFee?: Decimal | null | undefined;
+  /** What the whole quantity cost or fetched before the fee, where that counts in place of `unitPrice`. A decimal with up to 24 digits on each side of the point. */
+  total?: Decimal | null | undefined;
+  /** The same in the second currency, in place of `localUnitPrice`. A decimal with up to 24 digits on each side of the point. */
+  localTotal?: Decimal | null | undefined;
 }
 
 export interface Corrected {
@@ -278,7 +282,7 @@ export interface Correction {
   /** Whether the transaction counted for nothing from then on. */
   voided: boolean;
   /** The kind of transaction. */
-  side: "buy" | "sell" | (string & {});
+  side: "buy" | "sell" | "withdrawal" | "split" | (string & {});
   /** How many tokens. */
   quantity: Decimal;
   /** The price of one token. */
@@ -289,6 +293,10 @@ export interface Correction {
   fee: Decimal;
   /** The fee in the second currency, if the position has one. */
   localFee: Decimal | null;
+  /** What the whole quantity cost or fetched before the fee, where that counts in place of `unitPrice`. */
+  total?: Decimal;
+  /** The same in the second currency, in place of `localUnitPrice`. */
+  localTotal?: Decimal;
 }
 
 export interface Counts {
@@ -309,7 +317,7 @@ export interface DatabaseCheck {
   status: "ok" | "warning" | "alert" | (string & {});
   /** The findings, worst first. Each kind lists its 50 worst cases. */
   findings: Array<Finding>;
-  /** What the guard could not see. */
+  /** What the guard could not see, and risks that count only in a failover. */
   notes: Array<string>;
 }
 
@@ -440,6 +448,32 @@ export interface Finding {
   table?: string;
   /** The replication slot that it is about, if any. */
   slot?: string;
+}
+
+export interface Gain {
+  /** The token's name. */
+  token: string;
+  /** The tokens sold. */
+  quantity: Decimal;
+  /** What they fetched, net of fees. */
+  proceeds: Decimal;
+  /** The cost that the sales released. */
+  cost: Decimal;
+  /** The proceeds less the cost. */
+  gain: Decimal;
+  /** The proceeds in the second currency. Null if the position has none. */
+  localProceeds: Decimal | null;
+  /** The cost in the second currency. Null if the position has none. */
+  localCost: Decimal | null;
+  /** The gain in the second currency. Null if the position has none. */
+  localGain: Decimal | null;
+}
+
+export interface Gains {
+  /** One for each token with a sale in the period, by token. */
+  gains: Array<Gain>;
+  /** Opaque. Send it to get the next page. Null at the end. */
+  cursor: string | null;
 }
 
 export interface GetActivityRequest {
@@ -592,11 +626,20 @@ export interface JobsCancelled {
   cursor: string | null;
 }
 
+export interface Key {
+  /** As the key lists them. `admin` includes the others. */
+  scopes: Array<"enqueue" | "work" | "ledger" | "read" | "manage" | "admin" | "any" | (string & {})>;
+  /** What each queue, schedule, workflow and account that the key reaches starts with. Null if it reaches all. */
+  prefix: string | null;
+}
+
 export interface ListAccountsRequest {
   /** The most items in the page, up to 1,000. By default 100. */
   limit?: number | null | undefined;
   /** The `cursor` of the page before. Leave it out for the first page. */
   cursor?: string | null | undefined;
+  /** Only accounts whose names start with this. */
+  prefix?: string | null | undefined;
 }
 
 export interface ListBalancesRequest {
@@ -611,6 +654,19 @@ export interface ListBalancesRequest {
 }
 
 export interface ListExecutorsRequest {
+  /** The most items in the page, up to 1,000. By default 100. */
+  limit?: number | null | undefined;
+  /** The `cursor` of the page before. Leave it out for the first page. */
+  cursor?: string | null | undefined;
+}
+
+export interface ListGainsRequest {
+  /** The account's name. By default `default`. */
+  account?: string | null | undefined;
+  /** The first day, inclusive. */
+  from?: string | null | undefined;
+  /** The last day, inclusive. */
+  to?: string | null | undefined;
   /** The most items in the page, up to 1,000. By default 100. */
   limit?: number | null | undefined;
   /** The `cursor` of the page before. Leave it out for the first page. */
@@ -682,6 +738,12 @@ export interface ListTransactionsRequest {
   limit?: number | null | undefined;
   /** The `cursor` of the page before. Leave it out for the first page. */
   cursor?: string | null | undefined;
+  /** The first day, inclusive. */
+  from?: string | null | undefined;
+  /** The last day, inclusive. */
+  to?: string | null | undefined;
+  /** Which come first. By default `oldest`. */
+  order?: "oldest" | "newest" | null | undefined;
 }
 
 export interface ListWorkflowsRequest {
@@ -717,6 +779,8 @@ export interface Mismatch {
   kind: "missing" | "unexpected" | "different" | (string & {});
   /** For `different`, the values that differ. */
   fields: Array<Field>;
+  /** Set if the fault is in the stored checkpoint after the transaction at this place. */
+  checkpoint?: number;
 }
 
 export interface NextRequest {
@@ -740,7 +804,7 @@ export type NoFieldsInput = Record<string, never>;
 
 export interface Original {
   /** The kind of transaction. */
-  side: "buy" | "sell" | (string & {});
+  side: "buy" | "sell" | "withdrawal" | "split" | (string & {});
   /** How many tokens. */
   quantity: Decimal;
   /** The price of one token. */
@@ -751,6 +815,10 @@ export interface Original {
   fee: Decimal;
   /** The fee in the second currency, if the position has one. */
   localFee: Decimal | null;
+  /** What the whole quantity cost or fetched before the fee, where that counts in place of `unitPrice`. */
+  total?: Decimal;
+  /** The same in the second currency, in place of `localUnitPrice`. */
+  localTotal?: Decimal;
 }
 
 export interface PostBatchRequest {
@@ -764,16 +832,16 @@ export interface PostRequest {
   /** The token's name. */
   token: string;
   /** The kind of transaction. */
-  side: "buy" | "sell";
-  /** How many tokens, above 0. A decimal with up to 24 digits on each side of the point. */
+  side: "buy" | "sell" | "withdrawal" | "split";
+  /** How many tokens, above 0. For a split, the change in the amount, of either sign. A decimal with up to 24 digits on each side of the point. */
   quantity: Decimal;
-  /** The price of one token, 0 or more. A decimal with up to 24 digits on each side of the point. */
-  unitPrice: Decimal;
+  /** The price of one token, 0 or more. A buy or sale needs this or `total`; a withdrawal or split takes no price or fee. A decimal with up to 24 digits on each side of the point. */
+  unitPrice?: Decimal | null | undefined;
   /** The price in a second currency. A position's first transaction decides whether it has one. A decimal with up to 24 digits on each side of the point. */
   localUnitPrice?: Decimal | null | undefined;
   /** Adds to a buy's cost, and comes off a sale's gain. By default 0. A decimal with up to 24 digits on each side of the point. */
   fee?: Decimal | null | undefined;
-  /** The fee in the second currency. Above 0 it needs `localUnitPrice`. A decimal with up to 24 digits on each side of the point. */
+  /** The fee in the second currency. Above 0 it needs a local price or total. A decimal with up to 24 digits on each side of the point. */
   localFee?: Decimal | null | undefined;
   /** By default, the later of today in UTC and the position's latest date. */
   date?: string | null | undefined;
@@ -781,6 +849,14 @@ export interface PostRequest {
   key?: string | null | undefined;
   /** Jobs that exist only if this post is created. Needs the scope `enqueue`. */
   enqueue?: ReadonlyArray<EnqueueRequest> | null | undefined;
+  /** In place of `unitPrice`: what the whole quantity cost or fetched, before the fee. It is used exactly. A decimal with up to 24 digits on each side of the point. */
+  total?: Decimal | null | undefined;
+  /** In place of `localUnitPrice`. A decimal with up to 24 digits on each side of the point. */
+  localTotal?: Decimal | null | undefined;
+  /** Lets the date lie before the position's latest. Needs `reason`, and the scope `admin`. */
+  backdate?: boolean | null | undefined;
+  /** Why it is backdated, in up to 1,000 characters. */
+  reason?: string | null | undefined;
 }
 
 export interface Posted {
@@ -1230,7 +1306,7 @@ export interface Transaction {
   /** The token's name. */
   token: string;
   /** The kind of transaction. */
-  side: "buy" | "sell" | (string & {});
+  side: "buy" | "sell" | "withdrawal" | "split" | (string & {});
   /** How many tokens. */
   quantity: Decimal;
   /** The price of one token. */
@@ -1255,6 +1331,12 @@ export interface Transaction {
   corrections: Array<Correction>;
   /** Its first values, if it has been corrected. */
   original?: Original;
+  /** What the whole quantity cost or fetched before the fee, where that counts in place of `unitPrice`. */
+  total?: Decimal;
+  /** The same in the second currency, in place of `localUnitPrice`. */
+  localTotal?: Decimal;
+  /** Why it was posted with `backdate`. */
+  reason?: string;
 }
 
 export interface Transactions {

@@ -22,7 +22,7 @@ export abstract class Functions {
     return this.call("cancel-workflow", request);
   }
 
-  /** Looks now for long transactions, lock waits, dead tuples, scarce connections and replication lag. Needs the scope `read`. */
+  /** Looks now for long transactions, lock waits, dead tuples, scarce connections, replication lag, and commits that a failover could lose. Needs the scope `read`. */
   checkDatabase(request: api.NoFieldsInput = {}): Promise<api.DatabaseCheck> {
     return this.call("check-database", request);
   }
@@ -87,6 +87,11 @@ export abstract class Functions {
     return this.call("get-job", request);
   }
 
+  /** Says what the caller's key allows. Every key has the scope `any`. Any key may call it. */
+  getKey(request: api.NoFieldsInput = {}): Promise<api.Key> {
+    return this.call("get-key", request);
+  }
+
   /** Reads a queue's policy and counts. Needs the scope `read`. */
   getQueue(request: api.GetQueueRequest): Promise<api.Queue> {
     return this.call("get-queue", request);
@@ -135,6 +140,16 @@ export abstract class Functions {
   /** Every item of `listExecutors`, fetched a page at a time. */
   iterateExecutors(request: api.ListExecutorsRequest = {}): AsyncGenerator<api.Executor, void> {
     return this.items("list-executors", "executors", request);
+  }
+
+  /** Sums an account's sales in a period, for each token that has any. Needs the scope `read`. */
+  listGains(request: api.ListGainsRequest = {}): Promise<api.Gains> {
+    return this.call("list-gains", request);
+  }
+
+  /** Every item of `listGains`, fetched a page at a time. */
+  iterateGains(request: api.ListGainsRequest = {}): AsyncGenerator<api.Gain, void> {
+    return this.items("list-gains", "gains", request);
   }
 
   /** Lists jobs, newest first. A filtered page can be short or empty and still have a `cursor`. Needs the scope `read`. */
