@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dibs.cli.command.Session;
 import dev.dibs.cli.output.Terminal;
+import dev.dibs.client.StubServer;
 import dev.dibs.testing.process.Program.Run;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -147,6 +148,32 @@ class CliTest {
     assertThat(OriginalArguments.restore(given, List.of("launcher", "--", "other")))
         .containsExactlyElementsOf(given);
     assertThat(OriginalArguments.restore(given, List.of())).containsExactlyElementsOf(given);
+  }
+
+  @Test
+  void aTickInWhichADutyFailedExits1() throws IOException {
+    String reply = "{\"reaped\":2,\"errors\":[\"prune: it timed out\"]}";
+    try (var server = new StubServer((call, number) -> new StubServer.Answer(200, reply))) {
+      Run run = InProcess.run("tick", "--url", server.url());
+      assertThat(run.exitCode()).isEqualTo(1);
+      assertThat(run.out()).contains("Reaped 2");
+      assertThat(run.err()).contains("prune: it timed out");
+    }
+  }
+
+  @Test
+  void retryWorksOnAServerThatCannotCountFirst() throws IOException {
+    var refusal =
+        new StubServer.Answer(400, "{\"code\":\"invalid_request\",\"detail\":\"dryRun\"}");
+    var retried = new StubServer.Answer(200, "{\"retried\":3,\"more\":false}");
+    try (var server =
+        new StubServer((call, number) -> call.request().has("dryRun") ? refusal : retried)) {
+      assertThat(InProcess.run("retry", "--queue", "q", "--url", server.url()).out())
+          .contains("Retried 3 jobs.");
+      assertThat(
+              InProcess.run("retry", "--queue", "q", "--dry-run", "--url", server.url()).exitCode())
+          .isEqualTo(1);
+    }
   }
 
   @Test

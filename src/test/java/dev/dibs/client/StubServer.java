@@ -18,11 +18,11 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
 
 /** Stands in for Dibs, or in front of it, and notes each call. */
-final class StubServer implements AutoCloseable {
-  record Call(String function, JsonNode request) {}
+public final class StubServer implements AutoCloseable {
+  public record Call(String function, JsonNode request) {}
 
   /** With the status 0, the connection is closed with no reply. */
-  record Answer(int status, String body, String... headers) {
+  public record Answer(int status, String body, String... headers) {
     static final Answer LOST = new Answer(0, "");
 
     static Answer problem(int status, String code, String... headers) {
@@ -36,7 +36,7 @@ final class StubServer implements AutoCloseable {
   private final ExecutorService threads = Executors.newCachedThreadPool();
 
   /** The answers are asked for with the call and its number, from 1. */
-  StubServer(BiFunction<Call, Integer, Answer> answers) throws IOException {
+  public StubServer(BiFunction<Call, Integer, Answer> answers) throws IOException {
     AtomicInteger count = new AtomicInteger();
     http = HttpServer.create(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0), 200);
     http.setExecutor(threads);
@@ -67,8 +67,12 @@ final class StubServer implements AutoCloseable {
     return new Answer(reply.status(), reply.body());
   }
 
+  public String url() {
+    return "http://127.0.0.1:" + http.getAddress().getPort();
+  }
+
   Dibs.Builder client() {
-    return Dibs.builder().url("http://127.0.0.1:" + http.getAddress().getPort());
+    return Dibs.builder().url(url());
   }
 
   List<JsonNode> requestsTo(String function) {

@@ -126,11 +126,14 @@ public final class DoctorCommand implements Callable<Integer> {
   private static String describeMismatch(JsonNode mismatch) {
     StringBuilder line =
         new StringBuilder(
-            "  %s in %s on %s: the snapshot is %s"
+            "  %s in %s on %s: the %s is %s"
                 .formatted(
                     text(mismatch, "token"),
                     text(mismatch, "account"),
                     text(mismatch, "date"),
+                    mismatch.hasNonNull("checkpoint")
+                        ? "checkpoint at " + text(mismatch, "checkpoint")
+                        : "snapshot",
                     text(mismatch, "kind")));
     for (JsonNode field : mismatch.path("fields")) {
       line.append(

@@ -3,7 +3,11 @@ package dev.dibs.cli.command;
 import static dev.dibs.cli.output.JsonTrees.object;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.dibs.cli.output.Exit;
+import dev.dibs.cli.output.Failure;
 import dev.dibs.cli.output.Show;
+import java.util.LinkedHashSet;
+import java.util.Set;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -26,12 +30,14 @@ public final class TickCommand implements Subcommand {
     long fired = 0;
     long pruned = 0;
     int rounds = 0;
+    Set<String> errors = new LinkedHashSet<>();
     JsonNode reply;
     do {
       reply = session.client().call("tick", object());
       reaped += reply.path("reaped").asLong();
       fired += reply.path("fired").asLong();
       pruned += reply.path("pruned").asLong();
+      reply.path("errors").forEach(error -> errors.add(error.asText()));
     } while (reply.path("more").asBoolean() && ++rounds < MOST_ROUNDS);
     String next =
         reply.hasNonNull("nextDueAt")
@@ -39,11 +45,22 @@ public final class TickCommand implements Subcommand {
             : "Nothing more is due";
     session.show(
         object(
-            "reaped", reaped,
-            "fired", fired,
-            "pruned", pruned,
-            "more", reply.path("more"),
-            "nextDueAt", reply.path("nextDueAt")),
+            "reaped",
+            reaped,
+            "fired",
+            fired,
+            "pruned",
+            pruned,
+            "more",
+            reply.path("more"),
+            "nextDueAt",
+            reply.path("nextDueAt"),
+            "errors",
+            errors.isEmpty() ? null : errors),
         "Reaped " + reaped + ", fired " + fired + ", pruned " + pruned + ". " + next + ".");
+    if (!errors.isEmpty()) {
+      // The other duties went on, so the call succeeded; a timer must still hear of it.
+      throw new Failure(Exit.REFUSED, "a duty failed: " + String.join("\n", errors));
+    }
   }
 }

@@ -348,11 +348,15 @@ public final class Ledger {
   /** There is more to check while there is a cursor. */
   public record Verified(int checked, List<Mismatch> mismatches, @Nullable String cursor) {}
 
-  /** A snapshot that the journal does not bear out. */
+  /** A snapshot, or the checkpoint at that place, that the journal does not bear out. */
   public record Mismatch(
-      String account, String token, LocalDate date, MismatchKind kind, List<Difference> fields) {}
+      String account,
+      String token,
+      LocalDate date,
+      MismatchKind kind,
+      List<Difference> fields,
+      @Nullable Long checkpoint) {}
 
   /** One field of a mismatch. */
-  public record Difference(
-      String field, @Nullable BigDecimal stored, @Nullable BigDecimal expected) {}
+  public record Difference(String field, @Nullable String stored, @Nullable String expected) {}
 }

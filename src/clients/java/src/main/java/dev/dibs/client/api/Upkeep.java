@@ -19,9 +19,14 @@ public final class Upkeep {
   /** Call again while there is more. */
   public record Reaped(int reaped, boolean more) {}
 
-  /** What one share of the periodic work did. */
+  /** What one share of the periodic work did, and why any of its duties failed. */
   public record Ticked(
-      int reaped, int fired, int pruned, boolean more, @Nullable Instant nextDueAt) {}
+      int reaped,
+      int fired,
+      int pruned,
+      boolean more,
+      @Nullable Instant nextDueAt,
+      List<String> errors) {}
 
   /** The database's health. */
   public record DatabaseCheck(Severity status, List<Finding> findings, List<String> notes) {}

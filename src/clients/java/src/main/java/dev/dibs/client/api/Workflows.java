@@ -215,6 +215,8 @@ public final class Workflows {
       @Nullable String failedStep,
       Instant createdAt,
       @Nullable Instant endedAt,
+      OnFailure onFailure,
+      @Nullable String traceparent,
       JsonNode input,
       List<StepStatus> steps,
       List<String> omitted) {}
@@ -229,6 +231,7 @@ public final class Workflows {
       JsonNode result,
       @Nullable String error,
       @Nullable Instant endedAt,
+      @Nullable Instant timeoutAt,
       @Nullable UndoStatus undo,
       @Nullable String undoJobId) {}
 

@@ -27,8 +27,11 @@ public final class EnqueueGatherer {
   /** At 3 bytes for a character, a full batch stays within the server's 5 MiB. */
   private static final int LARGEST_JOB_CHARACTERS = 3000;
 
-  /** Past this, a caller stops waiting for the calls ahead of it and makes its own. */
-  private static final long PATIENCE_MILLIS = 50;
+  /**
+   * Past this, a caller stops waiting for the calls ahead of it and makes its own. It is long,
+   * because callers that go alone make a slow server slower still.
+   */
+  private static final long PATIENCE_MILLIS = 1000;
 
   /** The reply is empty if the job was not stored, and its caller should send it alone. */
   private static final class Waiter {
