@@ -58,7 +58,7 @@ final class Twice {
         .isEqualTo(surplus(secondRows, firstRows));
   }
 
-  /** Three tables record how work was split into calls, so they are compared by what they mean. */
+  /** Some tables record how work was split into calls, so they are compared by what they mean. */
   private static String rowsOf(String table) {
     String rows =
         switch (table) {
@@ -66,6 +66,8 @@ final class Twice {
               "select distinct queue, unnest(lanes) as lane from dibs.lane_change";
           case "rate_log" ->
               "select queue, sum(jobs), max(total_before + jobs) from dibs.rate_log group by 1";
+          // Marks are left at random, and must not change what an executor is found to hold.
+          case "executor_mark" -> "select executor, job_id from (select distinct executor from dibs.claim) e, dibs.held_by(executor)";
           case "claim" ->
               "select to_jsonb(c) - 'place' - 'serial' as c, serial > 0 as has_serial,"
                   + " lease_until - started_at as lease from dibs.claim c";
