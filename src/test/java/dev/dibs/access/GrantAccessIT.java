@@ -28,7 +28,7 @@ class GrantAccessIT {
       Pattern.compile("(?s)```sql\n(create (?:schema|table) .*?)```");
   private static final List<String> ROLES = new ArrayList<>();
   private static final TestDatabase DATABASE = TestDatabase.create();
-  private static final Instance SERVER = Instance.start(DATABASE, "DIBS_TICK", "off");
+  private static final Instance SERVER = Instance.start(DATABASE);
   private static final String APP = role("app");
 
   static {

@@ -93,7 +93,11 @@ class ReleasedInterfaceTest {
   void everyMetricKeepsItsName() throws IOException {
     String source = mainSource();
     // Micrometer's dots become underscores, so either spelling is the same metric.
-    assertThat(Released.lines("metrics.txt")).allMatch(name -> source.contains('"' + name + '"') || source.contains('"' + name.replace('.', '_') + '"'));
+    assertThat(Released.lines("metrics.txt"))
+        .allMatch(
+            name ->
+                source.contains('"' + name + '"')
+                    || source.contains('"' + name.replace('.', '_') + '"'));
   }
 
   /**

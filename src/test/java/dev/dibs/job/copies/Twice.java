@@ -67,7 +67,8 @@ final class Twice {
           case "rate_log" ->
               "select queue, sum(jobs), max(total_before + jobs) from dibs.rate_log group by 1";
           // Marks are left at random, and must not change what an executor is found to hold.
-          case "executor_mark" -> "select executor, job_id from (select distinct executor from dibs.claim) e, dibs.held_by(executor)";
+          case "executor_mark" ->
+              "select executor, job_id from (select distinct executor from dibs.claim) e, dibs.held_by(executor)";
           case "claim" ->
               "select to_jsonb(c) - 'place' - 'serial' as c, serial > 0 as has_serial,"
                   + " lease_until - started_at as lease from dibs.claim c";
