@@ -20,7 +20,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class KeysIT {
-  private static final List<String> SCOPES = List.of("enqueue", "work", "ledger", "read", "admin");
+  private static final List<String> SCOPES =
+      List.of("enqueue", "work", "ledger", "read", "manage", "admin");
   private static final String BOTH = "secret-of-two-scopes";
   private static final Instance SERVER =
       Instance.start(
@@ -52,8 +53,9 @@ class KeysIT {
           read    | get-job get-workflow get-balance list-jobs list-queues list-schedules
           read    | list-workflows list-balances list-snapshots list-transactions
           read    | preview-schedule verify-ledger check-database
-          admin   | set-queue cancel-job retry-job retry-failed set-schedule delete-schedule
-          admin   | cancel-workflow correct-transaction
+          manage  | set-queue cancel-job retry-job retry-failed set-schedule delete-schedule
+          manage  | cancel-workflow cancel-jobs update-job reap-executor run-schedule
+          admin   | correct-transaction delete-queue
           """)
   void aFunctionAnswersItsOwnScopeAndAdminOnly(String needed, String functions) {
     // A caller that is let in learns that the field is unknown, and nothing runs.
