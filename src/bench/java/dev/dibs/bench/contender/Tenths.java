@@ -34,7 +34,7 @@ public record Tenths(int jobs, List<Double> doneAt) {
     return doneAt.get(doneAt.size() - 1);
   }
 
-  double rate() {
+  public double rate() {
     return jobs / seconds();
   }
 
