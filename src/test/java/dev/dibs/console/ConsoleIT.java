@@ -208,7 +208,7 @@ class ConsoleIT {
     browser.click("Sign out");
     browser.type("input[name=key]", "viewer-key" + Browser.ENTER);
     browser.click("Pause");
-    browser.awaitText("Pause failed: this API key lacks the scope admin");
+    browser.awaitText("Pause failed: this API key lacks the scope manage");
     browser.click("Sign out");
     browser.type("input[name=key]", "boss-key" + Browser.ENTER);
     browser.awaitText("Policy");
