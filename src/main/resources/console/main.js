@@ -93,7 +93,7 @@ function askForKey() {
   };
   main.replaceChildren(h('form', { class: 'card sign-in', onsubmit },
     h('h1', {}, 'Sign in'),
-    h('p', {}, 'A key with the read scope shows everything. Changes need admin. The key stays in this tab.'),
+    h('p', {}, 'A key with the read scope shows everything. Changes need manage or admin. The key stays in this tab.'),
     refused && h('p', { class: 'error', role: 'alert' }, 'That key was not accepted.'),
     h('label', {}, 'API key', h('input', { name: 'key', type: 'password', required: true, pattern: '[ -~]+', autocomplete: 'off' })),
     h('button', { class: 'primary' }, 'Sign in')));
