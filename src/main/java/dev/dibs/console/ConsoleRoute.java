@@ -24,7 +24,7 @@ import java.util.regex.Pattern;
 class ConsoleRoute {
   private static final int ORDER = 40;
   private static final Pattern FILE =
-      Pattern.compile("/console/(?:views/)?[a-z-]+\\.(html|css|js|svg)");
+      Pattern.compile("/console/(?:[a-z]+/)?[a-z-]+\\.(html|css|js|svg)");
   private static final Map<String, String> CONTENT_TYPES =
       Map.of(
           "html", "text/html; charset=utf-8",
