@@ -1,88 +1,67 @@
-import { call } from '../api.js';
-import { h } from '../dom.js';
-import { dateTime, decimal, elapsed, when } from '../format.js';
-import { action, badge, card, empty, facts, filters, glimpse, heading, jsonBlock, link, pager, table } from '../parts.js';
-import { JOB_STATES } from './queues.js';
+// The jobs that match a filter.
+import { cancelAllButton, retryAllButton } from "../actions/many-jobs.js";
+import { filters } from "../parts/filters.js";
+import { jobTable } from "../parts/job-table.js";
+import { card, empty, heading } from "../parts/layout.js";
+import { COUNTED } from "../parts/queue-parts.js";
+import { pager } from "../parts/table.js";
 
-function buttons({ id, state, cancelRequested }) {
-  const cancelled = (reply) => (reply.state === 'running' ? `Asked job ${id} to stop` : `Cancelled job ${id}`);
-  return [
-    ['failed', 'cancelled'].includes(state) && action('Retry', 'retry-job', { id }, () => `Job ${id} is waiting again`),
-    ['waiting', 'running', 'failed'].includes(state) && !cancelRequested && action('Cancel', 'cancel-job', { id }, cancelled, `Cancel job ${id}?`),
-  ];
+const ROWS = 50;
+const LOOK_MS = 1000;
+const FIELDS = [
+  { name: "queue", label: "Queue" },
+  { name: "state", label: "State", choices: ["", ...COUNTED] },
+  { name: "search", label: "Payload, key or error contains" },
+  { name: "group", label: "Group" },
+  { name: "executor", label: "Held by" },
+  { name: "parentId", label: "Parent job" },
+  { name: "createdAfter", label: "Created after", type: "instant" },
+  { name: "createdBefore", label: "Created before", type: "instant" },
+];
+
+/** To a reader “retrying” is a state. To the server it is a field of its own. */
+function filterOf(parameters) {
+  const filter = Object.fromEntries(FIELDS.map(({ name }) => [name, parameters[name]]));
+  return filter.state === "retrying" ? { ...filter, state: "waiting", retrying: true } : filter;
 }
 
-export async function jobs(parameters) {
-  const { queue, state, group, executor, cursor } = parameters;
-  const page = await call('list-jobs', { queue, state, group, executor, cursor, limit: 50 });
-  const filtered = queue || state || group || executor;
-  return [
-    heading('Jobs'),
-    filters('jobs', parameters, [['queue', 'Queue'], ['state', 'State', JOB_STATES], ['group', 'Group'], ['executor', 'Held by']]),
-    card(null, page.jobs.length
-      ? table([
-          ['Job', (row) => link(row.id, 'job', { id: row.id })],
-          ['Queue', (row) => link(row.queue, 'queue', { name: row.queue }), 'name'],
-          ['State', (row) => badge(row.state)],
-          ['Attempt', (row) => `${row.attempt} of ${row.maxAttempts}`],
-          ['Payload', (row) => glimpse(row.payload)],
-          ['Result or error', (row) => glimpse(row.error ?? row.result)],
-          ['Created', (row) => when(row.createdAt)],
-          ['Actions', buttons, 'end'],
-        ], page.jobs, (row) => row.id)
-      : filtered
-        ? empty('No jobs match', 'Names must match exactly. Ended jobs are removed after their queue’s retention.')
-        : empty('No jobs yet', 'Enqueue one with:', 'dibs enqueue emails \'{"to": "a@example.com"}\''),
-    pager('jobs', parameters, page.cursor)),
-  ];
+/** One call looks at a bounded number of jobs, so this goes on for a while to fill the page. */
+async function findJobs(read, filter, start) {
+  const until = performance.now() + LOOK_MS;
+  const found = [];
+  let cursor = start;
+  do {
+    const page = await read("list-jobs", { ...filter, cursor, limit: ROWS - found.length });
+    found.push(...page.jobs);
+    cursor = page.cursor;
+  } while (cursor && found.length < ROWS && performance.now() < until);
+  return { found, cursor };
 }
 
-export async function job({ id = '' }) {
-  const found = await call('get-job', { id });
-  return [
-    heading([`Job ${id} `, badge(found.state), ' ', found.cancelRequested && badge('asked to stop')], buttons(found)),
-    card(null, facts({
-      Queue: link(found.queue, 'queue', { name: found.queue }),
-      Attempt: `${found.attempt} of ${found.maxAttempts}`,
-      Priority: found.priority,
-      Key: found.key,
-      Group: found.group && link(found.group, 'jobs', { queue: found.queue, group: found.group }),
-      Workflow: found.workflow && link(`${found.workflow.undo ? 'undo ' : ''}${found.workflow.step}`, 'workflow', { id: found.workflow.id }),
-      Created: dateTime(found.createdAt),
-      Due: dateTime(found.runAt),
-      'Scheduled for': found.scheduledFor && dateTime(found.scheduledFor),
-      Executor: found.executor,
-      'Lease ends': when(found.leaseUntil),
-      Ended: found.endedAt && dateTime(found.endedAt),
-    })),
-    card('Payload', jsonBlock(found.payload)),
-    found.state === 'completed' && card('Result', jsonBlock(found.result)),
-    card('Attempts', found.attempts.length
-      ? table([
-          ['Attempt', (row) => row.attempt],
-          ['Outcome', (row) => badge(row.outcome ?? 'running')],
-          ['Executor', (row) => row.executor, 'name'],
-          ['Started', (row) => dateTime(row.startedAt)],
-          ['Took', (row) => row.endedAt && elapsed(row.startedAt, row.endedAt)],
-          ['Error', (row) => row.error && h('pre', { class: 'error' }, row.error)],
-        ], found.attempts, (row) => row.attempt)
-      : empty('No attempts yet', 'An attempt begins when an executor claims the job.')),
-  ];
+function nothingFound(filter, cursor) {
+  if (cursor) return empty("No match so far", "There are older jobs that have not been looked at.");
+  if (Object.values(filter).some(Boolean)) {
+    return empty("No jobs match", "Names must match exactly. Ended jobs are removed after their queue’s retention.");
+  }
+  return empty("No jobs yet", "Enqueue one with:", `dibs enqueue emails '{"to": "a@example.com"}'`);
 }
 
-export async function executors({ cursor }) {
-  const page = await call('list-executors', { cursor });
+export async function jobs(parameters, read) {
+  const filter = filterOf(parameters);
+  const { found, cursor } = await findJobs(read, filter, parameters.cursor);
   return [
-    heading('Executors'),
-    card(null, page.executors.length
-      ? table([
-          ['Executor', (row) => link(row.executor, 'jobs', { executor: row.executor }), 'name'],
-          ['Jobs held', (row) => link(decimal(row.running), 'jobs', { executor: row.executor }), 'number'],
-          ['Queues', (row) => row.queueCount, 'number'],
-          ['Oldest claim', (row) => when(row.oldestStartedAt)],
-          ['First lease ends', (row) => when(row.firstLeaseUntil)],
-        ], page.executors, (row) => row.executor)
-      : empty('No executor holds a job', 'Executors are listed while they hold one. Any program can be one:', 'dibs work emails -- ./send-email'),
-    pager('executors', { cursor }, page.cursor)),
+    heading(
+      "Jobs",
+      (found.length > 0 || cursor) && [
+        retryAllButton("Retry all that match", filter),
+        cancelAllButton("Cancel all that match", filter),
+      ],
+    ),
+    filters("jobs", parameters, FIELDS),
+    card(
+      null,
+      found.length ? jobTable(found) : nothingFound(filter, cursor),
+      pager("jobs", parameters, cursor, found.length < ROWS ? "Look further" : "Next page"),
+    ),
   ];
 }

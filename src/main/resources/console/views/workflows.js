@@ -1,53 +1,46 @@
-import { call } from '../api.js';
-import { dateTime, when } from '../format.js';
-import { workflowGraph } from '../graph.js';
-import { action, badge, card, empty, facts, filters, glimpse, heading, jsonBlock, link, pager, table } from '../parts.js';
+// The workflows that match a filter.
+import { decimal, when } from "../core/format.js";
+import { filters } from "../parts/filters.js";
+import { badge, card, empty, heading, link } from "../parts/layout.js";
+import { pager, table } from "../parts/table.js";
 
-export async function workflows(parameters) {
-  const { name, state, cursor } = parameters;
-  const page = await call('list-workflows', { name, state, cursor, limit: 50 });
-  return [
-    heading('Workflows'),
-    filters('workflows', parameters, [['name', 'Name'], ['state', 'State', ['running', 'completed', 'undoing', 'undone', 'stuck']]]),
-    card(null, page.workflows.length
-      ? table([
-          ['Workflow', (row) => link(row.id, 'workflow', { id: row.id })],
-          ['Name', (row) => link(row.name, 'workflow', { id: row.id }), 'name'],
-          ['State', (row) => badge(row.state)],
-          ['Key', (row) => row.key, 'name'],
-          ['Steps', (row) => row.stepCount, 'number'],
-          ['Failed at', (row) => row.failedStep, 'name'],
-          ['Started', (row) => when(row.createdAt)],
-          ['Ended', (row) => when(row.endedAt)],
-        ], page.workflows, (row) => row.id)
-      : empty(name || state ? 'No workflows match' : 'No workflows yet', 'start-workflow runs steps as jobs, and undoes them in order if one fails.'),
-    pager('workflows', parameters, page.cursor)),
-  ];
-}
+const FIELDS = [
+  { name: "name", label: "Name" },
+  { name: "key", label: "Key" },
+  { name: "state", label: "State", choices: ["", "running", "held", "completed", "undoing", "undone", "stuck"] },
+];
 
-export async function workflow({ id = '' }) {
-  const found = await call('get-workflow', { id });
-  const jobLink = (state, jobId) => (jobId ? link(badge(state), 'job', { id: jobId }) : badge(state));
-  const stuck = found.steps.find((step) => ['failed', 'cancelled'].includes(step.undo?.state) && step.undoJobId);
+export const workflowTable = (rows) =>
+  table(
+    [
+      ["Workflow", (row) => link(row.id, "workflow", { id: row.id })],
+      ["Name", (row) => link(row.name, "workflow", { id: row.id }), "name"],
+      ["State", (row) => badge(row.state)],
+      ["Failed step", (row) => row.failedStep, "name"],
+      ["Key", (row) => row.key, "name"],
+      ["Steps", (row) => decimal(row.stepCount ?? row.steps.length), "number"],
+      ["Started", (row) => when(row.createdAt)],
+      ["Ended", (row) => when(row.endedAt)],
+    ],
+    rows,
+    (row) => row.id,
+  );
+
+export async function workflows(parameters, read) {
+  const { name, key, state, cursor } = parameters;
+  const page = await read("list-workflows", { name, key, state, cursor, limit: 50 });
   return [
-    heading([found.name, ' ', badge(found.state)],
-      found.state === 'stuck' && stuck && action('Retry the undo', 'retry-job', { id: stuck.undoJobId }, () => 'The undo is waiting again'),
-      found.state === 'running' && action('Cancel', 'cancel-workflow', { id }, (reply) => `The workflow is ${reply.state}`, 'Cancel this workflow and undo its steps?')),
-    card(null, facts({
-      Id: id,
-      Key: found.key,
-      Started: dateTime(found.createdAt),
-      Ended: found.endedAt && dateTime(found.endedAt),
-      'Failed at': found.failedStep,
-    })),
-    card('Steps', workflowGraph(found.steps)),
-    card(null, table([
-      ['Step', (row) => row.name, 'name'],
-      ['Queue', (row) => row.queue, 'name'],
-      ['State', (row) => jobLink(row.state, row.jobId)],
-      ['Result', (row) => (found.omitted.includes(row.name) ? 'too large: see the job' : glimpse(row.result))],
-      ['Undo', (row) => row.undo && jobLink(row.undo.state, row.undoJobId)],
-    ], found.steps, (row) => row.name)),
-    card('Input', jsonBlock(found.input)),
+    heading("Workflows"),
+    filters("workflows", parameters, FIELDS),
+    card(
+      null,
+      page.workflows.length
+        ? workflowTable(page.workflows)
+        : empty(
+            name || key || state ? "No workflows match" : "No workflows yet",
+            "start-workflow runs steps as jobs, and undoes them in order if one fails.",
+          ),
+      pager("workflows", parameters, page.cursor),
+    ),
   ];
 }

@@ -2,9 +2,9 @@ package dev.dibs.console;
 
 import static dev.dibs.testing.Trees.arr;
 import static dev.dibs.testing.Trees.obj;
+import static dev.dibs.testing.Waits.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -16,7 +16,6 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
@@ -27,11 +26,22 @@ import java.util.function.Consumer;
 final class Browser implements AutoCloseable {
   static final String ENTER = "\uE007";
   static final String TAB = "\uE004";
-  private static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final String SELECT_ALL = "\uE009a\uE000";
+  private static final String BACKSPACE = "\uE003";
+
+  /** Finds a link or button as a user would: an open dialog hides the rest, and it has settled. */
+  private static final String CONTROL =
+      """
+      const [label, row] = arguments;
+      const within = document.querySelector(row ? `tr[data-key="${row}"]` : 'dialog') ?? (row ? null : document);
+      return [...within?.querySelectorAll('a, button') ?? []].find(control =>
+          control.textContent.trim() == label && control.checkVisibility() && !control.disabled
+          && !control.getAnimations().length && !control.closest('[aria-busy=true]'))""";
 
   private final Process driver;
   private final Client client;
   private final String session;
+  private JsonNode pointer = obj();
 
   static boolean isInstalled() {
     return onPath("chromium").isPresent() && onPath("chromedriver").isPresent();
@@ -45,7 +55,7 @@ final class Browser implements AutoCloseable {
                 .redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.DISCARD));
     client = new Client(port).withHeader("Content-Type", "application/json");
-    await().atMost(PATIENCE).ignoreExceptions().until(() -> client.get("/status").status() == 200);
+    eventually().ignoreExceptions().until(() -> client.get("/status").status() == 200);
     ArrayNode flags =
         arr(
             "--headless",
@@ -73,34 +83,94 @@ final class Browser implements AutoCloseable {
     resize(1280, 860);
   }
 
-  /** Loads the page afresh, also where only the part after # differs. */
   void open(String url) {
-    command("url", obj("url", "about:blank"));
     command("url", obj("url", url));
   }
 
-  JsonNode run(String script) {
-    return command("execute/sync", obj("script", script, "args", arr()));
+  void leave() {
+    open("about:blank");
+  }
+
+  JsonNode run(String script, Object... arguments) {
+    return command("execute/sync", obj("script", script, "args", arr(arguments)));
+  }
+
+  /** Waits until a script's expression is true. */
+  void awaitTrue(String expression) {
+    eventually()
+        .alias(expression)
+        .until(() -> run("return Boolean(" + expression + ")").asBoolean());
   }
 
   String text() {
     return run("return document.body.innerText").asText();
   }
 
+  /** The text of each match, with its white space made single spaces. */
+  List<String> texts(String selector) {
+    String script =
+        "return [...document.querySelectorAll(arguments[0])]"
+            + ".map(e => (e.innerText ?? e.textContent).replace(/\\s+/g, ' ').trim())";
+    return Trees.list(run(script, selector)).stream().map(JsonNode::asText).toList();
+  }
+
   void awaitText(String... parts) {
-    await().atMost(PATIENCE).untilAsserted(() -> assertThat(text()).contains(parts));
+    eventually().untilAsserted(() -> assertThat(text()).contains(parts));
+  }
+
+  void awaitTexts(String selector, String... expected) {
+    eventually().untilAsserted(() -> assertThat(texts(selector)).containsExactly(expected));
   }
 
   void click(String label) {
-    onElement(
-        "xpath",
-        "//*[self::a or self::button][normalize-space() = '" + label + "']",
-        id -> command("element/" + id + "/click", obj()));
+    clickInRow("", label);
   }
 
+  void clickInRow(String row, String label) {
+    onControl(row, label, control -> command("element/" + idOf(control) + "/click", obj()));
+  }
+
+  /** Chooses where the mouse's button goes down and up, whatever is there by then. */
+  void pointAt(String label) {
+    String middle =
+        "const box = arguments[0].getBoundingClientRect();"
+            + " return {x: box.x + box.width / 2, y: box.y + box.height / 2}";
+    onControl("", label, control -> pointer = run(middle, control));
+  }
+
+  void mouseDown() {
+    button("mousePressed", 1);
+  }
+
+  void mouseUp() {
+    button("mouseReleased", 1);
+  }
+
+  /** The second click of a double click, however long ago the first was. */
+  void secondClick() {
+    button("mousePressed", 2);
+    button("mouseReleased", 2);
+  }
+
+  /** Types over what the field holds. */
   void type(String selector, String keys) {
-    onElement(
-        "css selector", selector, id -> command("element/" + id + "/value", obj("text", keys)));
+    eventually()
+        .untilAsserted(
+            () -> {
+              JsonNode field = command("element", obj("using", "css selector", "value", selector));
+              command(
+                  "element/" + idOf(field) + "/value", obj("text", SELECT_ALL + BACKSPACE + keys));
+            });
+  }
+
+  /** Sets a list or a date, whose keys depend on the locale. */
+  void choose(String selector, String value) {
+    awaitTrue("document.querySelector('" + selector + "')");
+    run(
+        "const field = document.querySelector(arguments[0]); field.value = arguments[1];"
+            + " field.dispatchEvent(new Event('change'))",
+        selector,
+        value);
   }
 
   /** Presses a key wherever the focus is. */
@@ -111,8 +181,21 @@ final class Browser implements AutoCloseable {
         "actions", obj("actions", arr(obj("type", "key", "id", "keyboard", "actions", strokes))));
   }
 
-  void confirm() {
-    command("alert/accept", obj());
+  /** Lets so many of the page's calls of a function through, and delays the rest. */
+  void holdCalls(String function, int after) {
+    run(
+        """
+        let [held, free] = arguments;
+        const send = fetch;
+        const released = new Promise(resolve => window.releaseCalls = resolve);
+        window.fetch = (name, init) =>
+            name == held && free-- <= 0 ? released.then(() => send(name, init)) : send(name, init)""",
+        function,
+        after);
+  }
+
+  void releaseCalls() {
+    run("releaseCalls()");
   }
 
   void resize(int width, int height) {
@@ -145,21 +228,43 @@ final class Browser implements AutoCloseable {
 
   @Override
   public void close() {
-    client.request("DELETE", session, new byte[0]);
-    driver.destroy();
+    if (driver.isAlive()) {
+      client.request("DELETE", session, new byte[0]);
+      driver.destroy();
+    }
   }
 
-  /** The element may not be there yet, or be replaced just as it is used. */
-  private void onElement(String using, String value, Consumer<String> use) {
-    await()
-        .atMost(PATIENCE)
+  /** The control may not be there yet, or be replaced just as it is used. */
+  private void onControl(String row, String label, Consumer<JsonNode> use) {
+    eventually()
         .untilAsserted(
-            () ->
-                use.accept(
-                    command("element", obj("using", using, "value", value))
-                        .elements()
-                        .next()
-                        .asText()));
+            () -> {
+              JsonNode control = run(CONTROL, label, row);
+              assertThat(control.isObject())
+                  .withFailMessage(() -> "no " + label + " in: " + text())
+                  .isTrue();
+              use.accept(control);
+            });
+  }
+
+  private static String idOf(JsonNode element) {
+    return element.elements().next().asText();
+  }
+
+  private void button(String type, int clicks) {
+    devTools(
+        "Input.dispatchMouseEvent",
+        obj(
+            "type",
+            type,
+            "button",
+            "left",
+            "clickCount",
+            clicks,
+            "x",
+            pointer.get("x"),
+            "y",
+            pointer.get("y")));
   }
 
   private JsonNode command(String name, JsonNode body) {

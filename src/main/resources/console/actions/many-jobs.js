@@ -1,0 +1,62 @@
+// Retrying and cancelling all of a queue's jobs that match a filter.
+import { call } from "../core/api.js";
+import { plural } from "../core/format.js";
+import { askBulk } from "../parts/bulk-dialog.js";
+import { button } from "../parts/button.js";
+
+async function* walk(name, field, request) {
+  let cursor;
+  do {
+    const reply = await call(name, { ...request, cursor });
+    cursor = reply.cursor;
+    yield reply[field];
+  } while (cursor);
+}
+
+/** Just after the queue's newest job, by the server's clock. Jobs that come later were not counted, so they are spared. */
+async function countedUntil({ queue, createdBefore }) {
+  const { jobs } = await call("list-jobs", { queue, limit: 20 });
+  const newest = Math.max(0, ...jobs.map((job) => Date.parse(job.createdAt))) + 1;
+  return Date.parse(createdBefore) < newest ? createdBefore : new Date(newest).toISOString();
+}
+
+function whyOff({ queue, executor, parentId }) {
+  if (!queue) return "filter by one queue first";
+  return executor || parentId ? "it cannot go by executor or parent" : null;
+}
+
+export function retryAllButton(label, filter) {
+  const state = filter.state ?? "failed";
+  const run = () =>
+    askBulk({
+      title: `Retry ${state} jobs in ${filter.queue}?`,
+      text: "Each gets a fresh allowance of attempts, and keeps its checkpoints.",
+      confirm: "Retry them",
+      count: () => walk("retry-failed", "retried", { ...filter, state, dryRun: true }),
+      change: () => walk("retry-failed", "retried", { ...filter, state }),
+      describe: (total) => `${plural(total, "job")} will be retried.`,
+      report: (done) => `Retried ${plural(done, "job")}`,
+    });
+  return (
+    ["failed", "cancelled"].includes(state) &&
+    button({ label, about: JSON.stringify(filter), off: whyOff(filter), run })
+  );
+}
+
+export function cancelAllButton(label, filter) {
+  const run = async () => {
+    const request = { ...filter, createdBefore: await countedUntil(filter) };
+    return askBulk({
+      title: `Cancel jobs in ${filter.queue}?`,
+      text: "Running jobs are asked to stop. If a job is a workflow’s step, that whole workflow will be undone.",
+      confirm: "Cancel them",
+      danger: true,
+      count: () => walk("cancel-jobs", "cancelled", { ...request, dryRun: true }),
+      change: () => walk("cancel-jobs", "cancelled", request),
+      describe: (total) => `${plural(total, "job")} will be cancelled.`,
+      report: (done) => `Cancelled ${plural(done, "job")}`,
+    });
+  };
+  const canMatch = !["completed", "cancelled"].includes(filter.state);
+  return canMatch && button({ label, about: JSON.stringify(filter), off: whyOff(filter), danger: true, run });
+}

@@ -1,0 +1,45 @@
+// A button that changes something.
+import { lacks } from "../core/access.js";
+import { h } from "../core/dom.js";
+import { isMeant, notePress } from "../core/presses.js";
+import { refresh } from "../core/refresh.js";
+import { explain, toast } from "./toast.js";
+
+const underWay = new Set();
+
+/**
+ * `run` does the work, and resolves to the words that report it, if there is anything to report. `about` names what it
+ * acts on, and `off` is a reason why it cannot now. Buttons that take each other's place share a `slot`, and so the focus.
+ */
+export function button({ label, about, run, scope = "manage", off, danger, slot = label }) {
+  const reason = lacks(scope) ?? off;
+  const intent = `${label} ${about}`;
+  const onclick = async (event) => {
+    if (!isMeant(event) || underWay.has(intent)) return;
+    if (reason) return toast(`${label} is off: ${reason}.`, "warn");
+    underWay.add(intent);
+    try {
+      const report = await run();
+      if (report) toast(report, "good");
+    } catch (problem) {
+      toast(`${label} failed: ${explain(problem)}`, "bad");
+    }
+    underWay.delete(intent);
+    refresh();
+  };
+  return h(
+    "button",
+    {
+      type: "button",
+      class: danger && "danger",
+      // Not `disabled`, which would hide the reason from the keyboard.
+      "aria-disabled": reason && "true",
+      title: reason && (lacks(scope) ? `Off: ${reason}.` : `${label} is off: ${reason}.`),
+      "data-key": slot,
+      "data-intent": intent,
+      onpointerdown: notePress,
+      onclick,
+    },
+    label,
+  );
+}

@@ -1,0 +1,110 @@
+package dev.dibs.console;
+
+import static dev.dibs.testing.Trees.arr;
+import static dev.dibs.testing.Trees.obj;
+import static dev.dibs.testing.Trees.raw;
+import static dev.dibs.testing.Trees.text;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+
+/** One job, and many at once. */
+class ConsoleJobsIT extends ConsoleFixture {
+  @Test
+  void aFailedJobIsChangedRetriedAndCancelled() throws IOException {
+    String id = enqueue("invoices", "payload", obj("invoice", 1042));
+    failForGood("invoices", "card declined");
+
+    visit("job?id=" + id);
+    browser.awaitText("card declined", "worker-1", "\"invoice\": 1042");
+    browser.screenshot("job");
+    browser.click("Change");
+    browser.type("[name=payload]", "{oops");
+    browser.click("Save");
+    browser.awaitText("The payload is not JSON");
+    browser.type("[name=payload]", "{\"invoice\": 9007199254740993}");
+    browser.type("[name=priority]", "7" + Browser.ENTER);
+    browser.awaitText("Changed job " + id, "\"invoice\": 9007199254740993");
+    assertThat(job(id).get("priority").asInt()).isEqualTo(7);
+
+    browser.click("Retry");
+    browser.awaitTexts("h1 .badge", "retrying");
+    assertThat(text(job(id), "state")).isEqualTo("waiting");
+    browser.click("Cancel");
+    browser.click("Cancel the job");
+    browser.awaitText("Cancelled job " + id);
+    assertThat(text(job(id), "state")).isEqualTo("cancelled");
+  }
+
+  @Test
+  void aJobShowsItsProgressCheckpointsAndParent() {
+    String parent = enqueue("uploads");
+    dibs.call("complete", "receipt", claim("uploads"), "enqueue", arr(obj("queue", "encodes")));
+    String receipt = claim("encodes");
+    dibs.call("set-progress", "receipt", receipt, "progress", obj("frames", 4200));
+    dibs.call("checkpoint", "receipt", receipt, "name", "probed", "value", raw("[1.50,{}]"));
+    dibs.call("checkpoint", "receipt", receipt, "name", "result", "value", "kept");
+    dibs.call("fail", "receipt", receipt, "retry", false);
+    String child = text(dibs.call("list-jobs", "queue", "encodes").get("jobs").get(0), "id");
+
+    visit("job?id=" + child);
+    browser.awaitText("\"frames\": 4200");
+    assertThat(browser.texts("[data-key=Checkpoints] tbody tr"))
+        .containsExactlyInAnyOrder("probed [ 1.50, {} ]", "result \"kept\"");
+    browser.click("Job " + parent);
+    browser.click("Jobs that it enqueued");
+    browser.click(child);
+    browser.click("Retry afresh");
+    browser.click("Delete them and retry");
+    browser.awaitText("is waiting again");
+    assertThat(job(child).has("checkpoints")).isFalse();
+  }
+
+  @Test
+  void aBulkCancelShowsItsCountThenItsProgressAndSparesLaterJobs() {
+    enqueueMany("newsletter", 1200);
+    visit("jobs?queue=newsletter&state=waiting");
+    browser.click("Cancel all that match");
+    browser.awaitText("1,200 jobs will be cancelled", "workflow will be undone");
+    assertThat(queue("newsletter").at("/counts/cancelled").asInt()).isZero();
+    String later = enqueue("newsletter");
+
+    browser.holdCalls("cancel-jobs", 1);
+    browser.click("Cancel them");
+    browser.awaitText("1,000 of 1,200");
+    browser.releaseCalls();
+    browser.awaitText("Cancelled 1,200 jobs");
+    browser.awaitTexts("td[data-label=Job]", later);
+  }
+
+  @Test
+  void aBulkRetryKeepsToTheFilterAndNeedsAQueue() {
+    String wanted = enqueue("hooks");
+    failForGood("hooks", "connection refused");
+    String other = enqueue("hooks");
+    failForGood("hooks", "bad signature");
+
+    visit("jobs?search=connection+refused");
+    browser.awaitText("Retry all that match is off: filter by one queue first");
+    visit("jobs?queue=hooks&search=refused");
+    browser.click("Retry all that match");
+    browser.awaitText("1 job will be retried");
+    browser.click("Retry them");
+    browser.awaitTexts("#toast", "Retried 1 job");
+    assertThat(text(job(wanted), "state")).isEqualTo("waiting");
+    assertThat(text(job(other), "state")).isEqualTo("failed");
+  }
+
+  @Test
+  void anExecutorIsFreed() {
+    String id = enqueue("renders");
+    claim("renders", "lost-host");
+    visit("executors");
+    browser.clickInRow("lost-host", "Free");
+    browser.awaitText("It holds 1 job.");
+    browser.click("Free them");
+    browser.awaitTexts("#toast", "Freed 1 job");
+    assertThat(job(id).at("/attempts/0/outcome").asText()).isEqualTo("timed_out");
+  }
+}
