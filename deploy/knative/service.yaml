@@ -8,7 +8,7 @@ spec:
     metadata:
       annotations:
         autoscaling.knative.dev/min-scale: "0"
-        # Each instance opens up to DIBS_POOL_SIZE connections.
+        # Each instance opens up to DIBS_POOL_SIZE + 1 connections.
         autoscaling.knative.dev/max-scale: "4"
     spec:
       containers:

@@ -26,7 +26,7 @@ Parameters:
     Type: Number
     Default: 20
     MinValue: 6
-    Description: Reserved concurrency. Each instance opens up to two database connections
+    Description: Reserved concurrency. Each instance opens up to three database connections
 
 Resources:
   Dibs:

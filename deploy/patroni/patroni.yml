@@ -18,7 +18,7 @@ bootstrap:
       use_pg_rewind: true
       parameters:
         synchronous_commit: "on"
-        # Leave room for DIBS_POOL_SIZE + 1 for each instance.
+        # Leave room for DIBS_POOL_SIZE + 2 for each instance.
         max_connections: 200
         # A standby that stays away must not fill the primary's disk.
         max_slot_wal_keep_size: 10GB

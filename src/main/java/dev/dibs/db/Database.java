@@ -1,6 +1,7 @@
 package dev.dibs.db;
 
 import dev.dibs.api.Problem;
+import dev.dibs.db.config.DatabaseSettings;
 import dev.dibs.db.pool.Connections;
 import dev.dibs.db.pool.Connector;
 import dev.dibs.db.pool.Failures;
@@ -15,6 +16,7 @@ import io.vertx.sqlclient.RowSet;
 import io.vertx.sqlclient.SqlConnection;
 import io.vertx.sqlclient.Tuple;
 import jakarta.inject.Singleton;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,13 +31,16 @@ public class Database {
   private final PoolAdmission admission;
   private final long replyMs;
   private final String begin;
+  private final boolean mayListen;
 
   Database(
       LockRetries lockRetries,
       Connections connections,
       Connector connector,
       PoolAdmission admission,
-      Timeouts timeouts) {
+      Timeouts timeouts,
+      DatabaseSettings settings) {
+    this.mayListen = settings.mayListen();
     this.lockRetries = lockRetries;
     this.connections = connections;
     this.connector = connector;
@@ -81,6 +86,17 @@ public class Database {
                     .<Void>mapEmpty()
                     .onComplete(
                         emitter::complete, failure -> emitter.fail(Failures.toProblem(failure))));
+  }
+
+  /** A pooler gives no connection that lasts, and DIBS_LISTEN may forbid one. */
+  public boolean canListen() {
+    return mayListen && !connector.isBehindPooler();
+  }
+
+  public Future<Listener> listen(String channel, Consumer<String> onHeard) {
+    return connector
+        .connectOutsidePool()
+        .compose(connection -> Listener.open(connection, channel, onHeard));
   }
 
   /** Whether DATABASE_URL lists several hosts. */

@@ -4,16 +4,19 @@ import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Tells whoever waits in this instance that a claim may now succeed. It only shortens waits: work
- * that comes through another instance or through SQL is found by looking.
+ * that nobody announces is found by looking.
  */
 @Singleton
 public class Wakeups {
   private final Hints hints;
   private final List<Consumer<@Nullable String>> listeners = new CopyOnWriteArrayList<>();
+
+  private volatile Predicate<String> awaited = queue -> false;
 
   Wakeups(Hints hints) {
     this.hints = hints;
@@ -22,6 +25,15 @@ public class Wakeups {
   /** The listener gets the queue, or null if it could be any. It must return at once. */
   public void listen(Consumer<@Nullable String> listener) {
     listeners.add(listener);
+  }
+
+  public void claimsWaitOn(Predicate<String> queues) {
+    awaited = queues;
+  }
+
+  /** Whether a claim in this instance waits on the queue. */
+  public boolean isAwaited(String queue) {
+    return awaited.test(queue);
   }
 
   public void workArrived(String queue) {

@@ -8,6 +8,7 @@ create or replace function dibs.add_jobs(
   p_owners bigint[] default null, p_context_sizes integer[] default null,
   p_traceparents text[] default null, p_parent_id bigint default null, p_key_untils text[] default null,
   p_replaces boolean[] default null, p_max_delays_ms bigint[] default null, p_from_hook boolean default null,
+  p_announce boolean default true,
   out ids bigint[], out created boolean[], out states text[], out replaced boolean[])
 language plpgsql as $$
 declare
@@ -17,6 +18,7 @@ declare
   v_period_starts timestamptz[];
   v_period_ends timestamptz[];
   v_item record;
+  v_announced boolean;
 begin
   for i in 1..v_count loop
     v_new_ids[i] := nextval('dibs.job_id');
@@ -68,6 +70,9 @@ begin
       select dibs.lane_of(j.queue, j.group_name)
       from unnest(p_queues, p_groups, created) j (queue, group_name, is_new) where j.is_new));
   end if;
+
+  -- An assignment, which unlike PERFORM starts no statement.
+  v_announced := p_announce and dibs.announce(p_queues);
 
   -- In the order given, so that the last one wins.
   if true = any (p_replaces) then

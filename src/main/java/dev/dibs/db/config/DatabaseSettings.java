@@ -17,14 +17,24 @@ public interface DatabaseSettings {
 
   String migrate();
 
+  String listen();
+
   default int connections() {
     return ServerSettings.count("DIBS_POOL_SIZE", poolSize(), 9999);
   }
 
   default boolean mayMigrate() {
-    if (!migrate().matches("(?i)auto|off")) {
-      throw new ConfigurationException("DIBS_MIGRATE must be auto or off");
+    return isAuto("DIBS_MIGRATE", migrate());
+  }
+
+  default boolean mayListen() {
+    return isAuto("DIBS_LISTEN", listen());
+  }
+
+  private static boolean isAuto(String name, String value) {
+    if (!value.matches("(?i)auto|off")) {
+      throw new ConfigurationException(name + " must be auto or off");
     }
-    return migrate().equalsIgnoreCase("auto");
+    return value.equalsIgnoreCase("auto");
   }
 }

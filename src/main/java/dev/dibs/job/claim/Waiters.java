@@ -47,6 +47,10 @@ final class Waiters {
     return lines.isEmpty();
   }
 
+  Set<String> queues() {
+    return lines.keySet();
+  }
+
   boolean isFull() {
     return all.size() >= MOST_WAITERS || places >= MOST_PLACES;
   }

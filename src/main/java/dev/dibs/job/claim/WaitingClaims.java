@@ -67,6 +67,7 @@ class WaitingClaims {
   private final io.vertx.core.Context context;
   private final Database database;
   private final WorkerBatcher batcher;
+  private final QueueWatch watch;
   private final Waiters waiters = new Waiters();
 
   /** The queues that have a wave going, and whether work came meanwhile. */
@@ -87,7 +88,9 @@ class WaitingClaims {
     this.context = ((io.vertx.core.impl.VertxInternal) vertx).createEventLoopContext();
     this.database = database;
     this.batcher = batcher;
+    this.watch = new QueueWatch(context, database, wakeups);
     wakeups.listen(this::wake);
+    wakeups.claimsWaitOn(waiters::hasLine);
     Gauge.builder("dibs.waiting.claims", waiters::count)
         .description("Claims that wait for work")
         .register(meters);
@@ -256,7 +259,12 @@ class WaitingClaims {
         .call("select * from dibs.claims_to_try($1, $2, $3)", arguments)
         .subscribe()
         .with(
-            rows -> context.runOnContext(go -> looked(asked, rows)),
+            rows ->
+                context.runOnContext(
+                    go -> {
+                      watch.want(waiters.queues());
+                      looked(asked, rows);
+                    }),
             // They wait on through an outage, as they would through an empty queue.
             failure -> context.runOnContext(go -> looked(asked, List.of())));
   }

@@ -83,6 +83,11 @@ public final class NewJobs {
         .orElse(null);
   }
 
+  /** Whether a claim that waits in this instance can take them all, so no other need be told. */
+  boolean canBeServedHere(Wakeups wakeups) {
+    return items.size() == 1 && wakeups.isAwaited(items.get(0).request().queue());
+  }
+
   /** Tells this instance's waiting claims. Call it after the commit. */
   public void announce(Wakeups wakeups) {
     String previous = null;
