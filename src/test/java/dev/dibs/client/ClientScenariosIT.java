@@ -1,5 +1,6 @@
 package dev.dibs.client;
 
+import static dev.dibs.client.ScriptTools.succeed;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
@@ -10,12 +11,9 @@ import dev.dibs.testing.process.Instance;
 import dev.dibs.testing.process.Ports;
 import dev.dibs.testing.process.Program;
 import java.io.File;
-import java.io.UncheckedIOException;
 import java.net.URI;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
@@ -28,14 +26,7 @@ class ClientScenariosIT {
 
   @BeforeAll
   static void requireNodeAndPython() {
-    if (!hasTools()) {
-      String message =
-          "Left out: the client libraries' scenarios, which need Python 3.10, Node.js 20 and"
-              + " `npm ci --prefix src/clients/typescript`";
-      assertThat(System.getenv("DIBS_TEST_TOOLS")).as(message).isNotEqualTo("required");
-      System.out.println(message);
-      Assumptions.abort(message);
-    }
+    Assumptions.assumeTrue(ScriptTools.arePresentFor("the client libraries' scenarios"));
   }
 
   @Test
@@ -45,7 +36,7 @@ class ClientScenariosIT {
 
   @Test
   void everyWorkerPassesEveryScenario() {
-    succeed(Map.of(), "npm", "run", "build", "--prefix", "src/clients/typescript");
+    ScriptTools.buildTypeScript();
     String pushPort = Integer.toString(Ports.free());
     try (TestDatabase database = TestDatabase.create();
         Instance instance =
@@ -73,32 +64,5 @@ class ClientScenariosIT {
         .map(type -> type.getProtectionDomain().getCodeSource().getLocation())
         .map(location -> Path.of(URI.create(location.toString())).toString())
         .collect(Collectors.joining(File.pathSeparator));
-  }
-
-  private static boolean hasTools() {
-    String oldNode = "process.exit(Number(parseInt(process.versions.node) < 20))";
-    String oldPython = "import sys; sys.exit(sys.version_info < (3, 10))";
-    try {
-      return Files.exists(Path.of("src/clients/typescript/node_modules/typescript"))
-          && run(Map.of(), "node", "-e", oldNode).exitCode() == 0
-          && run(Map.of(), "python3", "-c", oldPython).exitCode() == 0;
-    } catch (UncheckedIOException notInstalled) {
-      return false;
-    }
-  }
-
-  private static String succeed(Map<String, String> environment, String... command) {
-    Program.Run run = run(environment, command);
-    assertThat(run.exitCode()).as(run.out()).isZero();
-    return run.out();
-  }
-
-  private static Program.Run run(Map<String, String> environment, String... command) {
-    Path output = Program.newFolder("scenarios-").resolve("output.log");
-    ProcessBuilder builder =
-        new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(output.toFile());
-    builder.environment().putAll(environment);
-    Process ended = Program.spawn(builder).onExit().orTimeout(8, TimeUnit.MINUTES).join();
-    return new Program.Run(ended.exitValue(), Program.read(output), "");
   }
 }

@@ -23,18 +23,22 @@ import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
+import java.util.function.IntSupplier;
 import java.util.stream.Stream;
 
 /**
- * Three instances and a PostgreSQL server of their own. Two reach it through a cutting proxy. The
- * third has a role that is admitted only under TLS, and leaves sslmode at its default.
+ * Three instances, and a PostgreSQL server of their own with a synchronous standby. Two reach it
+ * through a cutting proxy. The third has a role that is admitted only under TLS, and leaves sslmode
+ * at its default.
  */
 public final class Cluster implements Deployment, AutoCloseable {
   private static final Duration RECOVERY_PATIENCE = Duration.ofSeconds(60);
 
   private final TlsServer server;
-  private final EmbeddedPostgres postgres;
+  private final Standby standby;
+  private volatile EmbeddedPostgres postgres;
   private final CuttingProxy proxy;
   private final HttpServer refuser;
   private final List<Node> nodes;
@@ -43,7 +47,9 @@ public final class Cluster implements Deployment, AutoCloseable {
     server = Cleanup.atExit(TlsServer.start());
     postgres = server.postgres();
     configure();
-    proxy = new CuttingProxy(postgres.port());
+    standby = Standby.of(postgres, server.folder());
+    Cleanup.atExit(standby.postgres());
+    proxy = new CuttingProxy(this::primaryPort);
     refuser = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     refuser.createContext(
         "/",
@@ -55,9 +61,9 @@ public final class Cluster implements Deployment, AutoCloseable {
     String plain = postgres.url() + "?sslmode=disable";
     nodes =
         List.of(
-            node(plain, proxy.port()),
-            node(plain, proxy.port()),
-            node(postgres.url().replace("//postgres:", "//tls_only:"), postgres.port()));
+            node(plain, proxy::port),
+            node(plain, proxy::port),
+            node(postgres.url().replace("//postgres:", "//tls_only:"), this::primaryPort));
     nodes.forEach(Node::awaitStarted);
   }
 
@@ -92,6 +98,23 @@ public final class Cluster implements Deployment, AutoCloseable {
     return postgres;
   }
 
+  /** The primary crashes for good, and its address comes to mean the standby. */
+  void failOver() {
+    postgres.stopImmediately();
+    standby.promote();
+    postgres = standby.postgres();
+  }
+
+  /** The port of an instance that is up, as a load balancer would choose it. */
+  public int anyPort() {
+    List<Instance> up =
+        nodes.stream()
+            .filter(node -> !node.isAvoided())
+            .flatMap(node -> node.instance().stream())
+            .toList();
+    return up.get(ThreadLocalRandom.current().nextInt(up.size())).port();
+  }
+
   /** A superuser's connection that passes no proxy. */
   @Override
   public Sql connect() {
@@ -117,9 +140,12 @@ public final class Cluster implements Deployment, AutoCloseable {
     refuser.stop(0);
     proxy.close();
     server.close();
-    try (Stream<Path> paths = Files.walk(server.folder())) {
-      for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
-        Files.delete(path);
+    standby.postgres().close();
+    for (Path folder : List.of(server.folder(), standby.folder())) {
+      try (Stream<Path> paths = Files.walk(folder)) {
+        for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
+          Files.delete(path);
+        }
       }
     }
   }
@@ -132,13 +158,17 @@ public final class Cluster implements Deployment, AutoCloseable {
       sql.execute("alter system set shared_buffers = '256MB'");
       Files.writeString(
           Path.of(sql.text("show hba_file")),
-          "host all postgres 127.0.0.1/32 scram-sha-256\n",
+          "host all,replication postgres 127.0.0.1/32 scram-sha-256\n",
           StandardOpenOption.APPEND);
     }
     postgres.restart();
   }
 
-  private Node node(String url, int port) throws IOException {
+  private int primaryPort() {
+    return postgres.port();
+  }
+
+  private Node node(String url, IntSupplier port) throws IOException {
     SilentNetwork network = new SilentNetwork(port);
     return new Node(
         Program.withoutDatabase()

@@ -102,7 +102,9 @@ class FaultIT {
             select 'damaged', 'PAID', 'buy', 1, min(payload::bigint) from dibs.job where queue = 'damaged-paid';
           update dibs.workflow set state = 'undoing' where name in ('damaged', 'damaged-waiting');
           select dibs.enqueue(queue, payload) from dibs.job where queue = 'hooks-of-damaged' limit 1;
-          insert into step_done select min(id), 0 from dibs.job where queue = 'damaged-checkpointed'
+          insert into step_done select min(id), 0 from dibs.job where queue = 'damaged-checkpointed';
+          update record set version = version + 1 where key like 'damaged-%';
+          select dibs.enqueue('damaged-java', '{"do": "echo", "value": 0}')
           """);
       assertThat(kinds(run.check()))
           .containsExactlyInAnyOrder(
@@ -113,7 +115,9 @@ class FaultIT {
               "broken workflow",
               "broken wait",
               "wrong hooks",
-              "wrong steps");
+              "wrong steps",
+              "missed change",
+              "wrong work");
     }
   }
 

@@ -28,7 +28,9 @@ final class Nemesis {
     CUT_SHARED_STATEMENTS,
     SILENT_NETWORK,
     FULL_CONNECTION_LIMIT,
-    RESTART_POSTGRES
+    RESTART_POSTGRES,
+    /** Only in the first deck, since there is one standby. */
+    FAIL_OVER
   }
 
   private static final int CUTS_A_FAULT = 8;
@@ -52,6 +54,7 @@ final class Nemesis {
   void strike() {
     if (deck.isEmpty()) {
       deck.addAll(List.of(Fault.values()));
+      deck.removeIf(fault -> fault == Fault.FAIL_OVER && dealt.containsKey(fault));
       Collections.shuffle(deck, random);
     }
     Fault fault = deck.remove(deck.size() - 1);
@@ -68,6 +71,7 @@ final class Nemesis {
       case SILENT_NETWORK -> silence(node);
       case FULL_CONNECTION_LIMIT -> takeEveryConnection();
       case RESTART_POSTGRES -> cluster.postgres().restart();
+      case FAIL_OVER -> cluster.failOver();
     }
     dealt.merge(fault, 1, Integer::sum);
   }

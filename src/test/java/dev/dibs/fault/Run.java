@@ -7,7 +7,9 @@ import dev.dibs.fault.check.LedgerChecker;
 import dev.dibs.fault.check.WorkflowChecker;
 import dev.dibs.fault.work.CheckpointedJobs;
 import dev.dibs.fault.work.Crowd;
+import dev.dibs.fault.work.Debounce;
 import dev.dibs.fault.work.FailureHooks;
+import dev.dibs.fault.work.LibraryWorkers;
 import dev.dibs.fault.work.WaitingWorkflows;
 import dev.dibs.fault.work.Workload;
 import dev.dibs.testing.database.Sql;
@@ -58,6 +60,8 @@ public final class Run implements AutoCloseable {
     workloads.add(new FailureHooks(own, names, history, client));
     workloads.add(new CheckpointedJobs(own, names, history, client));
     workloads.add(new WaitingWorkflows(names, history, client));
+    workloads.add(new Debounce(own, names, history, client));
+    workloads.add(new LibraryWorkers(own, names, history, client));
     workloads.forEach(workload -> workload.turns().forEach(this::repeat));
     return this;
   }
@@ -136,6 +140,7 @@ public final class Run implements AutoCloseable {
   @Override
   public void close() {
     stopping = true;
+    workloads.forEach(Workload::stop);
     threads.shutdownNow();
   }
 

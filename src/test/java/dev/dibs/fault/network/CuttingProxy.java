@@ -19,6 +19,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import java.util.function.IntSupplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -54,11 +55,11 @@ public final class CuttingProxy implements AutoCloseable {
   private static final byte[] EMPTY = {};
 
   private final ServerSocket listener;
-  private final int serverPort;
+  private final IntSupplier serverPort;
   private final Queue<Cut> cuts = new ConcurrentLinkedQueue<>();
   private volatile Function<String, Optional<Cut>> plan = function -> Optional.empty();
 
-  public CuttingProxy(int serverPort) {
+  public CuttingProxy(IntSupplier serverPort) {
     this.serverPort = serverPort;
     try {
       listener = new ServerSocket(0, 200, InetAddress.getLoopbackAddress());
@@ -152,7 +153,8 @@ public final class CuttingProxy implements AutoCloseable {
     }
 
     void fromClient() throws IOException {
-      try (Socket serverSocket = new Socket(InetAddress.getLoopbackAddress(), serverPort)) {
+      try (Socket serverSocket =
+          new Socket(InetAddress.getLoopbackAddress(), serverPort.getAsInt())) {
         End client = End.of(clientSocket);
         End server = End.of(serverSocket);
         server.writeBody(client.readBody());

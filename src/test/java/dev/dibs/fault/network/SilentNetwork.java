@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.IntSupplier;
 
 /**
  * One instance's way to the database, on loopback. A connection that is open or made during a
@@ -17,7 +18,7 @@ public final class SilentNetwork implements AutoCloseable {
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final Set<Link> links = ConcurrentHashMap.newKeySet();
   private final ServerSocket listener;
-  private final int serverPort;
+  private final IntSupplier serverPort;
   private volatile boolean silent;
 
   private static final class Link {
@@ -30,7 +31,7 @@ public final class SilentNetwork implements AutoCloseable {
     }
   }
 
-  public SilentNetwork(int serverPort) throws IOException {
+  public SilentNetwork(IntSupplier serverPort) throws IOException {
     this.serverPort = serverPort;
     listener = new ServerSocket(0, 200, InetAddress.getLoopbackAddress());
     var unused = threads.submit(this::listen);
@@ -78,7 +79,7 @@ public final class SilentNetwork implements AutoCloseable {
 
   private Void fromClient(Link link) throws IOException {
     try (Socket client = link.client;
-        Socket server = new Socket(InetAddress.getLoopbackAddress(), serverPort)) {
+        Socket server = new Socket(InetAddress.getLoopbackAddress(), serverPort.getAsInt())) {
       var unused = threads.submit(() -> fromServer(link, server));
       return forward(link, client, server);
     } finally {

@@ -17,4 +17,7 @@ public interface Workload {
 
   /** Every violation, each starting with its kind. The run has been drained. */
   List<String> check(Sql sql, Journal journal);
+
+  /** Ends the workers that it runs by itself. */
+  default void stop() {}
 }

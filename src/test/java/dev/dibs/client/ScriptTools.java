@@ -1,0 +1,59 @@
+package dev.dibs.client;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.dibs.testing.process.Program;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+
+/** Node.js and Python, for the tests that run those libraries. */
+public final class ScriptTools {
+  private ScriptTools() {}
+
+  /** If they are not, it says what is left out, or fails where the tools are required. */
+  public static boolean arePresentFor(String what) {
+    if (arePresent()) {
+      return true;
+    }
+    String message =
+        "Left out: %s, which need Python 3.10, Node.js 20 and `npm ci --prefix src/clients/typescript`"
+            .formatted(what);
+    assertThat(System.getenv("DIBS_TEST_TOOLS")).as(message).isNotEqualTo("required");
+    System.out.println(message);
+    return false;
+  }
+
+  public static void buildTypeScript() {
+    succeed(Map.of(), "npm", "run", "build", "--prefix", "src/clients/typescript");
+  }
+
+  private static boolean arePresent() {
+    String oldNode = "process.exit(Number(parseInt(process.versions.node) < 20))";
+    String oldPython = "import sys; sys.exit(sys.version_info < (3, 10))";
+    try {
+      return Files.exists(Path.of("src/clients/typescript/node_modules/typescript"))
+          && run(Map.of(), "node", "-e", oldNode).exitCode() == 0
+          && run(Map.of(), "python3", "-c", oldPython).exitCode() == 0;
+    } catch (UncheckedIOException notInstalled) {
+      return false;
+    }
+  }
+
+  static String succeed(Map<String, String> environment, String... command) {
+    Program.Run run = run(environment, command);
+    assertThat(run.exitCode()).as(run.out()).isZero();
+    return run.out();
+  }
+
+  private static Program.Run run(Map<String, String> environment, String... command) {
+    Path output = Program.newFolder("scenarios-").resolve("output.log");
+    ProcessBuilder builder =
+        new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(output.toFile());
+    builder.environment().putAll(environment);
+    Process ended = Program.spawn(builder).onExit().orTimeout(8, TimeUnit.MINUTES).join();
+    return new Program.Run(ended.exitValue(), Program.read(output), "");
+  }
+}
