@@ -14,6 +14,7 @@ import dev.dibs.bench.scenario.QueueScenarios;
 import dev.dibs.bench.scenario.ReleaseScenarios;
 import dev.dibs.bench.scenario.ScriptClientScenarios;
 import dev.dibs.bench.scenario.StartScenario;
+import dev.dibs.bench.scenario.UpgradeScenario;
 import dev.dibs.bench.scenario.WorkflowScenarios;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -62,6 +63,7 @@ public final class Benchmark {
     SCENARIOS.put("checkpoints", WorkflowScenarios::checkpoints);
     SCENARIOS.put("java-worker", JavaClientScenarios::worker);
     SCENARIOS.put("java-enqueue", JavaClientScenarios::enqueue);
+    SCENARIOS.put("distant", JavaClientScenarios::distant);
     SCENARIOS.put("java-memory", JavaClientScenarios::workerMemory);
     SCENARIOS.put("typescript-worker", ScriptClientScenarios::typescriptWorker);
     SCENARIOS.put("typescript-memory", ScriptClientScenarios::typescriptMemory);
@@ -70,6 +72,7 @@ public final class Benchmark {
     SCENARIOS.put("import", ImportScenarios::importRate);
     SCENARIOS.put("import-backdated", ImportScenarios::backdatedImport);
     SCENARIOS.put("import-memory", ImportScenarios::importMemory);
+    SCENARIOS.put("upgrade", UpgradeScenario::run);
     SCENARIOS.put("large", GrowthScenarios::largeTables);
     SCENARIOS.put("steady", GrowthScenarios::steadyLoad);
   }

@@ -82,7 +82,7 @@ public record Options(List<String> scenarios, Map<String, String> values) {
     return Integer.parseInt(values.getOrDefault("runs", "3"));
   }
 
-  boolean wants(String contender) {
+  public boolean wants(String contender) {
     return wanted().contains(contender);
   }
 

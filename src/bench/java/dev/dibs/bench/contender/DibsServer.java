@@ -14,13 +14,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.Callable;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
 
 /** A build of Dibs, running with its default settings and driven over HTTP. */
 public final class DibsServer implements Contender.Service, AutoCloseable {
-  static final String JOB = "{\"queue\":\"" + QUEUE + "\",\"payload\":" + PAYLOAD + "}";
+  public static final String JOB = "{\"queue\":\"" + QUEUE + "\",\"payload\":" + PAYLOAD + "}";
 
   private final String name;
   private final List<String> command;
@@ -127,20 +128,21 @@ public final class DibsServer implements Contender.Service, AutoCloseable {
 
   @Override
   public double[] wakeMillis(int samples) throws Exception {
-    return wakeMillis(samples, this, 5);
+    try (var http = connect()) {
+      return wakeMillis(samples, 5, () -> http.call("enqueue", JOB));
+    }
   }
 
   /**
-   * Waits here for jobs that are enqueued through {@code producer}. The pause before each lets the
-   * claim begin its wait, and varies so as not to fall in step with a poll.
+   * Waits here for the jobs that {@code enqueue} makes. The pause before each lets the claim begin
+   * its wait, and varies so as not to fall in step with a poll.
    */
-  public double[] wakeMillis(int samples, DibsServer producer, int pauseSpreadMillis)
+  public double[] wakeMillis(int samples, int pauseSpreadMillis, Callable<?> enqueue)
       throws Exception {
     double[] millis = new double[samples];
     var arrivals = new SynchronousQueue<Long>();
     var random = new Random(samples);
-    try (var worker = worker(0);
-        var http = producer.connect()) {
+    try (var worker = worker(0)) {
       Load.inParallel(
           2,
           role -> {
@@ -153,7 +155,7 @@ public final class DibsServer implements Contender.Service, AutoCloseable {
               } else {
                 Thread.sleep(5L + random.nextInt(pauseSpreadMillis));
                 long sent = System.nanoTime();
-                http.call("enqueue", JOB);
+                enqueue.call();
                 millis[i] = (arrivals.take() - sent) / 1e6;
               }
             }

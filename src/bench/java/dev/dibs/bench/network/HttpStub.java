@@ -1,4 +1,4 @@
-package dev.dibs.bench.scenario;
+package dev.dibs.bench.network;
 
 import dev.dibs.bench.contender.HttpConnection;
 import java.io.IOException;
@@ -7,20 +7,20 @@ import java.net.ServerSocket;
 import java.net.Socket;
 
 /** A bare HTTP server on loopback, with a thread a connection. */
-final class HttpStub implements AutoCloseable {
-  interface Handler {
+public final class HttpStub implements AutoCloseable {
+  public interface Handler {
     void handle(HttpConnection.Message request, HttpConnection connection) throws IOException;
   }
 
   private final ServerSocket listener = new ServerSocket(0, 512, InetAddress.getLoopbackAddress());
   private final Handler handler;
 
-  HttpStub(Handler handler) throws IOException {
+  public HttpStub(Handler handler) throws IOException {
     this.handler = handler;
     inBackground(this::accept);
   }
 
-  String address() {
+  public String address() {
     return "127.0.0.1:" + listener.getLocalPort();
   }
 

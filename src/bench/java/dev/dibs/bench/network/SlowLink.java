@@ -1,4 +1,4 @@
-package dev.dibs.bench.scenario;
+package dev.dibs.bench.network;
 
 import java.io.IOException;
 import java.net.InetAddress;
@@ -12,19 +12,19 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 
 /** A way to a database on loopback that delays everything by so long in each direction. */
-final class SlowLink implements AutoCloseable {
+public final class SlowLink implements AutoCloseable {
   private final ServerSocket listener = new ServerSocket(0, 64, InetAddress.getLoopbackAddress());
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final URI database;
   private final long delayMs;
 
-  SlowLink(String databaseUrl, long delayMs) throws IOException {
+  public SlowLink(String databaseUrl, long delayMs) throws IOException {
     this.database = URI.create(databaseUrl);
     this.delayMs = delayMs;
     threads.submit(this::accept);
   }
 
-  String url() {
+  public String url() {
     return database
         .toString()
         .replace(

@@ -8,6 +8,7 @@ import dev.dibs.bench.Db;
 import dev.dibs.bench.Load;
 import dev.dibs.bench.contender.DibsServer;
 import dev.dibs.bench.contender.Worker;
+import dev.dibs.bench.network.SlowLink;
 import dev.dibs.bench.report.Target;
 import java.util.Map;
 import java.util.concurrent.Semaphore;

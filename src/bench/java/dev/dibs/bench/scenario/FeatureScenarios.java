@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.dibs.bench.BenchEnvironment;
 import dev.dibs.bench.Load;
 import dev.dibs.bench.contender.DibsServer;
+import dev.dibs.bench.network.HttpStub;
 import dev.dibs.bench.report.Results;
 import dev.dibs.bench.report.Target;
 import java.io.IOException;

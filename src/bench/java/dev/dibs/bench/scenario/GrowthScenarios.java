@@ -34,16 +34,7 @@ public final class GrowthScenarios {
     int million = Math.max(bench.size(1_000_000, 500), rounds * jobs);
     try (DibsServer small = bench.freshDibs(Map.of());
         DibsServer large = bench.freshDibs(Map.of())) {
-      var values = Map.<String, Object>of("million", million, "payload", Contender.PAYLOAD);
-      List<String> scripts = List.of("large-jobs.sql", "large-states.sql");
-      Load.inParallel(
-          scripts.size(),
-          index -> {
-            try (var session = new Db(large.db().url())) {
-              session.script(scripts.get(index), values);
-            }
-          });
-      large.db().execute("vacuum analyze");
+      fillLarge(large, million);
       for (int round = 0; round < rounds; round++) {
         QueueScenarios.prepare(small, jobs);
         drainBothWays(bench, small, jobs, "10,000");
@@ -87,6 +78,20 @@ public final class GrowthScenarios {
     Results results = bench.results();
     results.between(rate("8 to 10"), rate("3 to 5"), bench.subject(), Target.atLeast(0.9));
     results.between(size("8 to 10"), size("3 to 5"), bench.subject(), Target.atMost(1.2));
+  }
+
+  /** Seven times so many jobs: five of them finished, one due and one in the future. */
+  static void fillLarge(DibsServer large, int million) throws Exception {
+    var values = Map.<String, Object>of("million", million, "payload", Contender.PAYLOAD);
+    List<String> scripts = List.of("large-jobs.sql", "large-states.sql");
+    Load.inParallel(
+        scripts.size(),
+        index -> {
+          try (var session = new Db(large.db().url())) {
+            session.script(scripts.get(index), values);
+          }
+        });
+    large.db().execute("vacuum analyze");
   }
 
   private static void drainBothWays(BenchEnvironment bench, DibsServer dibs, int jobs, String among)

@@ -3,15 +3,19 @@ package dev.dibs.bench.scenario;
 import static dev.dibs.bench.report.Results.RATE;
 
 import dev.dibs.bench.BenchEnvironment;
+import dev.dibs.bench.Db;
 import dev.dibs.bench.Load;
 import dev.dibs.bench.contender.Contender;
 import dev.dibs.bench.contender.DibsServer;
 import dev.dibs.bench.contender.JobTables;
+import dev.dibs.bench.contender.Peer;
+import dev.dibs.bench.network.SlowLink;
 import dev.dibs.bench.report.Target;
 import dev.dibs.client.Dibs;
 import dev.dibs.client.Queue;
 import dev.dibs.client.Worker;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -32,33 +36,33 @@ public final class JavaClientScenarios {
 
   public static void worker(BenchEnvironment bench) throws Exception {
     String work = "the Java worker, one job a handler";
-    inTurn(
-        bench,
-        work,
-        true,
-        bench.size(60_000, 1000),
-        bench.size(12_000, 200),
-        (contender, jobs) ->
-            contender instanceof DibsServer server
-                ? jobs / drain(server, jobs)
-                : contender.drain(jobs, 1, HANDLERS).rate());
+    drains(bench, work, bench.withDibs("db-scheduler"), bench.size(12_000, 200));
     bench.results().beat(work, bench.subject(), PEER, 3);
   }
 
   public static void enqueue(BenchEnvironment bench) throws Exception {
     String work = "enqueue from 64 Java threads, one job a call";
-    inTurn(
-        bench,
-        work,
-        false,
-        bench.size(30_000, 640),
-        bench.size(15_000, 640),
-        (contender, jobs) ->
-            jobs
-                / (contender instanceof DibsServer server
-                    ? produce(server, jobs)
-                    : contender.enqueue(jobs, 1, PRODUCERS)));
-    bench.results().beat(work, bench.subject(), PEER, 1);
+    enqueues(bench, work, bench.withDibs("db-scheduler"), bench.size(15_000, 640));
+    bench.results().beat(work, bench.subject(), PEER, 2);
+  }
+
+  /** Both of those, with a millisecond each way between each contender and its database. */
+  public static void distant(BenchEnvironment bench) throws Exception {
+    if (!bench.options().wants("db-scheduler")) {
+      return;
+    }
+    try (Db ours = bench.newDatabase();
+        Db theirs = bench.newDatabase();
+        var ourLink = new SlowLink(ours.url(), 1);
+        var theirLink = new SlowLink(theirs.url(), 1);
+        Db linked = new Db(theirLink.url());
+        DibsServer dibs = bench.instance(ours, Map.of("DATABASE_URL", ourLink.url()));
+        Peer peer = Peer.start("db-scheduler", linked, bench.log("db-scheduler"))) {
+      String away = ", with the database 2 ms away";
+      drains(bench, "the Java worker" + away, List.of(dibs, peer), bench.size(4000, 200));
+      enqueues(
+          bench, "enqueue from 64 Java threads" + away, List.of(dibs, peer), bench.size(6400, 640));
+    }
   }
 
   /** One worker through a million jobs, with its heap measured after each tenth. */
@@ -86,12 +90,51 @@ public final class JavaClientScenarios {
     bench.results().between(last, first, server.name(), Target.atMost(1.2));
   }
 
+  private static void drains(
+      BenchEnvironment bench, String work, List<Contender> contenders, int forPeer)
+      throws Exception {
+    inTurn(
+        bench,
+        work,
+        contenders,
+        true,
+        bench.size(60_000, 1000),
+        forPeer,
+        (contender, jobs) ->
+            contender instanceof DibsServer server
+                ? jobs / drain(server, jobs)
+                : contender.drain(jobs, 1, HANDLERS).rate());
+  }
+
+  private static void enqueues(
+      BenchEnvironment bench, String work, List<Contender> contenders, int forPeer)
+      throws Exception {
+    inTurn(
+        bench,
+        work,
+        contenders,
+        false,
+        bench.size(30_000, 640),
+        forPeer,
+        (contender, jobs) ->
+            jobs
+                / (contender instanceof DibsServer server
+                    ? produce(server, jobs)
+                    : contender.enqueue(jobs, 1, PRODUCERS)));
+  }
+
   /** Dibs gets more jobs, so that both are timed for seconds. Two runs warm each JVM up. */
   private static void inTurn(
-      BenchEnvironment bench, String work, boolean drains, int forDibs, int forPeer, Timed timed)
+      BenchEnvironment bench,
+      String work,
+      List<Contender> contenders,
+      boolean drains,
+      int forDibs,
+      int forPeer,
+      Timed timed)
       throws Exception {
     for (int run = -2; run < bench.options().runs(); run++) {
-      for (Contender contender : bench.withDibs("db-scheduler")) {
+      for (Contender contender : contenders) {
         int jobs = contender instanceof DibsServer ? forDibs : forPeer;
         QueueScenarios.prepare(contender, drains ? jobs : 0);
         double rate = timed.rate(contender, jobs);

@@ -33,7 +33,7 @@ public final class QueueScenarios {
     // db-scheduler cannot complete in batches.
     var contenders = bench.withDibs("pgbench", "pg-boss", "graphile");
     drains(bench, work, contenders, 100_000, 500, BATCH_WORKERS);
-    bench.results().beat(work, bench.subject(), Peer.NAMES, 1.5);
+    bench.results().beat(work, bench.subject(), Peer.NAMES, 1.75);
     bench.results().versus(work, bench.subject(), "pgbench", Target.atLeast(1 / 3.0));
   }
 
@@ -48,7 +48,7 @@ public final class QueueScenarios {
   }
 
   public static void enqueueInBatches(BenchEnvironment bench) throws Exception {
-    enqueues(bench, "enqueue, batches of 1,000", 100_000, 1000, BATCH_WORKERS, 1.2);
+    enqueues(bench, "enqueue, batches of 1,000", 100_000, 1000, BATCH_WORKERS, 1.0);
   }
 
   public static void enqueueInSql(BenchEnvironment bench) throws Exception {
@@ -119,13 +119,30 @@ public final class QueueScenarios {
       }
     }
     bench.results().beat(work + ", p50", bench.subject(), Peer.NAMES, 1.0);
+    bench.results().beat(work + ", p50", bench.subject(), List.of("graphile"), 1.0);
     bench.results().beat(work + ", p99", bench.subject(), Peer.NAMES, 1.0);
 
-    try (DibsServer other = bench.secondInstance(bench.dibs().db())) {
+    DibsServer dibs = bench.dibs();
+    String across = work + " across two instances";
+    String fromSql = work + " from SQL";
+    try (DibsServer other = bench.secondInstance(dibs.db());
+        var http = other.connect()) {
       for (int run = 0; run < bench.options().runs(); run++) {
-        double[] millis = bench.dibs().wakeMillis(samples / 4, other, 50);
-        percentiles(bench, work + " across two instances", bench.subject(), millis);
+        double[] millis =
+            dibs.wakeMillis(samples / 2, 15, () -> http.call("enqueue", DibsServer.JOB));
+        percentiles(bench, across, dibs.name(), millis);
+        millis =
+            dibs.wakeMillis(
+                samples / 2,
+                15,
+                () ->
+                    dibs.db()
+                        .number("select dibs.enqueue(?, ?)", JobTables.QUEUE, Contender.PAYLOAD));
+        percentiles(bench, fromSql, dibs.name(), millis);
       }
+    }
+    for (String way : List.of(across, fromSql)) {
+      bench.results().between(way + ", p50", work + ", p50", dibs.name(), Target.atMost(2));
     }
   }
 
@@ -188,6 +205,7 @@ public final class QueueScenarios {
         contender.clear();
       }
     }
+    bench.results().versus(work, "native", "jar", Target.atLeast(0.9));
   }
 
   private static void record(

@@ -39,7 +39,7 @@ public final class ScriptClientScenarios {
   public static void typescriptWorker(BenchEnvironment bench) throws Exception {
     String work = "the TypeScript worker, one job a handler";
     drains(bench, Language.TYPESCRIPT, work, bench.withDibs(PEERS.toArray(String[]::new)));
-    bench.results().beat(work, bench.subject(), PEERS, 1);
+    bench.results().beat(work, bench.subject(), PEERS, 1.25);
   }
 
   public static void pythonWorker(BenchEnvironment bench) throws Exception {

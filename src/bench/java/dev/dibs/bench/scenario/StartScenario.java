@@ -4,6 +4,7 @@ import dev.dibs.bench.BenchEnvironment;
 import dev.dibs.bench.contender.Child;
 import dev.dibs.bench.contender.Contender;
 import dev.dibs.bench.contender.Peer;
+import dev.dibs.bench.network.HttpStub;
 import dev.dibs.bench.report.Results;
 import dev.dibs.bench.report.Target;
 import java.io.IOException;
