@@ -96,7 +96,9 @@ final class InstalledPostgres implements AutoCloseable {
     }
   }
 
-  /** Crashes, and comes back on the same port from a base backup, to recover as the settings say. */
+  /**
+   * Crashes, and comes back on the same port from a base backup, to recover as the settings say.
+   */
   void recoverFrom(String backup, String... settings) throws IOException {
     stop();
     data = backup;
@@ -123,8 +125,8 @@ final class InstalledPostgres implements AutoCloseable {
   }
 
   @Override
-  public void close() throws IOException {
+  public void close() {
     stop();
-    Folders.delete(folder);
+    Folders.deleteInBackground(folder);
   }
 }

@@ -50,7 +50,7 @@ class MoveIT {
   }
 
   @AfterAll
-  static void stopServers() throws IOException {
+  static void stopServers() {
     if (servers != null) {
       servers.close();
     }
@@ -138,7 +138,9 @@ class MoveIT {
     assertThat(move.succeeds("cut-over")).contains("The move is done");
 
     assertThat(order(fresh)).as("a repeat leaves the sequences alone").isEqualTo(next + 1);
-    assertThat(fresh.text("select count(*) from \"Shop\".orders o join dibs.job j on j.id::text = o.job"))
+    assertThat(
+            fresh.text(
+                "select count(*) from \"Shop\".orders o join dibs.job j on j.id::text = o.job"))
         .isEqualTo(Long.toString(orders + 2));
     assertRefusesWrites(old);
     assertNoTraceOfReplication();
@@ -279,7 +281,9 @@ class MoveIT {
   }
 
   private void assertNoTraceOfReplication() {
-    assertThat(old.text("select count(*) from pg_replication_slots where database = current_database()"))
+    assertThat(
+            old.text(
+                "select count(*) from pg_replication_slots where database = current_database()"))
         .isEqualTo("0");
     assertThat(old.text("select count(*) from pg_publication")).isEqualTo("0");
     assertThat(fresh.text("select count(*) from pg_subscription_rel")).isEqualTo("0");

@@ -32,7 +32,9 @@ class RestoreIT {
   @BeforeAll
   static void startServer() throws IOException {
     InstalledPostgres.programs();
-    server = new InstalledPostgres("archive_mode = on", "archive_command = 'cp %p ../%f'");
+    server =
+        new InstalledPostgres(
+            "fsync = off", "archive_mode = on", "archive_command = 'cp %p ../%f'");
     for (String role : List.of("dibs", "shop", "stranger")) {
       new Database(server.url())
           .execute("create role " + role + " login password '" + Database.ROLES_PASSWORD + "'");
@@ -40,7 +42,7 @@ class RestoreIT {
   }
 
   @AfterAll
-  static void stopServer() throws IOException {
+  static void stopServer() {
     if (server != null) {
       server.close();
     }
@@ -118,7 +120,9 @@ class RestoreIT {
       assertThat(text(anew.get(0), "uid")).isEqualTo(text(past.later().get(0), "uid"));
       List<JsonNode> made = anew.subList(1, anew.size());
       List<JsonNode> lost = past.later().subList(1, past.later().size());
-      assertThat(TestQueue.ids(made)).as("ids come again").containsAnyElementsOf(TestQueue.ids(lost));
+      assertThat(TestQueue.ids(made))
+          .as("ids come again")
+          .containsAnyElementsOf(TestQueue.ids(lost));
       assertThat(uids(made)).hasSize(LATER_JOBS + 1).doesNotContainAnyElementsOf(uids(lost));
 
       List<String> endings = List.of("complete", "fail", "release");
@@ -157,7 +161,17 @@ class RestoreIT {
   /** Buys one more, unless the key is known, and returns the amount that is held. */
   private static String buy(Client dibs, String key) {
     return dibs.call(
-            "post-transaction", "token", "T", "side", "buy", "quantity", 1, "unitPrice", 5, "key", key)
+            "post-transaction",
+            "token",
+            "T",
+            "side",
+            "buy",
+            "quantity",
+            1,
+            "unitPrice",
+            5,
+            "key",
+            key)
         .at("/balance/amount")
         .asText();
   }

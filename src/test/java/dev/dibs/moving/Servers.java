@@ -27,7 +27,8 @@ final class Servers implements AutoCloseable {
     // By default a new subscription may wait 5 seconds for its worker.
     Map<String, String> settings =
         Map.of("wal_level", "logical", "wal_retrieve_retry_interval", "50ms");
-    var starting = Background.supply(() -> Cleanup.atExit(EmbeddedPostgres.start(folder, settings)));
+    var starting =
+        Background.supply(() -> Cleanup.atExit(EmbeddedPostgres.start(folder, settings)));
     installed = new InstalledPostgres("wal_level = logical", "wal_retrieve_retry_interval = 50ms");
     embedded = starting.join();
     oldAndNew =
@@ -64,10 +65,10 @@ final class Servers implements AutoCloseable {
   }
 
   @Override
-  public void close() throws IOException {
+  public void close() {
     embedded.stopImmediately();
     embedded.close();
     installed.close();
-    Folders.delete(folder);
+    Folders.deleteInBackground(folder);
   }
 }
