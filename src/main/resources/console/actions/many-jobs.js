@@ -20,6 +20,18 @@ async function countedUntil({ queue, createdBefore }) {
   return Date.parse(createdBefore) < newest ? createdBefore : new Date(newest).toISOString();
 }
 
+/** Says what the filter is, since the dialog covers it. */
+function describeFilter({ state, retrying, search, group, createdAfter, createdBefore }) {
+  const conditions = [
+    state && `are ${retrying ? "retrying" : state}`,
+    search && `contain “${search}”`,
+    group && `are in the group “${group}”`,
+    createdAfter && `were created after ${createdAfter}`,
+    createdBefore && `were created before ${createdBefore}`,
+  ].filter(Boolean);
+  return `This covers all that ${conditions.join(" and ") || "are waiting, running or failed"}.`;
+}
+
 function whyOff({ queue, executor, parentId }) {
   if (!queue) return "filter by one queue first";
   return executor || parentId ? "it cannot go by executor or parent" : null;
@@ -29,8 +41,8 @@ export function retryAllButton(label, filter) {
   const state = filter.state ?? "failed";
   const run = () =>
     askBulk({
-      title: `Retry ${state} jobs in ${filter.queue}?`,
-      text: "Each gets a fresh allowance of attempts, and keeps its checkpoints.",
+      title: `Retry jobs in ${filter.queue}?`,
+      text: `${describeFilter({ ...filter, state })} Each gets a fresh allowance of attempts, and keeps its checkpoints.`,
       confirm: "Retry them",
       count: () => walk("retry-failed", "retried", { ...filter, state, dryRun: true }),
       change: () => walk("retry-failed", "retried", { ...filter, state }),
@@ -48,7 +60,7 @@ export function cancelAllButton(label, filter) {
     const request = { ...filter, createdBefore: await countedUntil(filter) };
     return askBulk({
       title: `Cancel jobs in ${filter.queue}?`,
-      text: "Running jobs are asked to stop. If a job is a workflow’s step, that whole workflow will be undone.",
+      text: `${describeFilter(filter)} Running ones are asked to stop. If one is a step, its whole workflow will be undone.`,
       confirm: "Cancel them",
       danger: true,
       count: () => walk("cancel-jobs", "cancelled", { ...request, dryRun: true }),

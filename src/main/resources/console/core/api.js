@@ -19,8 +19,6 @@ export class Problem extends Error {
   }
 }
 
-export const noAnswer = () => new Problem("unreachable", "Dibs did not answer");
-
 export async function call(name, request = {}, signal) {
   let response;
   let text;
@@ -33,7 +31,7 @@ export async function call(name, request = {}, signal) {
     });
     text = await response.text();
   } catch {
-    throw noAnswer();
+    throw new Problem("unreachable", "Dibs did not answer");
   }
   if (!response.headers.get("Content-Type")?.includes("json")) {
     throw new Problem("unreachable", `something in front of Dibs answered ${response.status}`);

@@ -1,5 +1,5 @@
 // When to load the page again.
-import { noAnswer } from "./api.js";
+import { Problem } from "./api.js";
 
 const PAUSE_MS = { least: 3000, most: 15_000, afterFailure: 2000 };
 const LATE_MS = 4000;
@@ -53,7 +53,7 @@ function pauseAfter(problem, tookMs) {
 
 /** A slow load looks like one that hangs. So the oldest goes on, and a new one races it. */
 function onLate() {
-  page.onFailed(noAnswer());
+  page.onFailed(new Problem("unreachable", "Dibs has not answered yet"));
   if (!page.isWatched()) return;
   for (const load of loads.slice(1)) load.abort();
   loads = loads.slice(0, 1);

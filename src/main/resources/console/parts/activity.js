@@ -4,11 +4,11 @@ import { describeKey } from "../core/access.js";
 import { call } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { sentence } from "../core/format.js";
-import { refresh } from "../core/refresh.js";
 import { activityChart } from "./charts.js";
 import { card } from "./layout.js";
 
 const WAIT_MS = 300;
+const OLD_MS = 20_000;
 
 let known = {};
 
@@ -23,7 +23,7 @@ async function catchUp(hour, queue) {
     hour.problem = problem;
   }
   hour.reading = null;
-  if (hour === known && document.querySelector(".counting")) refresh();
+  if (hour === known) document.querySelector(".counting")?.replaceWith(...[draw(hour)].flat());
 }
 
 /** Starts the count. Call the result once the rest of the page is read: it draws what is known by then. */
@@ -36,7 +36,9 @@ export async function readActivity(queue) {
   return () => card("Last hour", draw(hour));
 }
 
-function draw({ problem, minutes }) {
+function draw({ problem, minutes, readAt }) {
   if (problem) return h("p", { class: "no-chart" }, sentence(`no chart: ${problem.message}`));
-  return minutes.length ? activityChart(minutes) : h("p", { class: "no-chart counting" }, "Counting…");
+  // A count that hangs must not leave an old chart on a page that says it is fresh.
+  const isCurrent = Date.now() - readAt < OLD_MS;
+  return isCurrent ? activityChart(minutes) : h("p", { class: "no-chart counting" }, "Counting…");
 }

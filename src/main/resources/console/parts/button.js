@@ -5,6 +5,8 @@ import { isMeant, notePress } from "../core/presses.js";
 import { refresh } from "../core/refresh.js";
 import { explain, toast } from "./toast.js";
 
+const SLOW_MS = 1000;
+
 const underWay = new Set();
 
 /**
@@ -18,12 +20,17 @@ export function button({ label, about, run, scope = "manage", off, danger, slot 
     if (!isMeant(event) || underWay.has(intent)) return;
     if (reason) return toast(`${label} is off: ${reason}.`, "warn");
     underWay.add(intent);
+    const slow = setTimeout(
+      () => document.querySelector("dialog") || toast(`${label}: waiting for Dibs…`, "plain"),
+      SLOW_MS,
+    );
     try {
       const report = await run();
       if (report) toast(report, "good");
     } catch (problem) {
       toast(`${label} failed: ${explain(problem)}`, "bad");
     }
+    clearTimeout(slow);
     underWay.delete(intent);
     refresh();
   };

@@ -11,7 +11,11 @@ export const jobTable = (jobs) =>
       ["State", (job) => badge(standingOf(job))],
       ["Attempt", (job) => `${job.attempt} of ${job.maxAttempts}`],
       ["Queue", (job) => link(job.queue, "queue", { name: job.queue }), "name"],
-      ["Error or result", (job) => (job.error == null ? glimpse(job.result) : glimpse(job.error, "error")), "text"],
+      [
+        "Error or result",
+        (job) => (job.error == null ? glimpse(job.result) : glimpse(job.error, "error")),
+        "text main",
+      ],
       jobs.some((job) => job.key) && ["Key", (job) => job.key, "name"],
       ["Payload", (job) => glimpse(job.payload), "text"],
       ["Created", (job) => when(job.createdAt)],

@@ -6,16 +6,22 @@ import { table } from "./table.js";
 
 const SIDE_TONES = { buy: "good", sell: "busy", withdrawal: "warn" };
 
-export const figure = (title, field) => [title, (row) => decimal(row[field]), "number long"];
+export const figure = (title, field) => [title, (row) => decimal(row[field]), "number"];
 
-export const gain = (text) =>
-  h("span", { class: text?.startsWith("-") ? "loss" : text && text !== "0" ? "gain" : null }, decimal(text));
+/** For large type: the places after the second are kept, but small. */
+export function headline(text) {
+  const [, main, rest] = decimal(text).match(/^([^.]*(?:\.\d{1,2})?)(.*)$/);
+  return [main, rest && h("small", {}, rest)];
+}
+
+export const gain = (text, write = decimal) =>
+  h("span", { class: text?.startsWith("-") ? "loss" : text && text !== "0" ? "gain" : null }, write(text));
 
 /** A withdrawal or split is read with prices of 0, which it never had. */
 const price = (title, field) => [
   title,
   (row) => (["buy", "sell"].includes(row.side) ? decimal(row[field]) : null),
-  "number long",
+  "number",
 ];
 
 function notes({ key, reason, original, corrections, correctionCount }) {

@@ -44,7 +44,7 @@ const attemptTable = (attempts) =>
       ["Outcome", (row) => badge(row.outcome ?? "running")],
       ["Took", (row) => row.endedAt && elapsed(row.startedAt, row.endedAt)],
       ["Executor", (row) => row.executor, "name"],
-      ["Started", (row) => dateTime(row.startedAt), "long"],
+      ["Started", (row) => dateTime(row.startedAt)],
       ["Error", (row) => row.error && errorBlock(row.error), "text"],
     ],
     attempts,

@@ -39,7 +39,8 @@ async function findJobs(read, filter, start) {
 }
 
 function nothingFound(filter, cursor) {
-  if (cursor) return empty("No match so far", "There are older jobs that have not been looked at.");
+  if (cursor)
+    return empty("No match so far", "Older jobs have not been looked at yet. A filter that names a queue is quicker.");
   if (Object.values(filter).some(Boolean)) {
     return empty("No jobs match", "Names must match exactly. Ended jobs are removed after their queue’s retention.");
   }

@@ -5,7 +5,7 @@ import { h } from "../core/dom.js";
 import { decimal, sum } from "../core/format.js";
 import { filters } from "../parts/filters.js";
 import { card, empty, heading, link, tiles } from "../parts/layout.js";
-import { figure, gain, transactionTable } from "../parts/ledger-parts.js";
+import { figure, gain, headline, transactionTable } from "../parts/ledger-parts.js";
 import { pageOf, pager, table } from "../parts/table.js";
 
 const TABS = { ledger: "Holdings", gains: "Gains", transactions: "Transactions", accounts: "Accounts" };
@@ -69,7 +69,7 @@ export const ledger = accountView(
         figure("Mean price", "meanPrice"),
         page.balances.some((row) => row.localCost != null) && figure("Local mean price", "localMeanPrice"),
         figure("Cost", "cost"),
-        ["Realised gain", (row) => gain(row.realizedGain), "number long"],
+        ["Realised gain", (row) => gain(row.realizedGain), "number"],
         ["Last change", (row) => row.date],
       ],
       page.balances,
@@ -93,9 +93,9 @@ export const gains = accountView("gains", PERIOD, async (parameters, read) => {
   return [
     complete &&
       tiles([
-        ["Proceeds", decimal(total("proceeds"))],
-        ["Cost", decimal(total("cost"))],
-        ["Gain", gain(total("gain"))],
+        ["Proceeds", headline(total("proceeds"))],
+        ["Cost", headline(total("cost"))],
+        ["Gain", gain(total("gain"), headline)],
       ]),
     card(
       `Gains of ${account}${complete ? "" : `, first ${decimal(items.length)} tokens`}`,
@@ -105,10 +105,10 @@ export const gains = accountView("gains", PERIOD, async (parameters, read) => {
           figure("Sold", "quantity"),
           figure("Proceeds", "proceeds"),
           figure("Cost", "cost"),
-          ["Gain", (row) => gain(row.gain), "number long"],
+          ["Gain", (row) => gain(row.gain), "number"],
           local && figure("Local proceeds", "localProceeds"),
           local && figure("Local cost", "localCost"),
-          local && ["Local gain", (row) => gain(row.localGain), "number long"],
+          local && ["Local gain", (row) => gain(row.localGain), "number"],
         ],
         rows,
         (row) => row.token,

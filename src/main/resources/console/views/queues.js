@@ -2,7 +2,7 @@
 import { pauseButton } from "../actions/queue.js";
 import { readAll } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { count, plural, when } from "../core/format.js";
+import { count, decimal, plural, when } from "../core/format.js";
 import { readActivity } from "../parts/activity.js";
 import { filters } from "../parts/filters.js";
 import { card, chip, empty, heading, link, note } from "../parts/layout.js";
@@ -12,7 +12,8 @@ import { pageOf, table } from "../parts/table.js";
 const MOST_PAGES = 10;
 const ROWS = 100;
 
-const isInTrouble = (queue) => queue.retrying > 0 || queue.counts.failed > 0;
+/** Retries are trouble now, while failed jobs may be old news. */
+const urgencyOf = (queue) => (queue.retrying > 0 ? 2 : queue.counts.failed > 0 ? 1 : 0);
 
 function policyChips(queue) {
   const chips = [
@@ -53,7 +54,7 @@ export async function queues(parameters, read) {
   // The totals need every queue, so the list is filtered and paged here.
   const [{ items, complete }, activityCard] = await Promise.all([
     readAll(read, "list-queues", "queues", {}, MOST_PAGES),
-    readActivity(undefined),
+    !parameters.name && readActivity(undefined),
   ]);
   if (items.length === 0) {
     return [
@@ -71,16 +72,16 @@ export async function queues(parameters, read) {
   const wanted = parameters.name?.toLowerCase() ?? "";
   const matching = items
     .filter((queue) => queue.queue.toLowerCase().includes(wanted))
-    .sort((a, b) => isInTrouble(b) - isInTrouble(a));
+    .sort((a, b) => urgencyOf(b) - urgencyOf(a));
   const { rows, links } = pageOf(matching, ROWS, "queues", parameters);
   return [
     heading(
-      ["Queues ", chip(plural(items.length, "queue"))],
+      ["Queues ", chip(decimal(matching.length))],
       filters("queues", parameters, [{ name: "name", label: "Name contains" }]),
     ),
     !complete && note(`This page covers the first ${plural(items.length, "queue")} by name. Search finds any other.`),
-    countTiles(items, { complete }),
-    activityCard(),
+    // The totals and the chart are about all queues, so beside a filter they would mislead.
+    !parameters.name && [countTiles(items, { complete }), activityCard()],
     card(null, rows.length ? queueTable(rows) : empty("No queues match", "No queue’s name contains that."), links),
   ];
 }

@@ -66,7 +66,7 @@ export async function schedule({ name = "" }, read) {
       runs.length
         ? table(
             [
-              [`In ${found.timeZone}`, (run) => dateTime(run, found.timeZone), "long"],
+              [`In ${found.timeZone}`, (run) => dateTime(run, found.timeZone)],
               ["From now", when],
             ],
             runs,

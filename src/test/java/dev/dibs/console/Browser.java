@@ -187,15 +187,15 @@ final class Browser implements AutoCloseable {
         """
         let [held, free] = arguments;
         const send = fetch;
-        const released = new Promise(resolve => window.releaseCalls = resolve);
+        const released = new Promise(resolve => window['release ' + held] = resolve);
         window.fetch = (name, init) =>
             name == held && free-- <= 0 ? released.then(() => send(name, init)) : send(name, init)""",
         function,
         after);
   }
 
-  void releaseCalls() {
-    run("releaseCalls()");
+  void releaseCalls(String function) {
+    run("window['release ' + arguments[0]]()", function);
   }
 
   void resize(int width, int height) {

@@ -94,7 +94,7 @@ class ConsoleAccessIT extends ConsoleFixture {
     }
 
     visitAs(TEAM, "queues");
-    browser.awaitText("Key: admin on shop/", "1 queue\n", "0 completed");
+    browser.awaitText("Key: admin on shop/", "Queues 1\n", "0 completed");
     browser.awaitTexts("td.lead", "shop/orders");
     browser.click("Pause");
     browser.awaitText("Paused shop/orders");

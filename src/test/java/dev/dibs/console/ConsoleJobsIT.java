@@ -66,14 +66,15 @@ class ConsoleJobsIT extends ConsoleFixture {
     enqueueMany("newsletter", 1200);
     visit("jobs?queue=newsletter&state=waiting");
     browser.click("Cancel all that match");
-    browser.awaitText("1,200 jobs will be cancelled", "workflow will be undone");
+    browser.awaitText(
+        "1,200 jobs will be cancelled", "all that are waiting.", "workflow will be undone");
     assertThat(queue("newsletter").at("/counts/cancelled").asInt()).isZero();
     String later = enqueue("newsletter");
 
     browser.holdCalls("cancel-jobs", 1);
     browser.click("Cancel them");
     browser.awaitText("1,000 of 1,200");
-    browser.releaseCalls();
+    browser.releaseCalls("cancel-jobs");
     browser.awaitText("Cancelled 1,200 jobs");
     browser.awaitTexts("td[data-label=Job]", later);
   }

@@ -25,6 +25,20 @@ class ConsoleQueuesIT extends ConsoleFixture {
   }
 
   @Test
+  void aSlowChartHoldsUpNothingAndAppearsWithoutAnotherLoad() {
+    enqueue("charted");
+    complete("charted");
+    visit("jobs?queue=charted");
+    browser.click("Live");
+    browser.holdCalls("get-activity", 0);
+    browser.holdCalls("get-queue", 1);
+    browser.click("charted");
+    browser.awaitText("Policy", "Counting…");
+    browser.releaseCalls("get-activity");
+    browser.awaitTexts(".legend span", "1 completed", "0 failed attempts");
+  }
+
+  @Test
   void editingAPolicySendsOnlyWhatWasChanged() throws IOException {
     dibs.call(
         "set-queue", json("{queue: 'mail', concurrency: 7, rateLimit: {count: 20, per: '1s'}}"));
@@ -70,7 +84,9 @@ class ConsoleQueuesIT extends ConsoleFixture {
     browser.awaitText("30 4 * * *");
     browser.click("nightly");
     browser.awaitText("Next runs");
-    assertThat(browser.texts("td.long")).hasSize(5).allMatch(run -> run.endsWith("04:30:00"));
+    assertThat(browser.texts("td:first-child"))
+        .hasSize(5)
+        .allMatch(run -> run.endsWith("04:30:00"));
     browser.click("Run now");
     browser.click("Make the job");
     browser.awaitText("Made job", "Last run");
