@@ -31,6 +31,8 @@ alter table dibs.queue
 -- In a fair queue, a lane's sort_due is its turn, from this sequence.
 create sequence dibs.lane_turn;
 
+alter table dibs.lane_change add only_freed boolean not null default false;
+
 create table dibs.checkpoint (
   job_id bigint not null,
   place integer not null,
@@ -69,5 +71,6 @@ create table dibs.prune_mark (
 
 drop function if exists dibs.lane_offer(text, boolean, boolean, integer, boolean, timestamptz, integer);
 drop function if exists dibs.pick_from_lanes(text, boolean, boolean, integer, boolean, timestamptz, integer);
+drop function if exists dibs.touch_lanes(text[]);
 drop function if exists dibs.fit_reply(text, bigint[]);
 drop function if exists dibs.end_as_completed(bigint[], uuid[], text[], boolean);

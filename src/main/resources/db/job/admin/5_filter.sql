@@ -34,6 +34,11 @@ declare
 begin
   if v_queue is not null and v_state is not null and v_retrying is not true and not p_filter ? 'parent_id' then
     v_few := dibs.few_in_state(v_queue, v_state, p_limit);
+  elsif v_queue is null and v_retrying then
+    -- Their index is not in the order of ids, but a few are quicker to sort than to find among all that wait.
+    v_few := array(
+      select r.job_id from dibs.ready r where r.attempts_used > 0 and r.job_id > 0 order by r.queue, r.job_id limit p_limit);
+    v_few := case when cardinality(v_few) < p_limit then v_few end;
   end if;
   -- `lead` is the index's first column. With `between`, only that index gives the order.
   v_source := case

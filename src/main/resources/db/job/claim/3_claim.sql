@@ -74,6 +74,7 @@ declare
   v_one dibs.ready;
   v_queue_capped boolean;
   v_executor_capped boolean;
+  v_counted_slowly boolean := false;
   v_now timestamptz;
   v_room integer := p_limit;
   v_picked bigint[] := '{}';
@@ -125,6 +126,7 @@ begin
 
   if v_executor_capped then
     v_room := least(v_room, dibs.executor_room(p_queue, p_executor, p_max_held, v_policy.executor_concurrency));
+    v_counted_slowly := clock_timestamp() > v_now + interval '1 ms';
   end if;
   if v_queue_capped then
     v_room := least(v_room, dibs.queue_room(p_queue, v_policy.concurrency, v_policy.rate_count, v_policy.rate_per_ms, v_now));
@@ -203,7 +205,7 @@ begin
   if v_policy.job_order = 'fair' then
     perform dibs.end_turns(p_queue, ids);
   end if;
-  if (v_executor_capped or p_request is not null) and dibs.is_time_to_mark(cardinality(ids)) then
+  if v_counted_slowly or (v_executor_capped or p_request is not null) and dibs.is_time_to_mark(cardinality(ids)) then
     perform dibs.mark_executor(p_executor);
   end if;
   if v_policy.rate_count is not null then

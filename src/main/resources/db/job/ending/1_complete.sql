@@ -27,7 +27,7 @@ begin
     values (p_ids[1], v_now, v_held.attempt, v_held.attempts_forgiven, 'completed', v_held.queue, v_held.owner,
       p_tokens[1], v_held.executor, v_held.started_at, p_results[1], v_held.progress);
     if v_held.lane is not null then
-      perform dibs.touch_lanes(array[v_held.lane]);
+      perform dibs.touch_lanes(array[v_held.lane], p_only_freed => true);
     end if;
     places := '{1}';
     queues := array[v_held.queue];
@@ -49,7 +49,7 @@ begin
   select coalesce(array_agg(place), '{}'), array_agg(queue), array_agg(lane) filter (where lane is not null)
   into places, queues, v_lanes from held;
   if v_lanes is not null then
-    perform dibs.touch_lanes(v_lanes);
+    perform dibs.touch_lanes(v_lanes, p_only_freed => true);
   end if;
 end $$;
 

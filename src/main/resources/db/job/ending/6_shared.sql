@@ -26,7 +26,7 @@ begin
   select coalesce(array_agg(place), '{}'), array_agg(queue), array_agg(lane) filter (where lane is not null)
   into places, queues, v_lanes from held;
   if v_lanes is not null then
-    perform dibs.touch_lanes(v_lanes);
+    perform dibs.touch_lanes(v_lanes, p_only_freed => true);
   end if;
 end $$;
 

@@ -12,12 +12,12 @@ create or replace function dibs.lanes_end(p_queue text) returns text
 language sql immutable as $$ select p_queue || chr(32) $$;
 
 -- Called by whatever moves grouped jobs, whatever the policy: a caller's open transaction cannot
--- know which policy will hold when it commits.
-create or replace function dibs.touch_lanes(p_lanes text[]) returns void
+-- know which policy will hold when it commits. p_only_freed says that no waiting job changed.
+create or replace function dibs.touch_lanes(p_lanes text[], p_only_freed boolean default false) returns void
 language plpgsql as $$
 begin
-  insert into dibs.lane_change (queue, lane_count, lanes)
-  select split_part(lane, chr(31), 1), count(*), array_agg(lane)
+  insert into dibs.lane_change (queue, lane_count, lanes, only_freed)
+  select split_part(lane, chr(31), 1), count(*), array_agg(lane), p_only_freed
   from (select distinct unnest(p_lanes) collate "C" as lane) touched where lane is not null group by 1;
 end $$;
 
@@ -103,6 +103,7 @@ declare
   v_more boolean;
   v_turn bigint;
 begin
+  select * into v_policy from dibs.policy(p_queue);
   -- Many changes name the same lanes, so far more are read than lanes are refreshed.
   with consumed as (
     delete from dibs.lane_change where ctid = any (array(
@@ -110,8 +111,11 @@ begin
         select c.ctid as place, sum(c.lane_count) over (rows unbounded preceding) - c.lane_count as lanes_before
         from dibs.lane_change c where c.queue = p_queue limit 5 * c_step) counted
       where lanes_before < 20 * c_step))
-    returning lane_count, lanes)
-  select array(select distinct unnest(lanes) from consumed),
+    returning lane_count, lanes, only_freed)
+  -- A freed slot matters only where slots are limited. A limit that is set later rebuilds the lanes.
+  select array(
+      select distinct unnest(lanes) from consumed
+      where not only_freed or v_policy.fifo or v_policy.group_concurrency is not null),
     (select count(*) = 5 * c_step or coalesce(sum(lane_count), 0) >= 20 * c_step from consumed),
     array(select l.lane from dibs.lane l where l.queue = p_queue and l.wake_at <= p_now order by l.wake_at limit c_step)
   into v_changed, v_more, v_woken;
@@ -129,7 +133,6 @@ begin
   end if;
 
   if cardinality(v_changed || v_woken || v_rebuilt) > 0 then
-    select * into v_policy from dibs.policy(p_queue);
     v_turn := case when v_policy.job_order = 'fair' then nextval('dibs.lane_turn') end;
     with fresh as materialized (
       select stale.lane, head.priority, head.due_at, head.job_id,

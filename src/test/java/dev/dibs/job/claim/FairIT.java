@@ -7,7 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dibs.job.SlowClaims;
 import dev.dibs.testing.Race;
+import dev.dibs.testing.Shared;
 import dev.dibs.testing.TestQueue;
+import dev.dibs.testing.database.Sql;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -44,6 +46,19 @@ class FairIT {
     add("a", "a", "b", "b", "b", "b");
     queue.fill(2, i -> obj("group", "c", "priority", 1));
     assertThat(groups(20)).containsExactly("c", "c", "a", "b", "a", "b", "b");
+  }
+
+  @Test
+  void aSlotThatIsFreedWhileACapIsSetIsNotLost() {
+    add("a", "a");
+    String receipt = text(queue.claimOne(), "receipt");
+    try (Sql worker = Shared.database().begin()) {
+      worker.execute("select dibs.complete(?)", receipt);
+      queue.set("groupConcurrency", 1);
+      assertThat(groups(1)).isEmpty();
+      worker.commit();
+    }
+    assertThat(groups(1)).containsExactly("a");
   }
 
   @Test
