@@ -115,8 +115,17 @@ begin
   drop subscription dibs_move;
 end $$;
 
+-- A subscriber that is still there takes the slot again soon after it loses it.
 create function pg_temp.drop_slot(p_slot text) returns void language plpgsql as $$
 begin
-  perform pg_terminate_backend(active_pid, 5000) from pg_replication_slots where slot_name = p_slot and active;
-  perform pg_drop_replication_slot(slot_name) from pg_replication_slots where slot_name = p_slot;
+  for i in 1..2000 loop
+    perform pg_terminate_backend(active_pid) from pg_replication_slots where slot_name = p_slot and active;
+    begin
+      perform pg_drop_replication_slot(slot_name) from pg_replication_slots where slot_name = p_slot;
+      return;
+    exception when object_in_use then
+      perform pg_sleep(0.005);
+    end;
+  end loop;
+  raise 'the replication slot % stays in use', p_slot;
 end $$;

@@ -174,6 +174,21 @@ class MoveIT {
   }
 
   @Test
+  void aFenceThatIsNotFinalIsLiftedWithoutTheNewSide() {
+    move.succeeds("copy");
+    move.isKilledAt("cut-over", "Making the fence final");
+    assertRefusesWrites(old);
+
+    new Move(old, new Database(fresh.url() + "_gone")).succeeds("abort");
+
+    assertThat(order(old)).isOne();
+    assertThat(old.text("select count(*) from pg_publication")).isEqualTo("0");
+    assertRefusesWrites(fresh);
+    // Or it would keep trying beside the other tests.
+    tamper(fresh, "alter subscription dibs_move disable");
+  }
+
+  @Test
   void eachObstacleIsNamedBeforeAnythingChanges() {
     assertThat(move.succeeds("check")).contains("Nothing stands in the way");
     assertThat(new Move(new Database(old.urlOf("dibs")), fresh).fails("copy"))
@@ -210,6 +225,14 @@ class MoveIT {
             "not empty: it has public.in_the_way");
     assertThat(fresh.acceptsWrites()).isTrue();
     assertNoTraceOfReplication();
+  }
+
+  @Test
+  void aServerThatCannotPublishIsRefused() throws IOException {
+    try (InstalledPostgres plain = new InstalledPostgres("max_replication_slots = 1")) {
+      assertThat(new Move(new Database(plain.url()), fresh).fails("copy"))
+          .contains("old: wal_level is replica", "old: max_replication_slots leaves room for 1");
+    }
   }
 
   @Test
