@@ -25,17 +25,20 @@ import org.jspecify.annotations.Nullable;
 public class PostFunctions {
   private static final String POST_ALONE =
       """
-      select id, created, voided, (balance).* from dibs.post_transaction($1, $2, $3,
+      select id, created, voided, %s from dibs.post_transaction($1, $2, $3,
         $4::text::numeric, $5::text::numeric, $6::text::numeric, $7::text::numeric, $8::text::numeric, $9, $10)
-      """;
+      """
+          .formatted(Balance.columnsOf("(balance)"));
 
   /** A row for each post. The first also has the ids of all the jobs. */
   private static final String POST_AND_ENQUEUE =
       """
-      select post.*, case when post.ordinality = 1 then done.job_ids end as job_ids
+      select post.id, post.created, post.voided, %s,
+        case when post.ordinality = 1 then done.job_ids end as job_ids
       from dibs.apply_effects($1, $2::text::jsonb) done,
         unnest(done.ids, done.created, done.voided, done.balances) with ordinality post (id, created, voided)
-      """;
+      """
+          .formatted(Balance.columnsOf("post"));
 
   /** The transaction that has the key, or the new one, and its position's balance after it. */
   public record Posted(

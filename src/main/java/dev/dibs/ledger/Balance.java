@@ -3,6 +3,8 @@ package dev.dibs.ledger;
 import io.vertx.sqlclient.Row;
 import java.math.BigDecimal;
 import java.time.LocalDate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,19 +32,35 @@ public record Balance(
     localRealizedGain = Decimals.roundedOrNull(localRealizedGain);
   }
 
-  /** From a row that has the columns of dibs.balance. */
+  /**
+   * The select list that {@link #of} reads, for a value of dibs.balance. Decimals come as short
+   * text, since the driver converts each numeric three times.
+   */
+  public static String columnsOf(String balance) {
+    return Stream.of("mean_price", "cost", "realized_gain")
+        .flatMap(money -> Stream.of(money, "local_" + money))
+        .map(
+            money ->
+                "%s::text as %s".formatted(Decimals.roundedInSql(balance + "." + money), money))
+        .collect(
+            Collectors.joining(
+                ", ",
+                "%1$s.account, %1$s.token, %1$s.date, %1$s.amount::text, ".formatted(balance),
+                ""));
+  }
+
   public static Balance of(Row row) {
     return new Balance(
         row.getString("account"),
         row.getString("token"),
         row.getLocalDate("date"),
-        row.getBigDecimal("amount"),
-        row.getBigDecimal("mean_price"),
-        row.getBigDecimal("cost"),
-        row.getBigDecimal("realized_gain"),
-        row.getBigDecimal("local_mean_price"),
-        row.getBigDecimal("local_cost"),
-        row.getBigDecimal("local_realized_gain"));
+        new BigDecimal(row.getString("amount")),
+        new BigDecimal(row.getString("mean_price")),
+        new BigDecimal(row.getString("cost")),
+        new BigDecimal(row.getString("realized_gain")),
+        Decimals.parse(row.getString("local_mean_price")),
+        Decimals.parse(row.getString("local_cost")),
+        Decimals.parse(row.getString("local_realized_gain")));
   }
 
   public static Balance zero(Position position, @Nullable LocalDate date, boolean hasLocalPrices) {

@@ -28,6 +28,15 @@ public final class Decimals {
     return value == null ? null : value.toPlainString();
   }
 
+  static @Nullable BigDecimal parse(@Nullable String text) {
+    return text == null ? null : new BigDecimal(text);
+  }
+
+  /** The same as {@link #rounded}. */
+  static String roundedInSql(String money) {
+    return "trim_scale(round(" + money + ", " + REPLY_PLACES + "))";
+  }
+
   public static BigDecimal rounded(BigDecimal money) {
     return money.scale() > REPLY_PLACES
         ? money.setScale(REPLY_PLACES, RoundingMode.HALF_UP)

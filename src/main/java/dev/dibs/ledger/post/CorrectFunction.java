@@ -22,9 +22,10 @@ public class CorrectFunction {
 
   private static final String CORRECT =
       """
-      select * from dibs.correct_values($1, $2, $3, $4,
-        $5::text::numeric, $6::text::numeric, $7::text::numeric, $8::text::numeric, $9::text::numeric, $10::text::numeric, $11::text::numeric)
-      """;
+      select %s from dibs.correct_values($1, $2, $3, $4,
+        $5::text::numeric, $6::text::numeric, $7::text::numeric, $8::text::numeric, $9::text::numeric, $10::text::numeric, $11::text::numeric) b
+      """
+          .formatted(Balance.columnsOf("b"));
 
   /** A value that is left out stays as it is. A void of false restores a voided transaction. */
   public record CorrectRequest(
