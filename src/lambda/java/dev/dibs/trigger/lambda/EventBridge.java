@@ -1,6 +1,8 @@
 package dev.dibs.trigger.lambda;
 
 import com.fasterxml.jackson.core.JsonToken;
+import dev.dibs.api.ErrorCode;
+import dev.dibs.api.Problem;
 import dev.dibs.api.auth.Caller;
 import dev.dibs.api.json.RawJson;
 import dev.dibs.trigger.EventTypes;
@@ -34,8 +36,14 @@ class EventBridge {
     Duration half = invocation.timeLeft().dividedBy(2);
     while (true) {
       byte[] report = invocation.call("tick", new byte[0], Caller.TRUSTED);
-      RawJson more = RawJson.parse("the tick", report).members().required("more");
-      if (more.kind() != JsonToken.VALUE_TRUE || invocation.timeLeft().compareTo(half) < 0) {
+      RawJson.Members fields = RawJson.parse("the tick", report).members();
+      boolean more = fields.required("more").kind() == JsonToken.VALUE_TRUE;
+      if (!more || invocation.timeLeft().compareTo(half) < 0) {
+        // Nobody reads the report, and alarms count only the invocations that fail.
+        if (fields.has("errors")) {
+          throw new Problem(
+              ErrorCode.UNAVAILABLE, "duties failed: " + fields.required("errors").json().text());
+        }
         return report;
       }
     }

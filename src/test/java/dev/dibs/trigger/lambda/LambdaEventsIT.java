@@ -219,6 +219,15 @@ class LambdaEventsIT {
   }
 
   @Test
+  void aDutyThatFailsFailsTheScheduledInvocation() {
+    try (Sql blocker = shared.database().begin()) {
+      blocker.execute("lock table dibs.schedule");
+
+      assertThat(lambda.invoke(scheduled()).errorMessage()).contains("duties failed", "firing");
+    }
+  }
+
+  @Test
   void theDirectCallInTheDocsRuns() throws IOException {
     String page = Files.readString(Path.of("docs/guides/events.md"));
     List<String> calls =
