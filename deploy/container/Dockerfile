@@ -5,6 +5,7 @@ USER quarkus
 COPY --chown=quarkus:quarkus mvnw pom.xml /code/
 COPY --chown=quarkus:quarkus .mvn /code/.mvn
 COPY --chown=quarkus:quarkus src/main /code/src/main
+COPY --chown=quarkus:quarkus src/clients/java/src/main /code/src/clients/java/src/main
 WORKDIR /code
 RUN ./mvnw -B package -Dnative -Dquick -DskipTests
 

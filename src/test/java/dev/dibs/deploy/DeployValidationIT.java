@@ -12,10 +12,24 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
 /** Each file under deploy/ passes an offline check, and the same file with a slip in it fails. */
 class DeployValidationIT {
+  @Test
+  void theDockerfileCopiesEverySourceOfTheDefaultBuild() throws IOException {
+    String pom = Files.readString(Path.of("pom.xml"));
+    List<String> copied = Manifests.find("COPY \\S+ (src\\S*) ", Manifests.DOCKERFILE);
+    assertThat(
+            Pattern.compile("<(?:source|directory)>(src/[^<]+)<")
+                .matcher(pom.substring(0, pom.indexOf("<profiles>")))
+                .results()
+                .map(folder -> folder.group(1)))
+        .isNotEmpty()
+        .allMatch(folder -> copied.stream().anyMatch(folder::startsWith), "is among " + copied);
+  }
+
   @Test
   void theDockerfilePassesItsLinter() throws IOException {
     OutsideTool node = OutsideTool.NODE.require("the Dockerfile's lint");
