@@ -21,6 +21,8 @@ export interface Claimed {
   checkpoints?: Record<string, unknown>;
 }
 
+type Fields = Record<string, unknown>;
+
 export interface Route {
   handler: Handler<never>;
   parse?: ((payload: unknown) => unknown) | undefined;
@@ -51,10 +53,13 @@ export class Attempt implements Job {
   #windDown: NodeJS.Timeout | undefined;
 
   /** The patience is how long a checkpoint waits out an outage. */
-  constructor({ checkpoints, ...fields }: Claimed, send: Send, patienceMs = Number.POSITIVE_INFINITY) {
+  constructor(claimed: Claimed, send: Send, patienceMs = Number.POSITIVE_INFINITY) {
     // Fields that this version does not know come along, unless they would hide a method.
-    for (const name in fields) if (!(name in this)) Reflect.set(this, name, Reflect.get(fields, name));
-    this.#checkpoints = checkpoints;
+    // Plain assignments, since Reflect and a rest pattern cost more than running the job.
+    for (const name in claimed) {
+      if (name !== "checkpoints" && !(name in this)) (this as Fields)[name] = (claimed as unknown as Fields)[name];
+    }
+    this.#checkpoints = claimed.checkpoints;
     this.#send = send;
     this.#patienceMs = patienceMs;
   }
