@@ -4,6 +4,7 @@ import static dev.dibs.testing.Trees.arr;
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Trees.text;
 import static dev.dibs.testing.Waits.eventually;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -11,9 +12,13 @@ import dev.dibs.testing.Shared;
 import dev.dibs.testing.TestQueue;
 import dev.dibs.testing.process.Instance;
 import dev.dibs.trace.SpanReceiver.Span;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpServer;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
@@ -56,6 +61,47 @@ class SpansIT {
       assertThat(spans.get("complete").links()).containsExactly(PRODUCER);
       assertThat(spans.get("complete-batch").links()).containsExactly(untraced);
       assertThat(spans.get("release").text()).contains("claim_lost").doesNotContain("secret");
+    }
+  }
+
+  @Test
+  void spansAlsoGoOverGrpc() {
+    Vertx vertx = Vertx.vertx();
+    Map<String, String> bodies = new ConcurrentHashMap<>();
+    HttpServer collector =
+        vertx
+            .createHttpServer()
+            .requestHandler(
+                export ->
+                    export.bodyHandler(
+                        body -> {
+                          bodies.merge(export.path(), body.toString(ISO_8859_1), String::concat);
+                          export.response().putHeader("content-type", "application/grpc");
+                          export.response().putTrailer("grpc-status", "0");
+                          // An empty message: its flag and its length.
+                          export.response().end(Buffer.buffer(new byte[5]));
+                        }))
+            .listen(0, "127.0.0.1")
+            .toCompletionStage()
+            .toCompletableFuture()
+            .join();
+    try (Instance dibs =
+        Instance.start(
+            Shared.database(),
+            "DIBS_TICK",
+            "off",
+            "OTEL_EXPORTER_OTLP_ENDPOINT",
+            "http://127.0.0.1:" + collector.actualPort(),
+            "OTEL_EXPORTER_OTLP_PROTOCOL",
+            "grpc",
+            "OTEL_BSP_SCHEDULE_DELAY",
+            "50")) {
+      dibs.call("list-queues");
+
+      String export = "/opentelemetry.proto.collector.trace.v1.TraceService/Export";
+      eventually().until(() -> bodies.getOrDefault(export, "").contains("list-queues"));
+    } finally {
+      vertx.close();
     }
   }
 
