@@ -2,7 +2,6 @@ package dev.dibs;
 
 import dev.dibs.cli.Cli;
 import dev.dibs.db.schema.Migrator;
-import dev.dibs.trace.TraceSettings;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.QuarkusApplication;
 import io.quarkus.runtime.annotations.QuarkusMain;
@@ -36,7 +35,6 @@ public final class Main {
     setDefault(
         "quarkus.http.limits.max-connections",
         Math.min(runtime.maxMemory() / CONNECTION_BYTES, Integer.MAX_VALUE));
-    TraceSettings.from(System.getenv()).forEach(System.getProperties()::putIfAbsent);
     Quarkus.run();
   }
 

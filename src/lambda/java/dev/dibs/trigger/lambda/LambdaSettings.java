@@ -13,15 +13,7 @@ public final class LambdaSettings extends MapBackedConfigSource {
   public LambdaSettings() {
     super(
         "Lambda",
-        Map.of(
-            "dibs.lambda",
-            "true",
-            "dibs.tick",
-            "off",
-            "quarkus.scheduler.enabled",
-            "false",
-            "quarkus.otel.sdk.disabled",
-            "true"),
+        Map.of("dibs.lambda", "true", "dibs.tick", "off", "quarkus.scheduler.enabled", "false"),
         ABOVE_THE_ENVIRONMENT);
   }
 }

@@ -25,12 +25,10 @@ public class Dispatcher {
 
   private final Catalogue catalogue;
   private final Boundary boundary;
-  private final Tracing tracing;
   private final MeterRegistry meters;
   private final Map<String, Timer> timers = new ConcurrentHashMap<>();
 
-  public Dispatcher(Catalogue catalogue, Boundary boundary, Tracing tracing, MeterRegistry meters) {
-    this.tracing = tracing;
+  public Dispatcher(Catalogue catalogue, Boundary boundary, MeterRegistry meters) {
     this.boundary = boundary;
     this.catalogue = catalogue;
     this.meters = meters;
@@ -39,16 +37,10 @@ public class Dispatcher {
   /** The reply's JSON. It fails with nothing but a {@link Problem}. */
   public Uni<byte[]> call(String name, byte[] request, Caller caller) {
     Uni<byte[]> reply =
-        Uni.createFrom().deferred(() -> traced(catalogue.require(name), request, caller));
+        Uni.createFrom().deferred(() -> measured(catalogue.require(name), request, caller));
     return request.length > INLINE_BYTES
         ? reply.runSubscriptionOn(Infrastructure.getDefaultWorkerPool())
         : reply;
-  }
-
-  private Uni<byte[]> traced(Catalogue.Entry function, byte[] request, Caller caller) {
-    return tracing.isOn()
-        ? tracing.around(function, request, caller, inSpan -> measured(function, request, inSpan))
-        : measured(function, request, caller);
   }
 
   private Uni<byte[]> measured(Catalogue.Entry function, byte[] request, Caller caller) {
