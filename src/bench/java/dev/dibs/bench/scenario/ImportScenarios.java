@@ -31,7 +31,7 @@ public final class ImportScenarios {
   public static void importRate(BenchEnvironment bench) throws Exception {
     String work = "rows imported, 20 tokens";
     int rows = bench.size(60_000, TOKENS);
-    Path file = trades(bench, rows, TOKENS, 0);
+    Path file = trades(bench, rows, TOKENS, 0, SECONDS_SPANNED);
     Optional<DibsServer> released = bench.released();
     try (DibsServer dibs = bench.freshDibs(Map.of())) {
       List<DibsServer> servers = new ArrayList<>(List.of(dibs));
@@ -55,7 +55,7 @@ public final class ImportScenarios {
   /** One run of each, since a peak hardly varies. */
   public static void importMemory(BenchEnvironment bench) throws Exception {
     int rows = bench.size(1_000_000, TOKENS);
-    Path file = trades(bench, rows, TOKENS, 0);
+    Path file = trades(bench, rows, TOKENS, 0, SECONDS_SPANNED);
     try (DibsServer dibs = bench.freshDibs(Map.of())) {
       for (String work :
           List.of("importing 1,000,000 rows", "importing the same 1,000,000 again")) {
@@ -76,13 +76,15 @@ public final class ImportScenarios {
     String many = "a backdated import of 1,000 rows into a position of 100,000";
     int history = bench.size(100_000, 1000);
     try (DibsServer dibs = bench.freshDibs(Map.of())) {
-      importing(bench, dibs, trades(bench, history, 1, 0), "late");
+      importing(bench, dibs, trades(bench, history, 1, 0, SECONDS_SPANNED), "late");
       dibs.db().execute("vacuum analyze");
       long expected = history;
       for (int run = 0; run < bench.options().runs(); run++) {
         for (int rows : new int[] {1, 1000}) {
           // From a tenth of the way in, so that all runs stay within a correction's reach.
-          Path file = trades(bench, rows, 1, SECONDS_SPANNED / 10 + 3600L * run + 60 * (rows % 7));
+          // Each run's rows are an hour later: in the same minute they would be the same trades.
+          long start = SECONDS_SPANNED / 10 + 3600L * run + 60 * (rows % 7);
+          Path file = trades(bench, rows, 1, start, SECONDS_SPANNED * 8 / 10);
           Run late = importing(bench, dibs, file, "late", "--backdate", "a late statement");
           expected += rows;
           Load.expect("rows posted", expected, posted(dibs, "late"));
@@ -94,13 +96,13 @@ public final class ImportScenarios {
   }
 
   /** A broker's file, newest first, in which every fourth trade of a token is a sale. */
-  private static Path trades(BenchEnvironment bench, int rows, int tokens, long start)
+  private static Path trades(BenchEnvironment bench, int rows, int tokens, long start, long span)
       throws IOException {
     Path file = bench.options().out().resolve("trades.csv");
     try (BufferedWriter out = Files.newBufferedWriter(file)) {
       out.write("Date,Symbol,Side,Quantity,Price,Fee\n");
       for (int i = rows - 1; i >= 0; i--) {
-        long second = FIRST_SECOND + start + (SECONDS_SPANNED - start) * i / rows;
+        long second = FIRST_SECOND + start + span * i / rows;
         out.write(
             "%s,T%d,%s,2.5,%d.%02d,0.75\n"
                 .formatted(

@@ -38,12 +38,14 @@ public final class JavaClientScenarios {
     String work = "the Java worker, one job a handler";
     drains(bench, work, bench.withDibs("db-scheduler"), bench.size(12_000, 200));
     bench.results().beat(work, bench.subject(), PEER, 3);
+    bench.results().versus(work, "native", "jar", Target.atLeast(0.9));
   }
 
   public static void enqueue(BenchEnvironment bench) throws Exception {
     String work = "enqueue from 64 Java threads, one job a call";
     enqueues(bench, work, bench.withDibs("db-scheduler"), bench.size(15_000, 640));
     bench.results().beat(work, bench.subject(), PEER, 2);
+    bench.results().versus(work, "native", "jar", Target.atLeast(0.9));
   }
 
   /** Both of those, with a millisecond each way between each contender and its database. */

@@ -102,6 +102,7 @@ public final class QueueScenarios {
     }
     bench.results().between(last, first, bench.subject(), Target.atLeast(0.7));
     bench.results().beat(last, bench.subject(), Peer.NAMES, 5);
+    bench.results().versus(last, "native", "jar", Target.atLeast(0.9));
   }
 
   public static void latency(BenchEnvironment bench) throws Exception {
