@@ -17,6 +17,7 @@ import dev.dibs.cli.output.Table;
 import dev.dibs.cli.output.Terminal;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +38,7 @@ public final class ImportReport implements Remarks {
   private final List<JsonNode> positions = new ArrayList<>();
   private final Set<String> notes = new LinkedHashSet<>();
   private final Map<String, String> tokenOfLetters = new HashMap<>();
+  private final Set<Column> alsoUsed = new HashSet<>();
   private long trades;
   private long planned;
   private long posted;
@@ -66,6 +68,11 @@ public final class ImportReport implements Remarks {
 
   void sideByContent(@Nullable Column column) {
     sideByContent = column;
+  }
+
+  @Override
+  public void used(Column column) {
+    alsoUsed.add(column);
   }
 
   void corrections(long count) {
@@ -180,7 +187,9 @@ public final class ImportReport implements Remarks {
   }
 
   private List<Column> unused() {
-    return sheet.header().unused().stream().filter(c -> !c.equals(sideByContent)).toList();
+    return sheet.header().unused().stream()
+        .filter(c -> !c.equals(sideByContent) && !alsoUsed.contains(c))
+        .toList();
   }
 
   private String columnsText(JsonNode columns) {

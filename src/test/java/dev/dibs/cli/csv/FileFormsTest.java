@@ -106,6 +106,21 @@ class FileFormsTest {
   }
 
   @Test
+  void aChargeThatCountedAsAFeeIsNotListedAsIgnored() {
+    FakeLedger ledger = new FakeLedger();
+    assertThat(
+            ledger.importing(
+                """
+                Date,Symbol,Side,Quantity,Price,Stamp Duty,Net Amount,Venue
+                2024-01-15,ABC,Buy,7,100.00,3.50,703.50,LSE
+                """))
+        .containsExactly("2024-01-15 ABC buy 7 100 3.5");
+    assertThat(ledger.report.path("ignoredColumns"))
+        .extracting(JsonNode::asText)
+        .containsExactly("Venue");
+  }
+
+  @Test
   void rowsThatAreNotTradesAreReported() {
     FakeLedger ledger = new FakeLedger();
     assertThat(

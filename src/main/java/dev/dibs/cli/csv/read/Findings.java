@@ -2,6 +2,7 @@ package dev.dibs.cli.csv.read;
 
 import static dev.dibs.cli.output.Terminal.quote;
 
+import dev.dibs.cli.csv.plan.Remarks;
 import dev.dibs.cli.csv.read.Charges.Fees;
 import dev.dibs.cli.csv.read.Reconciliation.Match;
 import dev.dibs.cli.csv.read.Reconciliation.Rate;
@@ -18,7 +19,6 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** What checking the rows against their totals showed, in words for the report or the refusal. */
@@ -26,21 +26,21 @@ final class Findings {
   private final ImportOptions options;
   private final Header header;
   private final List<Column> unused;
-  private final Consumer<String> notes;
+  private final Remarks remarks;
   private boolean totalsIncludeFees;
   private boolean totalsExcludeFees;
   private boolean unexplained;
   private long firstTotalWithFee;
 
-  Findings(Header header, ImportOptions options, Consumer<String> notes) {
+  Findings(Header header, ImportOptions options, Remarks remarks) {
     this.options = options;
     this.header = header;
     this.unused = header.unused();
-    this.notes = notes;
+    this.remarks = remarks;
   }
 
   void note(String text) {
-    notes.accept(text);
+    remarks.note(text);
   }
 
   void agreed(Match match) {
@@ -54,8 +54,10 @@ final class Findings {
   }
 
   void countedAsFees(List<Column> columns) {
-    columns.forEach(
-        c -> note(quote(c.title()) + " was counted as a fee, since the totals include it."));
+    for (Column column : columns) {
+      remarks.used(column);
+      note(quote(column.title()) + " was counted as a fee, since the totals include it.");
+    }
   }
 
   void leftOut(List<Column> columns) {

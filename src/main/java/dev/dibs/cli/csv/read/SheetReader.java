@@ -47,7 +47,7 @@ public final class SheetReader {
     conventions = survey.conventions();
     kinds = new RowKinds(sheet.header(), options, survey.money(), survey.signed());
     times = new Times(sheet.header(), options, conventions);
-    findings = new Findings(sheet.header(), options, remarks::note);
+    findings = new Findings(sheet.header(), options, remarks);
     reader = new TradeReader(sheet.header(), options, conventions, survey.money(), findings);
   }
 
