@@ -9,5 +9,5 @@ select count(dibs.insert_steps(id, 0,
 from dibs.workflow;
 analyze dibs.workflow, dibs.workflow_step, dibs.workflow_signal;
 
-select count(dibs.start_steps(ids, array_fill(1, array[cardinality(ids)])))
+select count(dibs.begin_steps(ids, array_fill(1, array[cardinality(ids)])))
 from (select array_agg(id) as ids from dibs.workflow group by id / 1000) batches;

@@ -1,4 +1,4 @@
--- The ledger's arithmetic. Posts and corrections both go through dibs.balance_after.
+-- The ledger's arithmetic. Posts and corrections both go through dibs.next_balance.
 
 -- The journal with each transaction's latest correction applied.
 create or replace view dibs.corrected_transaction as
@@ -39,7 +39,7 @@ $$;
 
 -- The balance b after one more transaction. Its worth is what the whole quantity cost or fetched,
 -- before the fee. Without local prices the local values are null, and stay so through the arithmetic.
-create or replace function dibs.balance_after(
+create or replace function dibs.next_balance(
   b dibs.balance, p_side text, p_quantity numeric, p_worth numeric, p_local_worth numeric,
   p_fee numeric, p_local_fee numeric)
 returns dibs.balance language plpgsql as $$
@@ -122,7 +122,7 @@ begin
     b.date := t.date;
 
     if not t.voided then
-      b := dibs.balance_after(b, t.side, t.quantity, t.worth, t.local_worth, t.fee, t.local_fee);
+      b := dibs.next_balance(b, t.side, t.quantity, t.worth, t.local_worth, t.fee, t.local_fee);
     end if;
     b.last_place := t.place;
     if dibs.is_checkpoint(t.place) then

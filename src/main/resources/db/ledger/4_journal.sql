@@ -82,7 +82,7 @@ begin
   -- The usual post: one more on the latest day, and the last row of its INSERT.
   if b.last_place = new.place - 1 and b.date = new.date and not dibs.is_checkpoint(new.place)
       and new.id = currval('dibs.transaction_id_seq') then
-    b := dibs.balance_after(
+    b := dibs.next_balance(
       b, new.side, new.quantity, coalesce(new.total, new.quantity * new.unit_price),
       coalesce(new.local_total, new.quantity * new.local_unit_price), new.fee, new.local_fee);
     update dibs.balance

@@ -72,7 +72,7 @@ begin
         end if;
         b.date := t.date;
         b.last_place := v_place;
-        b := dibs.balance_after(
+        b := dibs.next_balance(
           b, t.side, t.quantity, coalesce(t.total, t.quantity * t.unit_price),
           coalesce(t.local_total, t.quantity * t.local_unit_price), t.fee, t.local_fee);
         if dibs.is_checkpoint(v_place) then

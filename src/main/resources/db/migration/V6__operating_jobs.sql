@@ -68,9 +68,3 @@ create table dibs.prune_mark (
   state text collate "C" not null,
   primary key (queue, state)
 );
-
-drop function if exists dibs.lane_offer(text, boolean, boolean, integer, boolean, timestamptz, integer);
-drop function if exists dibs.pick_from_lanes(text, boolean, boolean, integer, boolean, timestamptz, integer);
-drop function if exists dibs.touch_lanes(text[]);
-drop function if exists dibs.fit_reply(text, bigint[]);
-drop function if exists dibs.end_as_completed(bigint[], uuid[], text[], boolean);

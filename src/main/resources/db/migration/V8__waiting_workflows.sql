@@ -35,9 +35,3 @@ create table dibs.workflow_remains (
   workflow_id bigint primary key,
   step_count integer not null
 );
-
-drop function if exists dibs.start_steps(bigint[], integer[]);
-drop function if exists dibs.start_steps_after(bigint[]);
-drop function if exists dibs.stop_steps(bigint[]);
-drop function if exists dibs.end_steps(bigint[]);
-drop function if exists dibs.prune_workflow(bigint, timestamptz, timestamptz);

@@ -11,9 +11,3 @@ alter table dibs.correction add total numeric, add local_total numeric;
 
 create index transaction_in_order on dibs.transaction (account, token, date, place);
 create index balance_checkpoint_in_order on dibs.balance_checkpoint (account, token, date, last_place);
-
-drop function if exists dibs.transaction_fault(text, numeric, numeric, numeric, numeric, numeric);
-drop function if exists dibs.balance_after(dibs.balance, text, numeric, numeric, numeric, numeric, numeric);
-drop function if exists dibs.replay_journal(text, text, dibs.balance);
-drop function if exists dibs.update_balances(text, text, dibs.balance);
-drop function if exists dibs.repeated_transaction(text, text, text, numeric, numeric, numeric, numeric, numeric, date, text);

@@ -28,7 +28,7 @@ end $$;
 
 -- Starts steps whose needs are met, and returns those that a kept signal has completed at once. The
 -- caller has locked their workflows.
-create or replace function dibs.start_steps(
+create or replace function dibs.begin_steps(
   p_workflow_ids bigint[], p_places integer[], out workflow_ids bigint[], out places integer[])
 language plpgsql as $$
 declare
@@ -90,7 +90,7 @@ begin
     into v_workflow_ids, v_places from counted where needs_left = 0;
 
     exit when v_places is null;
-    select * into v_workflow_ids, v_places from dibs.start_steps(v_workflow_ids, v_places);
+    select * into v_workflow_ids, v_places from dibs.begin_steps(v_workflow_ids, v_places);
   end loop;
 
   -- With no cycle and no held step, a step that has not started always has an open one before it.
@@ -126,7 +126,7 @@ begin
   end loop;
 
   perform dibs.insert_steps(v_id, 0, p_steps, p_needs, p_needed_by);
-  perform dibs.start_steps(array_fill(v_id, array[cardinality(v_roots)]), v_roots);
+  perform dibs.begin_steps(array_fill(v_id, array[cardinality(v_roots)]), v_roots);
   id := v_id;
 end $$;
 

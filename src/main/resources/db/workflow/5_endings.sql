@@ -2,7 +2,7 @@
 
 -- Records the endings of steps. Returns those that completed in workflows that go forward, and the
 -- workflows that are undoing. `has_rest` says that some job is of neither kind.
-create or replace function dibs.end_steps(
+create or replace function dibs.close_steps(
   p_job_ids bigint[], out workflow_ids bigint[], out places integer[], out undoing_ids bigint[], out has_rest boolean)
 language plpgsql as $$
 begin

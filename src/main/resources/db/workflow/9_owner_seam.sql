@@ -18,7 +18,7 @@ end $$;
 create or replace function dibs.owner_jobs_ended(p_job_ids bigint[]) returns void
 language plpgsql as $$
 declare
-  v_ended constant record := dibs.end_steps(p_job_ids);
+  v_ended constant record := dibs.close_steps(p_job_ids);
   v_undoing_ids bigint[] := v_ended.undoing_ids;
 begin
   if v_ended.has_rest then

@@ -54,7 +54,7 @@ begin
       select e.job_id from dibs.ended e where e.job_id = any (v_pending) and e.state not in ('completed', 'cancelled'));
   end loop;
 
-  perform dibs.touch_lanes(v_lanes);
+  perform dibs.touch_lanes(v_lanes, p_only_freed => false);
   if cardinality(v_owned) > 0 then
     perform dibs.owner_jobs_ended(v_owned);
   end if;
@@ -114,7 +114,7 @@ begin
   select count(*), array_agg(job_id), array_agg(lane), array_agg(job_id) filter (where owner is not null)
   into v_count, p_ids, v_lanes, v_owned from revived;
 
-  perform dibs.touch_lanes(v_lanes);
+  perform dibs.touch_lanes(v_lanes, p_only_freed => false);
   if v_owned is not null then
     perform dibs.owner_jobs_retried(v_owned);
   end if;

@@ -6,7 +6,7 @@ declare
 begin
   with endings as (delete from dibs.ended e where e.job_id = any (p_ids) returning e.job_id, e.state, e.lane)
   select array_agg(job_id), array_agg(lane) filter (where state = 'failed') into p_ids, v_lanes from endings;
-  perform dibs.touch_lanes(v_lanes);
+  perform dibs.touch_lanes(v_lanes, p_only_freed => false);
   delete from dibs.attempt a where a.job_id = any (p_ids);
   delete from dibs.checkpoint k where k.job_id = any (p_ids);
   with jobs as (delete from dibs.job j where j.id = any (p_ids) returning j.queue, j.key, j.scheduled_for, j.period_end)

@@ -50,7 +50,7 @@ begin
     -- A new row, so that a claim that chose the old one passes over the job.
     v_ready.due_at := coalesce(p_run_at, v_ready.due_at);
     insert into dibs.ready select v_ready.*;
-    perform dibs.touch_lanes(array[v_ready.lane]);
+    perform dibs.touch_lanes(array[v_ready.lane], p_only_freed => false);
   elsif p_run_at is not null then
     update dibs.ended e set retry_at = p_run_at where e.job_id = p_id;
   end if;

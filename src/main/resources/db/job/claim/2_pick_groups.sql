@@ -22,7 +22,7 @@ begin
             select case
               when front.lane is null then p_limit
               when p_fifo then (
-                select count(*) from dibs.lane_offer(front.lane, true, p_hold, null, false, p_now, 1) offer
+                select count(*) from dibs.lane_offer(front.lane, true, p_hold, null, false, p_now, 1, '{}') offer
                 where offer.job_id = front.job_id)
               else p_cap - (select count(*) from dibs.claim c where c.lane = front.lane)
             end as room offset 0) slots

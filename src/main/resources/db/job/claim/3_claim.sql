@@ -200,7 +200,7 @@ begin
 
   -- With no group policy there are no lanes to keep, and the shared lock holds off a new policy.
   if v_policy.has_lanes and v_lanes is not null then
-    perform dibs.touch_lanes(v_lanes);
+    perform dibs.touch_lanes(v_lanes, p_only_freed => false);
   end if;
   if v_policy.job_order = 'fair' then
     perform dibs.end_turns(p_queue, ids);

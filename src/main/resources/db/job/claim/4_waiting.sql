@@ -120,7 +120,7 @@ begin
   return (dibs.next_level(p_queue, not v_policy.has_lanes, 4294967296, -4294967296, v_now)).priority is not null
     or v_policy.has_lanes and exists (
       select from unnest(dibs.lanes_after(p_queue, dibs.lane_of(p_queue, ''), 10000)) lane,
-        dibs.lane_offer(lane, v_policy.fifo, v_policy.fifo_on_failure = 'hold', v_policy.group_concurrency, false, v_now, 1));
+        dibs.lane_offer(lane, v_policy.fifo, v_policy.fifo_on_failure = 'hold', v_policy.group_concurrency, false, v_now, 1, '{}'));
 end $$;
 
 call dibs.pin_plans('has_claimable', 'claims_to_try', 'claims_worth_trying');

@@ -6,7 +6,7 @@ language sql as $$ select dibs.refuse('claim_lost', 'receipt no longer holds its
 
 -- Completes the matching claims that have an owner, or those that have none, and returns their
 -- places in the arrays and their queues.
-create or replace function dibs.end_as_completed(p_ids bigint[], p_tokens uuid[], p_results text[], p_owned boolean,
+create or replace function dibs.complete_held(p_ids bigint[], p_tokens uuid[], p_results text[], p_owned boolean,
   out places integer[], out queues text[])
 language plpgsql as $$
 declare
@@ -59,7 +59,7 @@ create or replace function dibs.complete_claims(
   p_ids bigint[], p_tokens uuid[], p_results text[], out outcomes text[], out queues text[])
 language plpgsql as $$
 declare
-  v_ended record := dibs.end_as_completed(p_ids, p_tokens, p_results, false);
+  v_ended record := dibs.complete_held(p_ids, p_tokens, p_results, false);
   v_done integer[] := v_ended.places;
   v_owned integer[];
   v_owners bigint[];
@@ -73,7 +73,7 @@ begin
   v_owners := array(select distinct c.owner from dibs.claim c where c.job_id = any (p_ids) and c.owner is not null);
   if cardinality(v_owners) > 0 then
     perform dibs.owner_lock(v_owners, false);
-    v_ended := dibs.end_as_completed(p_ids, p_tokens, p_results, true);
+    v_ended := dibs.complete_held(p_ids, p_tokens, p_results, true);
     v_owned := v_ended.places;
     queues := queues || v_ended.queues;
     if cardinality(v_owned) > 0 then

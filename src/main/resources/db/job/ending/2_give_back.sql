@@ -79,7 +79,7 @@ begin
   end if;
 
   if v_lanes is not null then
-    perform dibs.touch_lanes(v_lanes);
+    perform dibs.touch_lanes(v_lanes, p_only_freed => false);
   end if;
   if v_owned is not null then
     perform dibs.owner_jobs_ended(v_owned);

@@ -151,7 +151,7 @@ begin
   returning j.run_at, j.priority, j.size_bytes into v_ready.due_at, v_ready.priority, v_ready.size_bytes;
   insert into dibs.ready select v_ready.*;
   if v_ready.lane is not null then
-    perform dibs.touch_lanes(array[v_ready.lane]);
+    perform dibs.touch_lanes(array[v_ready.lane], p_only_freed => false);
   end if;
   return true;
 end $$;

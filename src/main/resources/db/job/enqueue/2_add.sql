@@ -68,7 +68,7 @@ begin
   if cardinality(array_remove(p_groups, null)) > 0 then
     perform dibs.touch_lanes(array(
       select dibs.lane_of(j.queue, j.group_name)
-      from unnest(p_queues, p_groups, created) j (queue, group_name, is_new) where j.is_new));
+      from unnest(p_queues, p_groups, created) j (queue, group_name, is_new) where j.is_new), p_only_freed => false);
   end if;
 
   -- An assignment, which unlike PERFORM starts no statement.

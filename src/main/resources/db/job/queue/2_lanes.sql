@@ -13,7 +13,7 @@ language sql immutable as $$ select p_queue || chr(32) $$;
 
 -- Called by whatever moves grouped jobs, whatever the policy: a caller's open transaction cannot
 -- know which policy will hold when it commits. p_only_freed says that no waiting job changed.
-create or replace function dibs.touch_lanes(p_lanes text[], p_only_freed boolean default false) returns void
+create or replace function dibs.touch_lanes(p_lanes text[], p_only_freed boolean) returns void
 language plpgsql as $$
 begin
   insert into dibs.lane_change (queue, lane_count, lanes, only_freed)
@@ -34,7 +34,7 @@ language sql immutable as $$ select case when p_newest then -p_job_id else p_job
 -- branch runs. p_skip are jobs that were found locked.
 create or replace function dibs.lane_offer(
   p_lane text, p_fifo boolean, p_hold boolean, p_cap integer, p_newest boolean, p_now timestamptz, p_limit integer,
-  p_skip bigint[] default '{}')
+  p_skip bigint[])
 returns table (job_id bigint, priority integer, due_at timestamptz)
 language sql stable as $$
   select head.job_id, head.priority, head.due_at
@@ -141,7 +141,7 @@ begin
       from (select distinct unnest(v_changed || v_woken || v_rebuilt) collate "C" as lane) stale
       left join lateral dibs.lane_offer(
         stale.lane, v_policy.fifo, v_policy.fifo_on_failure = 'hold', v_policy.group_concurrency,
-        v_policy.job_order = 'newest', p_now, 1) head on true),
+        v_policy.job_order = 'newest', p_now, 1, '{}') head on true),
     closed as (
       delete from dibs.lane
       where lane = any (array(select f.lane from fresh f where f.job_id is null and f.wake_at is null)))

@@ -78,7 +78,7 @@ class FaultIT {
 
   @Test
   void theCheckerCatchesACompleteThatIgnoresTheReceipt() {
-    String original = mutate("dibs.end_as_completed", "and c\\.token = \\S+", "");
+    String original = mutate("dibs.complete_held", "and c\\.token = \\S+", "");
     try (Run run = new Run(cluster, "unfenced", seed)) {
       workUntilCaught(run);
       assertThat(kinds(run.check())).contains("two holders");
