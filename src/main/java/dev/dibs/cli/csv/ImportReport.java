@@ -68,6 +68,9 @@ public final class ImportReport implements Remarks {
 
   void sideByContent(@Nullable Column column) {
     sideByContent = column;
+    if (column != null) {
+      used(column);
+    }
   }
 
   @Override
@@ -187,9 +190,7 @@ public final class ImportReport implements Remarks {
   }
 
   private List<Column> unused() {
-    return sheet.header().unused().stream()
-        .filter(c -> !c.equals(sideByContent) && !alsoUsed.contains(c))
-        .toList();
+    return sheet.header().unused().stream().filter(c -> !alsoUsed.contains(c)).toList();
   }
 
   private String columnsText(JsonNode columns) {
