@@ -1,6 +1,7 @@
 package dev.dibs.tick;
 
 import dev.dibs.api.ServerSettings;
+import io.quarkus.runtime.ShutdownDelayInitiatedEvent;
 import io.quarkus.runtime.StartupEvent;
 import io.quarkus.scheduler.Scheduled;
 import io.quarkus.scheduler.Scheduler;
@@ -41,6 +42,13 @@ class TickTimer {
                           execution -> catchUp(duty, System.nanoTime() + CATCH_UP.toNanos()))
                       .schedule());
     }
+  }
+
+  /**
+   * Quarkus stops its scheduler last, so a tick could begin with the beans gone and log a trace.
+   */
+  void stop(@Observes ShutdownDelayInitiatedEvent stopping, Scheduler scheduler) {
+    scheduler.pause();
   }
 
   private Uni<Void> catchUp(Duty duty, long untilNanos) {
