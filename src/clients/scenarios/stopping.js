@@ -1,5 +1,6 @@
 // How a worker ends.
 import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
 import { ENDLESS, echoes, outcomes, times } from "./kit/scene.js";
 import { call, jobIn, jobsOf, until } from "./kit/server.js";
 
@@ -44,6 +45,26 @@ export default {
     const worker = start();
     await jobIn("running", id);
     await worker.terminate();
+    const job = await call("get-job", { id });
+    assert.deepEqual([job.state, outcomes(job)], ["waiting", []]);
+  },
+
+  async "waits for a slow answer about a claim that broke as it stopped"({ enqueue, start, proxy }) {
+    const [id] = await enqueue(echoes(1));
+    const worker = start();
+    let ended;
+    proxy.fault = ({ name, request }) => {
+      if (name !== "claim") return undefined;
+      // A process is slow at its first call, so that one gets nothing.
+      if (proxy.calls.length === 1) return { status: 200, body: '{"jobs": []}' };
+      // Longer than a stopping worker leaves a waiting claim.
+      if (!request.wait) return sleep(700);
+      ended ??= worker.terminate();
+      return sleep(150, "lose reply");
+    };
+    await until("its second claim", () => ended !== undefined);
+    await ended;
+    assert.equal(proxy.named(/^release$/).length, 1);
     const job = await call("get-job", { id });
     assert.deepEqual([job.state, outcomes(job)], ["waiting", []]);
   },

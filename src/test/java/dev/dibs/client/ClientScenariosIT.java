@@ -52,9 +52,10 @@ class ClientScenariosIT {
               Map.entry("DIBS_PUSH_PORT", pushPort),
               Map.entry("DIBS_CLIENT_CLASSPATH", classPath()),
               Map.entry("JAVA_HOME", System.getProperty("java.home")));
+      // This reporter ends with the failures, where a log that is cut short still has them.
       assertThat(
-              succeed(environment, "node", "--test-reporter=tap", "src/clients/scenarios/run.js"))
-          .contains("- java: ", "- typescript: ", "- python: ", "# fail 0");
+              succeed(environment, "node", "--test-reporter=spec", "src/clients/scenarios/run.js"))
+          .contains(" java: ", " typescript: ", " python: ", " fail 0");
     }
   }
 

@@ -30,7 +30,7 @@ final class Claimer {
   private final StopSignal stopSignal;
   private final Runnable startReady;
   private volatile long askedAt = System.nanoTime();
-  private boolean aborted;
+  private boolean mayAbort = true;
 
   Claimer(
       Settings settings,
@@ -79,9 +79,9 @@ final class Claimer {
   }
 
   /** Ends the waiting claim of a worker that is stopping, on the thread that runs this. */
-  void abortWait(Thread thread) {
-    if (!aborted && System.nanoTime() - askedAt > ABORT_AFTER.toNanos()) {
-      aborted = true;
+  synchronized void abortWait(Thread thread) {
+    if (mayAbort && System.nanoTime() - askedAt > ABORT_AFTER.toNanos()) {
+      mayAbort = false;
       thread.interrupt();
     }
   }
@@ -115,22 +115,35 @@ final class Claimer {
   }
 
   private JsonNode send(ObjectNode request, boolean wait) {
-    askedAt = System.nanoTime();
+    ObjectNode asked = wait ? request.deepCopy().put("wait", WAIT.toString()) : request;
+    Duration timeout = PatientCalls.REPLY_TIMEOUT.plus(wait ? WAIT : Duration.ZERO);
     try {
-      return calls.insist(
-          "claim",
-          wait ? request.deepCopy().put("wait", WAIT.toString()) : request,
-          PatientCalls.REPLY_TIMEOUT.plus(wait ? WAIT : Duration.ZERO),
-          failure -> stopSignal.isStopping());
+      return Retries.run(
+          () -> {
+            beginTry();
+            return calls.once("claim", asked, timeout);
+          },
+          (failure, tries) -> PatientCalls.isOutage(failure) && !stopSignal.isStopping());
     } catch (DibsException failure) {
       if (!stopSignal.isStopping() || !failure.outcomeUnknown()) {
         throw failure;
       }
       // The claim may have got jobs just as it was cut off. The same request id fetches them, so
       // that they are given back and lose no attempt.
-      Thread.interrupted();
+      beginLastCall();
       return calls.once("claim", request, LAST_CALL);
     }
+  }
+
+  /** Each try gets its own time to reach the server before it may be aborted. */
+  private synchronized void beginTry() {
+    askedAt = System.nanoTime();
+  }
+
+  /** An abort that has come, or is still to come, must not cut off this call too. */
+  private synchronized void beginLastCall() {
+    mayAbort = false;
+    Thread.interrupted();
   }
 
   /** With a request id, repeating a claim whose reply was lost returns the same jobs. */

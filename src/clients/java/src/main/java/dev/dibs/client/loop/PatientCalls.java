@@ -32,13 +32,8 @@ public final class PatientCalls {
 
   /** Repeats the call until the server takes or refuses it, or until it is time to give up. */
   public JsonNode insist(String function, JsonNode request, Predicate<DibsException> giveUp) {
-    return insist(function, request, REPLY_TIMEOUT, giveUp);
-  }
-
-  JsonNode insist(
-      String function, JsonNode request, Duration timeout, Predicate<DibsException> giveUp) {
     return Retries.run(
-        () -> once(function, request, timeout),
+        () -> once(function, request, REPLY_TIMEOUT),
         (failure, tries) -> isOutage(failure) && !giveUp.test(failure));
   }
 
