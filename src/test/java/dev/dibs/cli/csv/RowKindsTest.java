@@ -44,6 +44,28 @@ class RowKindsTest {
   }
 
   @ParameterizedTest
+  @ValueSource(strings = {"Buy,10,0.06,,BTC", "Sell,10,0.06 BTC,,", "Buy,10,,0.6 BTC,"})
+  void tradingTheCashAgainstATokenThatIsHeldStops(String terms) {
+    String file =
+        "date,token,side,qty,price,total,currency\n2024-01-15,BTC,Buy,1,40000,,EUR\n"
+            + "2024-01-16,A,Buy,1,2,,EUR\n2024-01-17,ETH,"
+            + terms
+            + "\n";
+    assertThat(refusal(file, "--cash", "ETH")).contains("row 4", "--cash BTC");
+    assertThat(held(file, "--cash", "ETH", "--cash", "BTC")).isEqualTo("A 1/2/0");
+    String forEuros = file.replace(terms, terms.replace("BTC", "EUR"));
+    assertThat(held(forEuros, "--cash", "ETH")).isEqualTo("A 1/2/0, BTC 1/40000/0");
+  }
+
+  @Test
+  void payingWithATokenThatCameForFreeStops() {
+    String file =
+        "date,token,side,qty,price,currency\n2024-01-15,BNB,Reward,5,,\n2024-01-16,A,Buy,1,2,BNB\n";
+    assertThat(refusal(file, "--side", "Reward=free")).contains("row 3", "--cash BNB");
+    assertThat(held(file, "--cash", "BNB")).isEqualTo("A 1/2/0");
+  }
+
+  @ParameterizedTest
   @ValueSource(
       strings = {
         "Sell,Cur.,Buy,Cur.",

@@ -29,6 +29,7 @@ public final class Money {
 
   private final Set<String> cash;
   private final Set<String> traded = new HashSet<>();
+  private final Set<String> moved = new HashSet<>();
   private final Set<String> quotes = new HashSet<>();
 
   public Money(ImportOptions options) {
@@ -38,6 +39,11 @@ public final class Money {
   public void learnTrade(String token, String currency) {
     traded.add(upper(token));
     quotes.add(upper(currency));
+  }
+
+  /** Notes what a row that is no trade brings or takes, such as a reward or a withdrawal. */
+  public void learnMove(String name) {
+    moved.add(upper(name));
   }
 
   /** Whether a row that is no trade, and moves this, moves only money. */
@@ -63,7 +69,8 @@ public final class Money {
   /** Whether paying with it changes one of the file's own positions. */
   public boolean isHeld(String name) {
     String code = upper(name);
-    return traded.contains(code) && !isFiat(code) && !cash.contains(code);
+    boolean hasPosition = traded.contains(code) || (moved.contains(code) && !isMoney(code));
+    return hasPosition && !isFiat(code) && !cash.contains(code);
   }
 
   public boolean isCash(String name) {

@@ -37,7 +37,13 @@ public final class RowKinds {
     CHARGE,
     /** A tax on a token, which is a trade's only if there is one that day. */
     TAX,
+    /** A trade of the money that --cash names. It posts nothing. */
+    EXCHANGE,
     OTHER;
+
+    public boolean isSkipped() {
+      return this == EXCHANGE || this == OTHER;
+    }
 
     public boolean isTrade() {
       return this == BUY || this == SELL || this == SIGNED;
@@ -72,7 +78,7 @@ public final class RowKinds {
     }
     Word word = wordOf(entry.word());
     Kind kind = word.chosen() != null ? asChosen(entry, word.chosen()) : of(entry, word.meaning());
-    return kind.isTrade() && money.isCash(entry.token()) ? Kind.OTHER : kind;
+    return kind.isTrade() && money.isCash(entry.token()) ? Kind.EXCHANGE : kind;
   }
 
   /** Whether --side gave the row its kind. */

@@ -64,7 +64,7 @@ final class Conventions {
     fewestCellsAboveLast = fewestCells;
     if (kind.isTrade()) {
       learnFromTrade(entry);
-    } else if (kind != Kind.OTHER && kind != Kind.TAX) {
+    } else if (!kind.isSkipped() && kind != Kind.TAX) {
       learnDate(entry.row());
       NumberCell quantity = learnFromNumber(entry.quantity(), otherMarks);
       if (quantity != null && quantity.negative() && kind == Kind.WITHDRAWAL) {

@@ -128,6 +128,18 @@ final class Pricing {
     return pence && Currencies.isPounds(currency) ? Currencies.PENCE : currency;
   }
 
+  /** Those of the row's price and total, whether or not its amounts can be read. */
+  static List<String> currenciesOf(Entry entry) {
+    return List.of(
+        priceCurrency(entry, unitOf(entry.row().get(Field.UNIT_PRICE))),
+        totalCurrency(entry, unitOf(entry.total())));
+  }
+
+  private static String unitOf(String amount) {
+    NumberCell number = NumberCell.parse(amount);
+    return number == null ? "" : number.unit();
+  }
+
   private static String totalCurrency(Entry entry, String unit) {
     Row row = entry.row();
     Column column = row.header().columnOf(Field.TOTAL);

@@ -90,7 +90,10 @@ public final class SheetReader {
   private void read(Row row, BiConsumer<Trade, Row> visitor) {
     Entry entry = survey.entries().of(row);
     Kind kind = kinds.of(entry);
-    if (kind == Kind.OTHER) {
+    if (kind == Kind.EXCHANGE) {
+      reader.checkExchange(entry);
+    }
+    if (kind.isSkipped()) {
       remarks.skipped(row.number(), RowKinds.describe(entry));
       return;
     }

@@ -54,6 +54,8 @@ record Survey(
           conventions.learn(entry, kind);
           if (kind.isTrade() && entry.fault().isEmpty()) {
             money.learnTrade(entry.token(), Pricing.priceCurrency(entry, ""));
+          } else if (kind == Kind.FREE || kind == Kind.WITHDRAWAL) {
+            money.learnMove(entry.token());
           }
         });
     boolean signed =
@@ -144,7 +146,7 @@ record Survey(
         row -> {
           try {
             Entry entry = entries.of(row);
-            if (kinds.of(entry) != Kind.OTHER) {
+            if (!kinds.of(entry).isSkipped()) {
               times.of(row);
               NumberCell quantity = NumberCell.parse(entry.quantity());
               if (quantity != null) {

@@ -278,9 +278,22 @@ final class TradeReader {
               .formatted(quote(currency), position.token(), quote(first)));
     } else if ((money.isHeld(currency) && !currency.equalsIgnoreCase(position.token()))
         || (priced.price().total() && Money.rank(currency) > 0 && !money.isSurelyMoney(currency))) {
-      throw new BadRow(
-          "it swaps %s and %s, and the file does not say what that was worth in money. If %2$s is your money, of which no position is kept, add --cash %2$s"
-              .formatted(position.token(), currency));
+      throw swap(position.token(), currency);
     }
+  }
+
+  /** An exchange of money is skipped, so what paid for it must not be one of the tokens. */
+  void checkExchange(Entry entry) {
+    for (String currency : Pricing.currenciesOf(entry)) {
+      if (money.isHeld(currency)) {
+        throw swap(entry.token(), currency);
+      }
+    }
+  }
+
+  private static BadRow swap(String token, String currency) {
+    return new BadRow(
+        "it swaps %s and %s, and the file does not say what that was worth in money. If %2$s is your money, of which no position is kept, add --cash %2$s"
+            .formatted(token, currency));
   }
 }
