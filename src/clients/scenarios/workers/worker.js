@@ -1,11 +1,10 @@
 // The TypeScript worker that the scenarios drive. README.md has its protocol.
-import { writeSync } from "node:fs";
 import { createServer } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Dibs, PermanentError } from "../../typescript/dist/esm/index.js";
 
 const { queues, mode, workers = 1, limit, secret, typed, ...options } = JSON.parse(process.argv[2]);
-const print = (event, fields) => writeSync(1, `${JSON.stringify({ event, ...fields })}\n`);
+const print = (event, fields) => process.stdout.write(`${JSON.stringify({ event, ...fields })}\n`);
 
 const actions = {
   echo: ({ payload }) => payload.value,
