@@ -1,7 +1,7 @@
 // How a worker spreads its calls, and shares work.
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import { ENDLESS, echoes, times } from "./kit/scene.js";
+import { ENDLESS, echoes, times, turnSlow } from "./kit/scene.js";
 import { call, jobIn, until } from "./kit/server.js";
 
 const completed = (queue, count) =>
@@ -40,9 +40,7 @@ export default {
   },
 
   async "gives back prefetched jobs when the work turns slow"({ queue, enqueue, start, proxy }) {
-    await enqueue(echoes(60), { priority: 1 });
-    await enqueue(times(10, () => ENDLESS));
-    await start().saw("start", 61);
+    await turnSlow({ enqueue, start });
     await until("a release", () => proxy.named(/^release$/).length > 0);
     await until("one running job", async () => (await call("get-queue", { queue })).counts.running === 1);
   },

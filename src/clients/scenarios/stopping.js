@@ -1,7 +1,7 @@
 // How a worker ends.
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import { ENDLESS, echoes, outcomes, times } from "./kit/scene.js";
+import { ENDLESS, echoes, outcomes, turnSlow } from "./kit/scene.js";
 import { call, jobIn, jobsOf, until } from "./kit/server.js";
 
 export default {
@@ -15,10 +15,7 @@ export default {
   },
 
   async "releases prefetched and unfinished jobs at SIGTERM"({ queue, enqueue, start, proxy }) {
-    await enqueue(echoes(60), { priority: 1 });
-    const slow = await enqueue(times(10, () => ENDLESS));
-    const worker = start({ grace: "1s" });
-    await worker.saw("start", 61);
+    const { worker, quick, slow } = await turnSlow({ enqueue, start }, { grace: "1s" });
     await worker.terminate();
     assert(proxy.named(/^release$/).length >= 2, "nothing had been fetched ahead");
     assert.deepEqual(
@@ -26,8 +23,10 @@ export default {
       ["stopping"],
     );
     const { counts } = await call("get-queue", { queue });
-    assert.deepEqual([counts.completed, counts.running, counts.waiting], [60, 0, 10]);
-    for (const id of slow) assert.deepEqual(outcomes(await call("get-job", { id })), []);
+    const begun = new Set(worker.events("start").map(({ id }) => id));
+    const left = [...quick.filter((id) => !begun.has(id)), ...slow];
+    assert.deepEqual([counts.completed, counts.running, counts.waiting], [70 - left.length, 0, left.length]);
+    for (const id of left) assert.deepEqual(outcomes(await call("get-job", { id })), []);
   },
 
   async "lets a job finish within the grace period, and claims no more"({ enqueue, start }) {

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { Program, PYTHONPATH } from "./programs.js";
 import { FaultyProxy } from "./proxy.js";
-import { call, DIBS_URL } from "./server.js";
+import { call, DIBS_URL, until } from "./server.js";
 
 /** Plays a scenario with a queue, a proxy and workers of its own. A failure shows what the workers logged. */
 export async function play(scenario, commandFor, shared) {
@@ -40,3 +40,15 @@ export const lastError = (job) => job.attempts.at(-1).error;
 
 /** Sleeps until it is asked to stop; on a later attempt it returns at once. */
 export const ENDLESS = { do: "sleep", ms: 600_000, once: true };
+
+/**
+ * Starts a worker on 60 quick jobs and then 10 endless ones, and returns once an endless one runs.
+ * Replies can overtake each other, so some quick ones may not have begun by then.
+ */
+export async function turnSlow({ enqueue, start }, settings) {
+  const quick = await enqueue(echoes(60), { priority: 1 });
+  const slow = await enqueue(times(10, () => ENDLESS));
+  const worker = start(settings);
+  await until("an endless job to start", () => worker.events("start").some(({ id }) => slow.includes(id)));
+  return { worker, quick, slow };
+}
