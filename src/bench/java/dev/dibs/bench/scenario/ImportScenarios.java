@@ -23,6 +23,8 @@ public final class ImportScenarios {
   private static final long FIRST_SECOND = Instant.parse("2020-01-01T00:00:00Z").getEpochSecond();
   private static final long SECONDS_SPANNED = 4 * 365 * 86_400L;
   private static final int TOKENS = 20;
+  private static final int LOWEST_PRICE = 100;
+  private static final int PRICES = 89;
 
   private record Run(double seconds, double peakMegabytes) {}
 
@@ -31,7 +33,7 @@ public final class ImportScenarios {
   public static void importRate(BenchEnvironment bench) throws Exception {
     String work = "rows imported, 20 tokens";
     int rows = bench.size(60_000, TOKENS);
-    Path file = trades(bench, rows, TOKENS, 0, SECONDS_SPANNED);
+    Path file = trades(bench, rows, TOKENS, LOWEST_PRICE, 0);
     Optional<DibsServer> released = bench.released();
     try (DibsServer dibs = bench.freshDibs(Map.of())) {
       List<DibsServer> servers = new ArrayList<>(List.of(dibs));
@@ -55,7 +57,7 @@ public final class ImportScenarios {
   /** One run of each, since a peak hardly varies. */
   public static void importMemory(BenchEnvironment bench) throws Exception {
     int rows = bench.size(1_000_000, TOKENS);
-    Path file = trades(bench, rows, TOKENS, 0, SECONDS_SPANNED);
+    Path file = trades(bench, rows, TOKENS, LOWEST_PRICE, 0);
     try (DibsServer dibs = bench.freshDibs(Map.of())) {
       for (String work :
           List.of("importing 1,000,000 rows", "importing the same 1,000,000 again")) {
@@ -76,15 +78,16 @@ public final class ImportScenarios {
     String many = "a backdated import of 1,000 rows into a position of 100,000";
     int history = bench.size(100_000, 1000);
     try (DibsServer dibs = bench.freshDibs(Map.of())) {
-      importing(bench, dibs, trades(bench, history, 1, 0, SECONDS_SPANNED), "late");
+      importing(bench, dibs, trades(bench, history, 1, LOWEST_PRICE, 0), "late");
       dibs.db().execute("vacuum analyze");
       long expected = history;
+      int lowestPrice = LOWEST_PRICE;
       for (int run = 0; run < bench.options().runs(); run++) {
         for (int rows : new int[] {1, 1000}) {
           // From a tenth of the way in, so that all runs stay within a correction's reach.
-          // Each run's rows are an hour later: in the same minute they would be the same trades.
-          long start = SECONDS_SPANNED / 10 + 3600L * run + 60 * (rows % 7);
-          Path file = trades(bench, rows, 1, start, SECONDS_SPANNED * 8 / 10);
+          // Each file has prices of its own, so that no row is taken for one that is posted.
+          lowestPrice += PRICES;
+          Path file = trades(bench, rows, 1, lowestPrice, SECONDS_SPANNED / 10);
           Run late = importing(bench, dibs, file, "late", "--backdate", "a late statement");
           expected += rows;
           Load.expect("rows posted", expected, posted(dibs, "late"));
@@ -95,21 +98,25 @@ public final class ImportScenarios {
     bench.results().between(many, one, bench.subject(), Target.atMost(2));
   }
 
-  /** A broker's file, newest first, in which every fourth trade of a token is a sale. */
-  private static Path trades(BenchEnvironment bench, int rows, int tokens, long start, long span)
+  /**
+   * A broker's file, newest first, in which every fourth trade of a token is a sale. It leaves the
+   * margin, in seconds, free at both ends of the span.
+   */
+  private static Path trades(
+      BenchEnvironment bench, int rows, int tokens, int lowestPrice, long margin)
       throws IOException {
     Path file = bench.options().out().resolve("trades.csv");
     try (BufferedWriter out = Files.newBufferedWriter(file)) {
       out.write("Date,Symbol,Side,Quantity,Price,Fee\n");
       for (int i = rows - 1; i >= 0; i--) {
-        long second = FIRST_SECOND + start + span * i / rows;
+        long second = FIRST_SECOND + margin + (SECONDS_SPANNED - 2 * margin) * i / rows;
         out.write(
             "%s,T%d,%s,2.5,%d.%02d,0.75\n"
                 .formatted(
                     Instant.ofEpochSecond(second),
                     i % tokens,
                     i / tokens % 4 == 3 ? "Sell" : "Buy",
-                    100 + i % 89,
+                    lowestPrice + i % PRICES,
                     i % 97));
       }
     }
