@@ -32,10 +32,10 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 public class Schema {
   /** Raised by every release that changes a script under db/. */
-  public static final int REVISION = 2;
+  public static final int REVISION = 3;
 
   /** The lowest revision of a build that can serve this build's schema. */
-  public static final int OLDEST_BUILD = 1;
+  public static final int OLDEST_BUILD = 3;
 
   private static final Logger LOG = Logger.getLogger(Schema.class);
   private static final String UNDEFINED_TABLE = "42P01";
