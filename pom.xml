@@ -229,6 +229,18 @@
               </resources>
             </configuration>
           </execution>
+          <!-- The generator of the OpenAPI document is not shipped. The tests hold each reply to what it says. -->
+          <execution>
+            <id>openapi-sources</id>
+            <goals>
+              <goal>add-test-source</goal>
+            </goals>
+            <configuration>
+              <sources>
+                <source>src/openapi/java</source>
+              </sources>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <plugin>

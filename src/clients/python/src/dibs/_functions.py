@@ -1,4 +1,4 @@
-# Generated from the OpenAPI document by `node src/clients/generate.mjs`. Do not edit.
+# Generated from the OpenAPI document by `src/openapi/generate`. Do not edit.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod

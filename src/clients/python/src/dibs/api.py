@@ -1,4 +1,4 @@
-# Generated from the OpenAPI document by `node src/clients/generate.mjs`. Do not edit.
+# Generated from the OpenAPI document by `src/openapi/generate`. Do not edit.
 """The requests and replies of Dibs' functions."""
 
 from __future__ import annotations

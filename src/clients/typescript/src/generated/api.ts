@@ -1,4 +1,4 @@
-// Generated from the OpenAPI document by `node src/clients/generate.mjs`. Do not edit.
+// Generated from the OpenAPI document by `src/openapi/generate`. Do not edit.
 
 /** Such as "500ms", "1h30m", "7d" or "PT10M". A number is seconds. */
 export type Duration = string | number;

@@ -1,4 +1,4 @@
-// Generated from the OpenAPI document by `node src/clients/generate.mjs`. Do not edit.
+// Generated from the OpenAPI document by `src/openapi/generate`. Do not edit.
 import type * as api from "./api.js";
 
 /** A method for each function of Dibs. */

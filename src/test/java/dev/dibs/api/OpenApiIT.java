@@ -10,11 +10,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dibs.openapi.OpenApi;
 import dev.dibs.testing.Client;
 import dev.dibs.testing.Reply;
 import dev.dibs.testing.Shared;
 import dev.dibs.testing.TestQueue;
-import dev.dibs.testing.openapi.OpenApi;
 import dev.dibs.testing.openapi.ReplyChecker;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -9,6 +9,7 @@ import com.networknt.schema.JsonSchema;
 import com.networknt.schema.JsonSchemaFactory;
 import com.networknt.schema.SchemaValidatorsConfig;
 import com.networknt.schema.SpecVersion;
+import dev.dibs.openapi.OpenApi;
 import dev.dibs.testing.Client;
 import dev.dibs.testing.Reply;
 import java.util.Map;

@@ -1,3 +1,4 @@
+// Generated from the OpenAPI document by `src/openapi/generate`. Do not edit.
 package dev.dibs.client.api;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -7,139 +8,285 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The requests and replies of the functions that a worker calls. */
+@SuppressWarnings("InvalidParam")
 public final class Claims {
   private Claims() {}
 
-  /** What a claim and the claim after a completion share. */
+  /** What {@code Claim}, {@code Next} share. */
   public abstract static class ClaimOptions<R extends ClaimOptions<R>> extends Request<R> {
     ClaimOptions() {}
 
+    /** The queue to claim from. Give this or {@code queues}. */
+    public R queue(@Nullable String queue) {
+      return with("queue", queue);
+    }
+
+    /**
+     * From 1 to 50 queues. Jobs come from the first that yields any; {@code next} tries only the
+     * first.
+     */
+    public R queues(@Nullable List<String> queues) {
+      return with("queues", queues);
+    }
+
+    /** The most jobs to take, up to 1,000. By default 1. */
     public R limit(int limit) {
       return with("limit", limit);
     }
 
+    /** The most jobs that this executor may hold afterwards, over all queues. */
     public R maxHeld(int maxHeld) {
       return with("maxHeld", maxHeld);
     }
 
-    public R lease(Duration lease) {
+    /**
+     * How long the claim lasts without a heartbeat, from 100ms to 24h. By default, the queue's. A
+     * duration such as 500ms, 1h30m, 7d or PT10M, or a number of seconds.
+     */
+    public R lease(@Nullable Duration lease) {
       return with("lease", lease);
     }
 
-    public R requestId(String requestId) {
+    /**
+     * A repeat with the same API key, queue and executor returns the jobs of that claim that are
+     * still held.
+     */
+    public R requestId(@Nullable String requestId) {
       return with("requestId", requestId);
     }
   }
 
-  /** Takes jobs from a queue, or from the first of several that has any. */
+  /** The request of {@code claim}. */
   public static final class Claim extends ClaimOptions<Claim> {
+    /**
+     * Starts with these fields.
+     *
+     * @param executor The worker's name. Processes that share a name share its caps.
+     */
+    public Claim(String executor) {
+      with("executor", executor);
+    }
+
+    /**
+     * Starts with these fields.
+     *
+     * @param queue The queue to claim from. Give this or {@code queues}.
+     * @param executor The worker's name. Processes that share a name share its caps.
+     */
     public Claim(String queue, String executor) {
       with("queue", queue);
       with("executor", executor);
     }
 
+    /**
+     * Starts with these fields.
+     *
+     * @param queues From 1 to 50 queues. Jobs come from the first that yields any; {@code next}
+     *     tries only the first.
+     * @param executor The worker's name. Processes that share a name share its caps.
+     */
     public Claim(List<String> queues, String executor) {
       with("queues", queues);
       with("executor", executor);
     }
 
-    public Claim waitUpTo(Duration wait) {
+    /**
+     * How long to wait for work, up to 25s. By default, not at all. A duration such as 500ms,
+     * 1h30m, 7d or PT10M, or a number of seconds.
+     */
+    public Claim waitUpTo(@Nullable Duration wait) {
       return with("wait", wait);
     }
   }
 
-  /** A claim in the commit of a completion. */
+  /** The request of {@code complete}. */
+  public static final class Complete extends Request<Complete> {
+    /**
+     * Starts with these fields.
+     *
+     * @param receipt The claim's receipt.
+     */
+    public Complete(String receipt) {
+      with("receipt", receipt);
+    }
+
+    /** Stored with the job. Up to 1 MiB. Any JSON. */
+    public Complete result(@Nullable Object result) {
+      return withJson("result", result);
+    }
+
+    /** Jobs to add in the same commit. Needs the scope {@code enqueue}. */
+    public Complete enqueue(@Nullable List<Enqueue> enqueue) {
+      return with("enqueue", enqueue);
+    }
+
+    /** Ledger transactions to post in the same commit. Needs the scope {@code ledger}. */
+    public Complete post(@Nullable List<Ledger.Post> post) {
+      return with("post", post);
+    }
+
+    /**
+     * Steps, as in {@code start-workflow}, that join the job's workflow in the same commit. Needs
+     * the scope {@code enqueue}.
+     */
+    public Complete spawn(@Nullable List<Workflows.Step> spawn) {
+      return with("spawn", spawn);
+    }
+
+    /** A claim to make in the same commit. It can use the slots just freed. */
+    public Complete next(@Nullable Next next) {
+      return with("next", next);
+    }
+  }
+
+  /** A claim to make in the same commit. It can use the slots just freed. */
   public static final class Next extends ClaimOptions<Next> {
+    /**
+     * Starts with these fields.
+     *
+     * @param executor The worker's name. Processes that share a name share its caps.
+     */
+    public Next(String executor) {
+      with("executor", executor);
+    }
+
+    /**
+     * Starts with these fields.
+     *
+     * @param queue The queue to claim from. Give this or {@code queues}.
+     * @param executor The worker's name. Processes that share a name share its caps.
+     */
     public Next(String queue, String executor) {
       with("queue", queue);
       with("executor", executor);
     }
 
+    /**
+     * Starts with these fields.
+     *
+     * @param queues From 1 to 50 queues. Jobs come from the first that yields any; {@code next}
+     *     tries only the first.
+     * @param executor The worker's name. Processes that share a name share its caps.
+     */
     public Next(List<String> queues, String executor) {
       with("queues", queues);
       with("executor", executor);
     }
   }
 
-  /** A job's result, and what commits with it. */
-  public static final class Complete extends Request<Complete> {
-    public Complete(String receipt) {
-      with("receipt", receipt);
+  /** The request of {@code complete-batch}. */
+  public static final class CompleteBatch extends Request<CompleteBatch> {
+    /**
+     * Starts with these fields.
+     *
+     * @param jobs The jobs to complete.
+     */
+    public CompleteBatch(List<JobResult> jobs) {
+      with("jobs", jobs);
     }
 
-    public Complete result(@Nullable Object result) {
-      return withJson("result", result);
-    }
-
-    public Complete enqueue(List<Enqueue> enqueue) {
-      return with("enqueue", enqueue);
-    }
-
-    public Complete post(List<Ledger.Post> post) {
-      return with("post", post);
-    }
-
-    public Complete spawn(List<Workflows.Step> spawn) {
-      return with("spawn", spawn);
-    }
-
-    public Complete next(Next next) {
+    /** A claim to make in the same commit. It can use the slots just freed. */
+    public CompleteBatch next(@Nullable Next next) {
       return with("next", next);
     }
   }
 
-  /** One job of a batch. */
+  /** The jobs to complete. */
   public static final class JobResult extends Request<JobResult> {
+    /**
+     * Starts with these fields.
+     *
+     * @param receipt The claim's receipt.
+     */
     public JobResult(String receipt) {
       with("receipt", receipt);
     }
 
+    /** Stored with the job. Up to 1 MiB. Any JSON. */
     public JobResult result(@Nullable Object result) {
       return withJson("result", result);
     }
   }
 
-  /** Jobs to complete in one commit. */
-  public static final class CompleteBatch extends Request<CompleteBatch> {
-    public CompleteBatch(List<JobResult> jobs) {
-      with("jobs", jobs);
-    }
-
-    public CompleteBatch next(Next next) {
-      return with("next", next);
-    }
-  }
-
-  /** A failed attempt. */
+  /** The request of {@code fail}. */
   public static final class Fail extends Request<Fail> {
+    /**
+     * Starts with these fields.
+     *
+     * @param receipt The claim's receipt.
+     */
     public Fail(String receipt) {
       with("receipt", receipt);
     }
 
-    public Fail error(String error) {
+    /** What went wrong. It is cut at 64 KiB. */
+    public Fail error(@Nullable String error) {
       return with("error", error);
     }
 
+    /** False fails the job for good. By default true. */
     public Fail retry(boolean retry) {
       return with("retry", retry);
     }
 
-    public Fail retryIn(Duration retryIn) {
+    /**
+     * The delay before the next attempt, in place of the queue's backoff. A duration such as 500ms,
+     * 1h30m, 7d or PT10M, or a number of seconds.
+     */
+    public Fail retryIn(@Nullable Duration retryIn) {
       return with("retryIn", retryIn);
     }
 
+    /**
+     * Says that the attempt changed nothing. A workflow does not undo a step whose every attempt
+     * says so.
+     */
     public Fail noEffect(boolean noEffect) {
       return with("noEffect", noEffect);
     }
   }
 
-  /** In the queue's order. */
+  /**
+   * The reply of {@code checkpoint}.
+   *
+   * @param value The first value that was stored under the name. Any JSON.
+   * @param created Whether this call stored it.
+   */
+  public record Checkpoint(JsonNode value, boolean created) {}
+
+  /**
+   * The reply of {@code claim}.
+   *
+   * @param jobs The jobs claimed, in the queue's order. Empty if there is none to take.
+   */
   public record Claimed(List<ClaimedJob> jobs) {}
 
-  /** A job, and the receipt that holds it. */
+  /**
+   * The jobs claimed, in the queue's order. Empty if there is none to take.
+   *
+   * @param id The job's id, the same on every attempt.
+   * @param queue The job's queue.
+   * @param payload As it was enqueued. Any JSON.
+   * @param attempt The number of this attempt, from 1.
+   * @param maxAttempts The job fails for good when the attempt with this number does.
+   * @param receipt The secret that proves this claim.
+   * @param leaseUntil When the claim can be reaped, unless a heartbeat extends it.
+   * @param key The job's key, if it has one.
+   * @param group The job's group, if it has one.
+   * @param scheduledFor The schedule's occurrence, or the start of the {@code oncePer} period.
+   * @param workflow For a workflow's job: its {@code id}, {@code name}, {@code step} and {@code
+   *     input}, with a step's {@code results}, or an undo's {@code undo}, {@code result} and {@code
+   *     outcome}. Any JSON.
+   * @param uid A UUID that no other job has, in any database: the idempotency key for outside
+   *     effects.
+   * @param parentId The job whose completion enqueued this one.
+   * @param traceparent The W3C trace that the job belongs to.
+   * @param progress What this attempt last gave {@code set-progress}. Only a repeated claim can
+   *     have any. Any JSON.
+   * @param checkpoints The values of the job's checkpoints, by name. Any JSON.
+   */
   public record ClaimedJob(
       String id,
-      String uid,
       String queue,
       JsonNode payload,
       int attempt,
@@ -150,12 +297,22 @@ public final class Claims {
       @Nullable String group,
       @Nullable Instant scheduledFor,
       @Nullable JsonNode workflow,
+      String uid,
       @Nullable String parentId,
       @Nullable String traceparent,
       @Nullable JsonNode progress,
       @Nullable JsonNode checkpoints) {}
 
-  /** A completed job, and the ids of what was committed with it. */
+  /**
+   * The reply of {@code complete}.
+   *
+   * @param id The job's id.
+   * @param state The job's state after the call.
+   * @param replayed True if an earlier call with this receipt completed the job.
+   * @param enqueued The ids of the jobs in {@code enqueue}, then those of the posts' jobs.
+   * @param posted The ids of the transactions in {@code post}.
+   * @param next The jobs that {@code next} claimed, if it was given.
+   */
   public record Completed(
       String id,
       Jobs.State state,
@@ -164,7 +321,24 @@ public final class Claims {
       List<String> posted,
       List<ClaimedJob> next) {}
 
-  /** A completed job, or only the code {@code claim_lost}. */
+  /**
+   * The reply of {@code complete-batch}.
+   *
+   * @param jobs An outcome for each job, in request order.
+   * @param next The jobs that {@code next} claimed, if it was given.
+   */
+  public record CompletedBatch(List<CompletedOrLost> jobs, List<ClaimedJob> next) {}
+
+  /**
+   * An outcome for each job, in request order.
+   *
+   * @param id The job's id.
+   * @param state The job's state after the call.
+   * @param replayed True if an earlier call with this receipt completed the job.
+   * @param enqueued The ids of the jobs in {@code enqueue}, then those of the posts' jobs.
+   * @param posted The ids of the transactions in {@code post}.
+   * @param code {@code claim_lost}, with no other field, if the receipt no longer holds its job.
+   */
   public record CompletedOrLost(
       @Nullable String id,
       Jobs.@Nullable State state,
@@ -173,21 +347,36 @@ public final class Claims {
       List<String> posted,
       @Nullable String code) {}
 
-  /** In request order. */
-  public record CompletedBatch(List<CompletedOrLost> jobs, List<ClaimedJob> next) {}
-
-  /** A job after a failed attempt. */
+  /**
+   * The reply of {@code fail}.
+   *
+   * @param id The job's id.
+   * @param state The job's state after the call.
+   * @param runAt When the job is due again, if it is waiting.
+   * @param replayed True if an earlier call with this receipt failed the attempt.
+   */
   public record Failed(String id, Jobs.State state, @Nullable Instant runAt, boolean replayed) {}
 
-  /** In request order. */
+  /**
+   * The reply of {@code heartbeat}.
+   *
+   * @param claims An answer for each receipt, in request order.
+   */
   public record Heartbeat(List<Held> claims) {}
 
-  /** Whether a receipt still holds its job. */
+  /**
+   * An answer for each receipt, in request order.
+   *
+   * @param held False if the receipt no longer holds its job.
+   * @param leaseUntil The lease's new end, if held.
+   * @param cancelRequested Whether the job has been asked to stop, if held.
+   */
   public record Held(boolean held, @Nullable Instant leaseUntil, boolean cancelRequested) {}
 
-  /** Whether the job has been asked to stop. */
+  /**
+   * The reply of {@code set-progress}.
+   *
+   * @param cancelRequested Whether the job has been asked to stop.
+   */
   public record ProgressSet(boolean cancelRequested) {}
-
-  /** The value that stands under the name. */
-  public record Checkpoint(JsonNode value, boolean created) {}
 }

@@ -1,3 +1,4 @@
+// Generated from the OpenAPI document by `src/openapi/generate`. Do not edit.
 package dev.dibs.client.api;
 
 import java.math.BigDecimal;
@@ -6,11 +7,12 @@ import java.time.LocalDate;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The requests and replies of the functions for the ledger. Every amount is exact. */
+/** The requests and replies of the ledger's functions. Every amount is exact. */
+@SuppressWarnings("InvalidParam")
 public final class Ledger {
   private Ledger() {}
 
-  /** What a transaction does to its position. */
+  /** A value that is newer than this library reads as {@code UNKNOWN}. */
   public enum Side {
     BUY,
     SELL,
@@ -19,14 +21,14 @@ public final class Ledger {
     UNKNOWN
   }
 
-  /** Which transaction a list starts with. */
+  /** A value that is newer than this library reads as {@code UNKNOWN}. */
   public enum TransactionOrder {
     OLDEST,
     NEWEST,
     UNKNOWN
   }
 
-  /** How a snapshot differs from the journal. */
+  /** A value that is newer than this library reads as {@code UNKNOWN}. */
   public enum MismatchKind {
     MISSING,
     UNEXPECTED,
@@ -34,244 +36,352 @@ public final class Ledger {
     UNKNOWN
   }
 
-  /** What a transaction cost or fetched: a unit price or a total, and a fee. */
+  /** What {@code Post}, {@code Correct} share. */
   public abstract static class Prices<R extends Prices<R>> extends Request<R> {
     Prices() {}
 
-    public R unitPrice(BigDecimal unitPrice) {
+    /**
+     * The price of one token, 0 or more. A buy or sale needs this or {@code total}; a withdrawal or
+     * split takes no price or fee. A decimal with up to 24 digits on each side of the point.
+     */
+    public R unitPrice(@Nullable BigDecimal unitPrice) {
       return with("unitPrice", unitPrice);
     }
 
-    public R localUnitPrice(BigDecimal localUnitPrice) {
+    /**
+     * The price in a second currency. A position's first transaction decides whether it has one. A
+     * decimal with up to 24 digits on each side of the point.
+     */
+    public R localUnitPrice(@Nullable BigDecimal localUnitPrice) {
       return with("localUnitPrice", localUnitPrice);
     }
 
-    public R total(BigDecimal total) {
-      return with("total", total);
-    }
-
-    public R localTotal(BigDecimal localTotal) {
-      return with("localTotal", localTotal);
-    }
-
-    public R fee(BigDecimal fee) {
+    /**
+     * Adds to a buy's cost, and comes off a sale's gain. By default 0. A decimal with up to 24
+     * digits on each side of the point.
+     */
+    public R fee(@Nullable BigDecimal fee) {
       return with("fee", fee);
     }
 
-    public R localFee(BigDecimal localFee) {
+    /**
+     * The fee in the second currency. Above 0 it needs a local price or total. A decimal with up to
+     * 24 digits on each side of the point.
+     */
+    public R localFee(@Nullable BigDecimal localFee) {
       return with("localFee", localFee);
+    }
+
+    /**
+     * In place of {@code unitPrice}: what the whole quantity cost or fetched, before the fee. It is
+     * used exactly. A decimal with up to 24 digits on each side of the point.
+     */
+    public R total(@Nullable BigDecimal total) {
+      return with("total", total);
+    }
+
+    /**
+     * In place of {@code localUnitPrice}. A decimal with up to 24 digits on each side of the point.
+     */
+    public R localTotal(@Nullable BigDecimal localTotal) {
+      return with("localTotal", localTotal);
     }
   }
 
-  /** A transaction. Only one with a key is repeated when a reply is lost. */
+  /** The request of {@code correct-transaction}. */
+  public static final class Correct extends Prices<Correct> {
+    /**
+     * Starts with these fields.
+     *
+     * @param id The transaction's id.
+     * @param reason Why, in up to 1,000 characters.
+     */
+    public Correct(String id, String reason) {
+      with("id", id);
+      with("reason", reason);
+    }
+
+    /** True makes the transaction count for nothing. False restores it. */
+    public Correct voided(boolean voided) {
+      return with("void", voided);
+    }
+
+    /** The kind of transaction. */
+    public Correct side(@Nullable Side side) {
+      return with("side", side);
+    }
+
+    /** How many tokens. A decimal with up to 24 digits on each side of the point. */
+    public Correct quantity(@Nullable BigDecimal quantity) {
+      return with("quantity", quantity);
+    }
+  }
+
+  /** The request of {@code get-balance}. */
+  public static final class GetBalance extends Request<GetBalance> {
+    /**
+     * Starts with these fields.
+     *
+     * @param token The token's name.
+     */
+    public GetBalance(String token) {
+      with("token", token);
+    }
+
+    /** The account's name. By default {@code default}. */
+    public GetBalance account(@Nullable String account) {
+      return with("account", account);
+    }
+
+    /** The day at whose end to read. By default, the latest. */
+    public GetBalance date(@Nullable LocalDate date) {
+      return with("date", date);
+    }
+  }
+
+  /** The request of {@code list-accounts}. */
+  public static final class ListAccounts extends Request<ListAccounts> {
+    public ListAccounts() {}
+
+    /** The most items in the page, up to 1,000. By default 100. */
+    public ListAccounts limit(int limit) {
+      return with("limit", limit);
+    }
+
+    /** The {@code cursor} of the page before. Leave it out for the first page. */
+    public ListAccounts cursor(@Nullable String cursor) {
+      return with("cursor", cursor);
+    }
+
+    /** Only accounts whose names start with this. */
+    public ListAccounts prefix(@Nullable String prefix) {
+      return with("prefix", prefix);
+    }
+  }
+
+  /** The request of {@code list-balances}. */
+  public static final class ListBalances extends Request<ListBalances> {
+    public ListBalances() {}
+
+    /** The account's name. By default {@code default}. */
+    public ListBalances account(@Nullable String account) {
+      return with("account", account);
+    }
+
+    /** The day at whose end to read. By default, the latest. */
+    public ListBalances date(@Nullable LocalDate date) {
+      return with("date", date);
+    }
+
+    /** The most items in the page, up to 1,000. By default 100. */
+    public ListBalances limit(int limit) {
+      return with("limit", limit);
+    }
+
+    /** The {@code cursor} of the page before. Leave it out for the first page. */
+    public ListBalances cursor(@Nullable String cursor) {
+      return with("cursor", cursor);
+    }
+  }
+
+  /** The request of {@code list-gains}. */
+  public static final class ListGains extends Request<ListGains> {
+    public ListGains() {}
+
+    /** The account's name. By default {@code default}. */
+    public ListGains account(@Nullable String account) {
+      return with("account", account);
+    }
+
+    /** The first day, inclusive. */
+    public ListGains from(@Nullable LocalDate from) {
+      return with("from", from);
+    }
+
+    /** The last day, inclusive. */
+    public ListGains to(@Nullable LocalDate to) {
+      return with("to", to);
+    }
+
+    /** The most items in the page, up to 1,000. By default 100. */
+    public ListGains limit(int limit) {
+      return with("limit", limit);
+    }
+
+    /** The {@code cursor} of the page before. Leave it out for the first page. */
+    public ListGains cursor(@Nullable String cursor) {
+      return with("cursor", cursor);
+    }
+  }
+
+  /** The request of {@code list-snapshots}. */
+  public static final class ListSnapshots extends Request<ListSnapshots> {
+    /**
+     * Starts with these fields.
+     *
+     * @param token The token's name.
+     */
+    public ListSnapshots(String token) {
+      with("token", token);
+    }
+
+    /** The account's name. By default {@code default}. */
+    public ListSnapshots account(@Nullable String account) {
+      return with("account", account);
+    }
+
+    /** The first day, inclusive. */
+    public ListSnapshots from(@Nullable LocalDate from) {
+      return with("from", from);
+    }
+
+    /** The last day, inclusive. */
+    public ListSnapshots to(@Nullable LocalDate to) {
+      return with("to", to);
+    }
+
+    /** The most items in the page, up to 1,000. By default 100. */
+    public ListSnapshots limit(int limit) {
+      return with("limit", limit);
+    }
+
+    /** The {@code cursor} of the page before. Leave it out for the first page. */
+    public ListSnapshots cursor(@Nullable String cursor) {
+      return with("cursor", cursor);
+    }
+  }
+
+  /** The request of {@code list-transactions}. */
+  public static final class ListTransactions extends Request<ListTransactions> {
+    public ListTransactions() {}
+
+    /** The account's name. By default {@code default}. */
+    public ListTransactions account(@Nullable String account) {
+      return with("account", account);
+    }
+
+    /** Only this token's transactions. */
+    public ListTransactions token(@Nullable String token) {
+      return with("token", token);
+    }
+
+    /** The most items in the page, up to 1,000. By default 100. */
+    public ListTransactions limit(int limit) {
+      return with("limit", limit);
+    }
+
+    /** The {@code cursor} of the page before. Leave it out for the first page. */
+    public ListTransactions cursor(@Nullable String cursor) {
+      return with("cursor", cursor);
+    }
+
+    /** The first day, inclusive. */
+    public ListTransactions from(@Nullable LocalDate from) {
+      return with("from", from);
+    }
+
+    /** The last day, inclusive. */
+    public ListTransactions to(@Nullable LocalDate to) {
+      return with("to", to);
+    }
+
+    /** Which come first. By default {@code oldest}. */
+    public ListTransactions order(@Nullable TransactionOrder order) {
+      return with("order", order);
+    }
+  }
+
+  /** The request of {@code post-transaction}. */
   public static final class Post extends Prices<Post> {
+    /**
+     * Starts with these fields.
+     *
+     * @param token The token's name.
+     * @param side The kind of transaction.
+     * @param quantity How many tokens, above 0. For a split, the change in the amount, of either
+     *     sign. A decimal with up to 24 digits on each side of the point.
+     */
     public Post(String token, Side side, BigDecimal quantity) {
       with("token", token);
       with("side", side);
       with("quantity", quantity);
     }
 
-    public Post account(String account) {
+    /** The account's name. By default {@code default}. */
+    public Post account(@Nullable String account) {
       return with("account", account);
     }
 
-    public Post date(LocalDate date) {
+    /** By default, the later of today in UTC and the position's latest date. */
+    public Post date(@Nullable LocalDate date) {
       return with("date", date);
     }
 
-    public Post key(String key) {
+    /** A position holds one transaction for each key, for ever, so a repeat counts once. */
+    public Post key(@Nullable String key) {
       return with("key", key);
     }
 
+    /** Jobs that exist only if this post is created. Needs the scope {@code enqueue}. */
+    public Post enqueue(@Nullable List<Enqueue> enqueue) {
+      return with("enqueue", enqueue);
+    }
+
+    /**
+     * Lets the date lie before the position's latest. Needs {@code reason}, and the scope {@code
+     * admin}.
+     */
     public Post backdate(boolean backdate) {
       return with("backdate", backdate);
     }
 
-    public Post reason(String reason) {
+    /** Why it is backdated, in up to 1,000 characters. */
+    public Post reason(@Nullable String reason) {
       return with("reason", reason);
     }
-
-    public Post enqueue(List<Enqueue> enqueue) {
-      return with("enqueue", enqueue);
-    }
   }
 
-  /** Changes or voids a transaction. */
-  public static final class Correct extends Prices<Correct> {
-    public Correct(String id, String reason) {
-      with("id", id);
-      with("reason", reason);
-    }
-
-    public Correct voided(boolean voided) {
-      return with("void", voided);
-    }
-
-    public Correct side(Side side) {
-      return with("side", side);
-    }
-
-    public Correct quantity(BigDecimal quantity) {
-      return with("quantity", quantity);
-    }
-  }
-
-  /** Names a token's balance. */
-  public static final class GetBalance extends Request<GetBalance> {
-    public GetBalance(String token) {
-      with("token", token);
-    }
-
-    public GetBalance account(String account) {
-      return with("account", account);
-    }
-
-    public GetBalance date(LocalDate date) {
-      return with("date", date);
-    }
-  }
-
-  /** Which balances to list. */
-  public static final class ListBalances extends Request<ListBalances> {
-    public ListBalances account(String account) {
-      return with("account", account);
-    }
-
-    public ListBalances date(LocalDate date) {
-      return with("date", date);
-    }
-
-    public ListBalances limit(int limit) {
-      return with("limit", limit);
-    }
-
-    public ListBalances cursor(@Nullable String cursor) {
-      return with("cursor", cursor);
-    }
-  }
-
-  /** Which of a token's daily balances to list. */
-  public static final class ListSnapshots extends Request<ListSnapshots> {
-    public ListSnapshots(String token) {
-      with("token", token);
-    }
-
-    public ListSnapshots account(String account) {
-      return with("account", account);
-    }
-
-    public ListSnapshots from(LocalDate from) {
-      return with("from", from);
-    }
-
-    public ListSnapshots to(LocalDate to) {
-      return with("to", to);
-    }
-
-    public ListSnapshots limit(int limit) {
-      return with("limit", limit);
-    }
-
-    public ListSnapshots cursor(@Nullable String cursor) {
-      return with("cursor", cursor);
-    }
-  }
-
-  /** Which transactions to list. */
-  public static final class ListTransactions extends Request<ListTransactions> {
-    public ListTransactions account(String account) {
-      return with("account", account);
-    }
-
-    public ListTransactions token(String token) {
-      return with("token", token);
-    }
-
-    public ListTransactions from(LocalDate from) {
-      return with("from", from);
-    }
-
-    public ListTransactions to(LocalDate to) {
-      return with("to", to);
-    }
-
-    public ListTransactions order(TransactionOrder order) {
-      return with("order", order);
-    }
-
-    public ListTransactions limit(int limit) {
-      return with("limit", limit);
-    }
-
-    public ListTransactions cursor(@Nullable String cursor) {
-      return with("cursor", cursor);
-    }
-  }
-
-  /** Which sales to sum. Both dates are included. */
-  public static final class ListGains extends Request<ListGains> {
-    public ListGains account(String account) {
-      return with("account", account);
-    }
-
-    public ListGains from(LocalDate from) {
-      return with("from", from);
-    }
-
-    public ListGains to(LocalDate to) {
-      return with("to", to);
-    }
-
-    public ListGains limit(int limit) {
-      return with("limit", limit);
-    }
-
-    public ListGains cursor(@Nullable String cursor) {
-      return with("cursor", cursor);
-    }
-  }
-
-  /** Which accounts to list. */
-  public static final class ListAccounts extends Request<ListAccounts> {
-    public ListAccounts prefix(String prefix) {
-      return with("prefix", prefix);
-    }
-
-    public ListAccounts limit(int limit) {
-      return with("limit", limit);
-    }
-
-    public ListAccounts cursor(@Nullable String cursor) {
-      return with("cursor", cursor);
-    }
-  }
-
-  /** Which snapshots to check against the journal. */
+  /** The request of {@code verify-ledger}. */
   public static final class VerifyLedger extends Request<VerifyLedger> {
-    public VerifyLedger account(String account) {
+    public VerifyLedger() {}
+
+    /** Only this account. By default, every account. */
+    public VerifyLedger account(@Nullable String account) {
       return with("account", account);
     }
 
-    public VerifyLedger token(String token) {
+    /** Only this token. */
+    public VerifyLedger token(@Nullable String token) {
       return with("token", token);
     }
 
+    /** The {@code cursor} of the call before. */
     public VerifyLedger cursor(@Nullable String cursor) {
       return with("cursor", cursor);
     }
   }
 
-  /** The transaction that was posted, or that already had the key. */
-  public record Posted(
-      String id, boolean created, boolean voided, Balance balance, List<String> enqueued) {}
-
-  /** In request order. */
-  public record PostedBatch(List<Posted> transactions) {}
-
-  /** The latest balance. */
+  /**
+   * The reply of {@code correct-transaction}.
+   *
+   * @param balance The position's latest balance.
+   */
   public record Corrected(Balance balance) {}
 
-  /** A position at the end of a day. */
+  /**
+   * The reply of {@code get-balance}.
+   *
+   * @param account The account's name.
+   * @param token The token's name.
+   * @param date The last day with transactions. Before the first, the day asked for, or null.
+   * @param amount The tokens held, exactly.
+   * @param meanPrice The mean purchase price, fees included, to 18 places.
+   * @param cost What the tokens held cost, to 18 places.
+   * @param realizedGain The total gain from sales so far, to 18 places.
+   * @param localMeanPrice The mean in the second currency. Null if the position has none.
+   * @param localCost The cost in the second currency. Null if the position has none.
+   * @param localRealizedGain The gain in the second currency. Null if the position has none.
+   */
   public record Balance(
       String account,
       String token,
@@ -284,54 +394,26 @@ public final class Ledger {
       @Nullable BigDecimal localCost,
       @Nullable BigDecimal localRealizedGain) {}
 
-  /** A transaction as corrected. */
-  public record Transaction(
-      String id,
-      String account,
-      String token,
-      Side side,
-      BigDecimal quantity,
-      BigDecimal unitPrice,
-      @Nullable BigDecimal localUnitPrice,
-      @Nullable BigDecimal total,
-      @Nullable BigDecimal localTotal,
-      BigDecimal fee,
-      @Nullable BigDecimal localFee,
-      LocalDate date,
-      @Nullable String key,
-      @Nullable String reason,
-      Instant postedAt,
-      boolean voided,
-      int correctionCount,
-      List<Correction> corrections,
-      @Nullable Original original) {}
+  /**
+   * The accounts.
+   *
+   * @param account The account's name.
+   * @param tokens The number of tokens that it has posted.
+   */
+  public record Account(String account, long tokens) {}
 
-  /** A transaction after one correction. */
-  public record Correction(
-      String reason,
-      Instant correctedAt,
-      boolean voided,
-      Side side,
-      BigDecimal quantity,
-      BigDecimal unitPrice,
-      @Nullable BigDecimal localUnitPrice,
-      @Nullable BigDecimal total,
-      @Nullable BigDecimal localTotal,
-      BigDecimal fee,
-      @Nullable BigDecimal localFee) {}
-
-  /** A transaction as it was posted. */
-  public record Original(
-      Side side,
-      BigDecimal quantity,
-      BigDecimal unitPrice,
-      @Nullable BigDecimal localUnitPrice,
-      @Nullable BigDecimal total,
-      @Nullable BigDecimal localTotal,
-      BigDecimal fee,
-      @Nullable BigDecimal localFee) {}
-
-  /** What a token's sales fetched, net of fees, and what they had cost. */
+  /**
+   * One for each token with a sale in the period, by token.
+   *
+   * @param token The token's name.
+   * @param quantity The tokens sold.
+   * @param proceeds What they fetched, net of fees.
+   * @param cost The cost that the sales released.
+   * @param gain The proceeds less the cost.
+   * @param localProceeds The proceeds in the second currency. Null if the position has none.
+   * @param localCost The cost in the second currency. Null if the position has none.
+   * @param localGain The gain in the second currency. Null if the position has none.
+   */
   public record Gain(
       String token,
       BigDecimal quantity,
@@ -342,13 +424,142 @@ public final class Ledger {
       @Nullable BigDecimal localCost,
       @Nullable BigDecimal localGain) {}
 
-  /** An account, and how many tokens it has had. */
-  public record Account(String account, long tokens) {}
+  /**
+   * The transactions.
+   *
+   * @param id The transaction's id.
+   * @param account The account's name.
+   * @param token The token's name.
+   * @param side The kind of transaction.
+   * @param quantity How many tokens.
+   * @param unitPrice The price of one token.
+   * @param localUnitPrice The price in the second currency, if the position has one.
+   * @param fee The fee.
+   * @param localFee The fee in the second currency, if the position has one.
+   * @param date The day on which it counts.
+   * @param key Its key, or null.
+   * @param postedAt When it was posted.
+   * @param voided Whether it counts for nothing.
+   * @param correctionCount How often it has been corrected.
+   * @param corrections The latest 100 corrections, oldest first, each with the values from then on.
+   * @param original Its first values, if it has been corrected.
+   * @param total What the whole quantity cost or fetched before the fee, where that counts in place
+   *     of {@code unitPrice}.
+   * @param localTotal The same in the second currency, in place of {@code localUnitPrice}.
+   * @param reason Why it was posted with {@code backdate}.
+   */
+  public record Transaction(
+      String id,
+      String account,
+      String token,
+      Side side,
+      BigDecimal quantity,
+      BigDecimal unitPrice,
+      @Nullable BigDecimal localUnitPrice,
+      BigDecimal fee,
+      @Nullable BigDecimal localFee,
+      LocalDate date,
+      @Nullable String key,
+      Instant postedAt,
+      boolean voided,
+      int correctionCount,
+      List<Correction> corrections,
+      @Nullable Original original,
+      @Nullable BigDecimal total,
+      @Nullable BigDecimal localTotal,
+      @Nullable String reason) {}
 
-  /** There is more to check while there is a cursor. */
+  /**
+   * The latest 100 corrections, oldest first, each with the values from then on.
+   *
+   * @param reason Why it was made.
+   * @param correctedAt When it was made.
+   * @param voided Whether the transaction counted for nothing from then on.
+   * @param side The kind of transaction.
+   * @param quantity How many tokens.
+   * @param unitPrice The price of one token.
+   * @param localUnitPrice The price in the second currency, if the position has one.
+   * @param fee The fee.
+   * @param localFee The fee in the second currency, if the position has one.
+   * @param total What the whole quantity cost or fetched before the fee, where that counts in place
+   *     of {@code unitPrice}.
+   * @param localTotal The same in the second currency, in place of {@code localUnitPrice}.
+   */
+  public record Correction(
+      String reason,
+      Instant correctedAt,
+      boolean voided,
+      Side side,
+      BigDecimal quantity,
+      BigDecimal unitPrice,
+      @Nullable BigDecimal localUnitPrice,
+      BigDecimal fee,
+      @Nullable BigDecimal localFee,
+      @Nullable BigDecimal total,
+      @Nullable BigDecimal localTotal) {}
+
+  /**
+   * Its first values, if it has been corrected.
+   *
+   * @param side The kind of transaction.
+   * @param quantity How many tokens.
+   * @param unitPrice The price of one token.
+   * @param localUnitPrice The price in the second currency, if the position has one.
+   * @param fee The fee.
+   * @param localFee The fee in the second currency, if the position has one.
+   * @param total What the whole quantity cost or fetched before the fee, where that counts in place
+   *     of {@code unitPrice}.
+   * @param localTotal The same in the second currency, in place of {@code localUnitPrice}.
+   */
+  public record Original(
+      Side side,
+      BigDecimal quantity,
+      BigDecimal unitPrice,
+      @Nullable BigDecimal localUnitPrice,
+      BigDecimal fee,
+      @Nullable BigDecimal localFee,
+      @Nullable BigDecimal total,
+      @Nullable BigDecimal localTotal) {}
+
+  /**
+   * The reply of {@code post-transaction}.
+   *
+   * @param id The transaction's id.
+   * @param created False if a transaction already had the key.
+   * @param voided Whether that transaction has since been voided.
+   * @param balance The position's balance after the post. A repeat has the latest.
+   * @param enqueued The ids of the jobs that this post added.
+   */
+  public record Posted(
+      String id, boolean created, boolean voided, Balance balance, List<String> enqueued) {}
+
+  /**
+   * The reply of {@code post-transaction-batch}.
+   *
+   * @param transactions A reply for each, with the balance after it.
+   */
+  public record PostedBatch(List<Posted> transactions) {}
+
+  /**
+   * The reply of {@code verify-ledger}.
+   *
+   * @param checked The snapshots compared in this call.
+   * @param mismatches The snapshots that disagree with the journal.
+   * @param cursor Opaque. Send it to go on. Null at the end.
+   */
   public record Verified(int checked, List<Mismatch> mismatches, @Nullable String cursor) {}
 
-  /** A snapshot, or the checkpoint at that place, that the journal does not bear out. */
+  /**
+   * The snapshots that disagree with the journal.
+   *
+   * @param account The account's name.
+   * @param token The token's name.
+   * @param date The snapshot's day.
+   * @param kind Whether the snapshot is absent, should not exist, or has other values.
+   * @param fields For {@code different}, the values that differ.
+   * @param checkpoint Set if the fault is in the stored checkpoint after the transaction at this
+   *     place.
+   */
   public record Mismatch(
       String account,
       String token,
@@ -357,6 +568,12 @@ public final class Ledger {
       List<Difference> fields,
       @Nullable Long checkpoint) {}
 
-  /** One field of a mismatch. */
+  /**
+   * For {@code different}, the values that differ.
+   *
+   * @param field The value's name.
+   * @param stored What the snapshot has, unrounded.
+   * @param expected What the journal gives, unrounded.
+   */
   public record Difference(String field, @Nullable String stored, @Nullable String expected) {}
 }

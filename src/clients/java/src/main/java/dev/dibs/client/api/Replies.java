@@ -66,6 +66,7 @@ final class Replies {
       case "boolean", "java.lang.Boolean" -> Boolean.valueOf(node.asBoolean());
       case "int", "java.lang.Integer" -> Integer.valueOf(node.asInt());
       case "long", "java.lang.Long" -> Long.valueOf(node.asLong());
+      case "double", "java.lang.Double" -> Double.valueOf(node.asDouble());
       case "java.math.BigDecimal" -> new BigDecimal(node.asText());
       case "java.time.Instant" -> Instant.parse(node.asText());
       case "java.time.LocalDate" -> LocalDate.parse(node.asText());

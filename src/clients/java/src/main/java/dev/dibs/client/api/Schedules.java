@@ -1,3 +1,4 @@
+// Generated from the OpenAPI document by `src/openapi/generate`. Do not edit.
 package dev.dibs.client.api;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -8,50 +9,126 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The requests and replies of the functions for schedules. */
+@SuppressWarnings("InvalidParam")
 public final class Schedules {
   private Schedules() {}
 
-  /** Which missed occurrences make a job. */
+  /** A value that is newer than this library reads as {@code UNKNOWN}. */
   public enum Missed {
     LATEST,
     ALL,
     UNKNOWN
   }
 
-  /** Whether an occurrence makes a job while the last one has not ended. */
+  /** A value that is newer than this library reads as {@code UNKNOWN}. */
   public enum Overlap {
     ALLOW,
     SKIP,
     UNKNOWN
   }
 
-  /** A schedule, with either {@code cron} or {@code every}. */
+  /** The request of {@code list-schedules}. */
+  public static final class ListSchedules extends Request<ListSchedules> {
+    public ListSchedules() {}
+
+    /** The most items in the page, up to 1,000. By default 100. */
+    public ListSchedules limit(int limit) {
+      return with("limit", limit);
+    }
+
+    /** The {@code cursor} of the page before. Leave it out for the first page. */
+    public ListSchedules cursor(@Nullable String cursor) {
+      return with("cursor", cursor);
+    }
+  }
+
+  /** The request of {@code preview-schedule}. */
+  public static final class PreviewSchedule extends Request<PreviewSchedule> {
+    public PreviewSchedule() {}
+
+    /**
+     * Five fields, six with seconds first, or a nickname such as {@code @daily}. Not with {@code
+     * every}.
+     */
+    public PreviewSchedule cron(@Nullable String cron) {
+      return with("cron", cron);
+    }
+
+    /**
+     * A period from 100ms to 3650d, counted from the Unix epoch. Not with {@code cron}. A duration
+     * such as 500ms, 1h30m, 7d or PT10M, or a number of seconds.
+     */
+    public PreviewSchedule every(@Nullable Duration every) {
+      return with("every", every);
+    }
+
+    /** For {@code cron}: an IANA name, or an offset such as {@code +05:30}. By default UTC. */
+    public PreviewSchedule timeZone(@Nullable ZoneId timeZone) {
+      return with("timeZone", timeZone);
+    }
+
+    /** List the occurrences after this. By default, now. */
+    public PreviewSchedule from(@Nullable Instant from) {
+      return with("from", from);
+    }
+
+    /** How many, up to 1,000. By default 5. */
+    public PreviewSchedule count(int count) {
+      return with("count", count);
+    }
+  }
+
+  /** The request of {@code set-schedule}. */
   public static final class SetSchedule extends Request<SetSchedule> {
+    /**
+     * Starts with these fields.
+     *
+     * @param name The schedule's name.
+     * @param job The job that each occurrence makes.
+     */
     public SetSchedule(String name, JobTemplate job) {
       with("name", name);
       with("job", job);
     }
 
-    public SetSchedule cron(String cron) {
+    /**
+     * Five fields, six with seconds first, or a nickname such as {@code @daily}. Not with {@code
+     * every}.
+     */
+    public SetSchedule cron(@Nullable String cron) {
       return with("cron", cron);
     }
 
-    public SetSchedule every(Duration every) {
+    /**
+     * A period from 100ms to 3650d, counted from the Unix epoch. Not with {@code cron}. A duration
+     * such as 500ms, 1h30m, 7d or PT10M, or a number of seconds.
+     */
+    public SetSchedule every(@Nullable Duration every) {
       return with("every", every);
     }
 
-    public SetSchedule timeZone(ZoneId timeZone) {
+    /** For {@code cron}: an IANA name, or an offset such as {@code +05:30}. By default UTC. */
+    public SetSchedule timeZone(@Nullable ZoneId timeZone) {
       return with("timeZone", timeZone);
     }
 
-    public SetSchedule missed(Missed missed) {
+    /**
+     * After a time with no tick: a job for the {@code latest} missed occurrence, which is the
+     * default, or for {@code all}.
+     */
+    public SetSchedule missed(@Nullable Missed missed) {
       return with("missed", missed);
     }
 
-    public SetSchedule overlap(Overlap overlap) {
+    /**
+     * With {@code skip}, an occurrence makes no job while the last job is waiting or running. By
+     * default {@code allow}.
+     */
+    public SetSchedule overlap(@Nullable Overlap overlap) {
       return with("overlap", overlap);
     }
 
+    /** By default it stays as it is, and is false for a new schedule. */
     public SetSchedule paused(boolean paused) {
       return with("paused", paused);
     }
@@ -59,62 +136,63 @@ public final class Schedules {
 
   /** The job that each occurrence makes. */
   public static final class JobTemplate extends Request<JobTemplate> {
+    /**
+     * Starts with these fields.
+     *
+     * @param queue The job's queue.
+     */
     public JobTemplate(String queue) {
       with("queue", queue);
     }
 
+    /** What the worker gets. Any JSON. */
     public JobTemplate payload(@Nullable Object payload) {
       return withJson("payload", payload);
     }
 
+    /** Higher goes first. By default 0. */
     public JobTemplate priority(int priority) {
       return with("priority", priority);
     }
 
+    /** From 1 to 10,000. By default, the queue's. */
     public JobTemplate maxAttempts(int maxAttempts) {
       return with("maxAttempts", maxAttempts);
     }
 
-    public JobTemplate group(String group) {
+    /** A name, for the queue's {@code groupConcurrency}, {@code fifo} and fair order. */
+    public JobTemplate group(@Nullable String group) {
       return with("group", group);
     }
   }
 
-  /** A timing whose next runs are wanted. */
-  public static final class PreviewSchedule extends Request<PreviewSchedule> {
-    public PreviewSchedule cron(String cron) {
-      return with("cron", cron);
-    }
+  /**
+   * The reply of {@code delete-schedule}.
+   *
+   * @param deleted False if there was no such schedule.
+   */
+  public record ScheduleDeleted(boolean deleted) {}
 
-    public PreviewSchedule every(Duration every) {
-      return with("every", every);
-    }
-
-    public PreviewSchedule timeZone(ZoneId timeZone) {
-      return with("timeZone", timeZone);
-    }
-
-    public PreviewSchedule from(Instant from) {
-      return with("from", from);
-    }
-
-    public PreviewSchedule count(int count) {
-      return with("count", count);
-    }
-  }
-
-  /** Which page of schedules to list. */
-  public static final class ListSchedules extends Request<ListSchedules> {
-    public ListSchedules limit(int limit) {
-      return with("limit", limit);
-    }
-
-    public ListSchedules cursor(@Nullable String cursor) {
-      return with("cursor", cursor);
-    }
-  }
-
-  /** A schedule as it is stored. */
+  /**
+   * The reply of {@code get-schedule}, {@code set-schedule}.
+   *
+   * @param name The schedule's name.
+   * @param cron Its expression, or null if it has a period.
+   * @param every Its period, or null if it has an expression.
+   * @param timeZone For {@code cron}: an IANA name, or an offset such as {@code +05:30}. By default
+   *     UTC.
+   * @param job The job that each occurrence makes.
+   * @param missed After a time with no tick: a job for the {@code latest} missed occurrence, which
+   *     is the default, or for {@code all}.
+   * @param overlap With {@code skip}, an occurrence makes no job while the last job is waiting or
+   *     running. By default {@code allow}.
+   * @param paused While true, it makes no jobs.
+   * @param nextRunAt Its next occurrence. Null while paused, and in the past while it is behind.
+   * @param lastRunAt The last occurrence or {@code run-schedule} that made a job, or null.
+   * @param lastJobId That job's id, or null.
+   * @param skipped The occurrences that made no job because of {@code overlap}.
+   * @param error Why the last try to fire it failed, or null.
+   */
   public record Schedule(
       String name,
       @Nullable String cron,
@@ -123,14 +201,22 @@ public final class Schedules {
       ScheduledJob job,
       Missed missed,
       Overlap overlap,
-      long skipped,
       boolean paused,
       @Nullable Instant nextRunAt,
       @Nullable Instant lastRunAt,
       @Nullable String lastJobId,
+      long skipped,
       @Nullable String error) {}
 
-  /** The job that each occurrence makes. */
+  /**
+   * The job that each occurrence makes.
+   *
+   * @param queue The job's queue.
+   * @param payload What the worker gets. Any JSON.
+   * @param priority Higher goes first. By default 0.
+   * @param maxAttempts From 1 to 10,000. By default, the queue's.
+   * @param group A name, for the queue's {@code groupConcurrency}, {@code fifo} and fair order.
+   */
   public record ScheduledJob(
       String queue,
       JsonNode payload,
@@ -138,15 +224,26 @@ public final class Schedules {
       @Nullable Integer maxAttempts,
       @Nullable String group) {}
 
-  /** A schedule after it was paused or resumed. */
+  /**
+   * The reply of {@code pause-schedule}, {@code resume-schedule}.
+   *
+   * @param name The schedule's name.
+   * @param paused While true, it makes no jobs.
+   * @param nextRunAt Its next occurrence. Null while paused, and in the past while it is behind.
+   */
   public record SchedulePause(String name, boolean paused, @Nullable Instant nextRunAt) {}
 
-  /** Whether there was such a schedule. */
-  public record ScheduleDeleted(boolean deleted) {}
-
-  /** Soonest first. */
+  /**
+   * The reply of {@code preview-schedule}.
+   *
+   * @param runs The occurrences, in order.
+   */
   public record SchedulePreview(List<Instant> runs) {}
 
-  /** The id of the job that was made. */
+  /**
+   * The reply of {@code run-schedule}.
+   *
+   * @param id The id of the job.
+   */
   public record ScheduleRun(String id) {}
 }

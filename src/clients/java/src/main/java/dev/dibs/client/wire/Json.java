@@ -12,6 +12,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.POJONode;
+import com.fasterxml.jackson.databind.util.RawValue;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.StringWriter;
@@ -50,15 +52,88 @@ public final class Json {
     return value == (int) value ? NODES.numberNode((int) value) : NODES.numberNode(value);
   }
 
+  /** A value that is carried as this text, which must be JSON, and is written as it is. */
+  public static JsonNode raw(String text) {
+    return NODES.rawValueNode(new RawValue(text));
+  }
+
+  /** The same value with each of its raw parts parsed, for code that looks inside. */
+  public static JsonNode tree(JsonNode value) {
+    if (value instanceof ObjectNode object) {
+      ObjectNode copy = object();
+      object.properties().forEach(field -> copy.set(field.getKey(), tree(field.getValue())));
+      return copy;
+    } else if (value instanceof ArrayNode array) {
+      ArrayNode copy = NODES.arrayNode(array.size());
+      array.forEach(item -> copy.add(tree(item)));
+      return copy;
+    }
+    try {
+      return value.isPojo() ? parse(rawText(value)) : value;
+    } catch (JsonProcessingException e) {
+      throw new IllegalArgumentException(e.getOriginalMessage(), e);
+    }
+  }
+
+  /**
+   * Reads a reply or a pushed job. Each payload, result or other value of the application's that is
+   * an object, an array or a number stays {@link #raw}.
+   */
+  public static JsonNode parseReply(String text) throws JsonProcessingException {
+    char[] source = text.toCharArray();
+    return readWhole(source, parser -> readReply(parser, source));
+  }
+
+  private static JsonNode readReply(JsonParser parser, char[] source) throws IOException {
+    if (parser.isExpectedStartArrayToken()) {
+      ArrayNode array = NODES.arrayNode();
+      while (parser.nextToken() != JsonToken.END_ARRAY) {
+        array.add(readReply(parser, source));
+      }
+      return array;
+    } else if (!parser.isExpectedStartObjectToken()) {
+      return read(parser, Long.MAX_VALUE);
+    }
+    ObjectNode object = object();
+    for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+      JsonToken first = parser.nextToken();
+      if (!ValueFields.NAMES.contains(name) || !(first.isStructStart() || first.isNumeric())) {
+        object.set(name, readReply(parser, source));
+      } else if (first.isNumeric()) {
+        object.set(name, raw(parser.getText()));
+      } else {
+        int start = (int) parser.currentLocation().getCharOffset() - 1;
+        int end = (int) parser.skipChildren().currentLocation().getCharOffset();
+        object.set(name, raw(new String(source, start, end - start)));
+      }
+    }
+    return object;
+  }
+
+  private static String rawText(JsonNode value) {
+    if (value instanceof POJONode node && node.getPojo() instanceof RawValue raw) {
+      return raw.rawValue().toString();
+    }
+    throw new IllegalArgumentException("a JSON tree may not hold a Java object");
+  }
+
   public static JsonParser parser(Reader source) throws IOException {
     return FACTORY.createParser(source);
   }
 
   /** Reads exactly one value. */
   public static JsonNode parse(String text) throws JsonProcessingException {
-    try (JsonParser parser = FACTORY.createParser(text)) {
+    return readWhole(text.toCharArray(), parser -> read(parser, Long.MAX_VALUE));
+  }
+
+  private interface Reading {
+    JsonNode from(JsonParser parser) throws IOException;
+  }
+
+  private static JsonNode readWhole(char[] source, Reading reading) throws JsonProcessingException {
+    try (JsonParser parser = FACTORY.createParser(source)) {
       parser.nextToken();
-      JsonNode value = read(parser, Long.MAX_VALUE);
+      JsonNode value = reading.from(parser);
       if (parser.nextToken() != null) {
         throw new JsonParseException(parser, "There is more text after the value");
       }
@@ -101,7 +176,7 @@ public final class Json {
   }
 
   public static String write(JsonNode value) {
-    return write(value, null);
+    return value.isPojo() ? escapeLoneSurrogates(rawText(value)) : write(value, null);
   }
 
   /** Throws IllegalArgumentException for a tree that holds what JSON cannot. */
@@ -153,7 +228,7 @@ public final class Json {
       case STRING, BINARY -> out.writeString(value.asText());
       case BOOLEAN -> out.writeBoolean(value.asBoolean());
       case NULL, MISSING -> out.writeNull();
-      case POJO -> throw new IllegalArgumentException("a JSON tree may not hold a Java object");
+      case POJO -> out.writeRawValue(rawText(value));
     }
   }
 

@@ -1,8 +1,7 @@
-package dev.dibs.testing.openapi;
+package dev.dibs.openapi;
 
-import static dev.dibs.testing.Trees.arr;
-import static dev.dibs.testing.Trees.json;
-import static dev.dibs.testing.Trees.obj;
+import static dev.dibs.openapi.Nodes.arr;
+import static dev.dibs.openapi.Nodes.obj;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
@@ -38,20 +37,20 @@ final class OpenApiSchemas {
     REPLY
   }
 
-  private static final Map<Class<?>, String> SCALARS =
+  private static final Map<Class<?>, ObjectNode> SCALARS =
       Map.ofEntries(
-          Map.entry(String.class, "{type: 'string'}"),
-          Map.entry(boolean.class, "{type: 'boolean'}"),
-          Map.entry(Boolean.class, "{type: 'boolean'}"),
-          Map.entry(int.class, "{type: 'integer', format: 'int32'}"),
-          Map.entry(Integer.class, "{type: 'integer', format: 'int32'}"),
-          Map.entry(long.class, "{type: 'integer', format: 'int64'}"),
-          Map.entry(Long.class, "{type: 'integer', format: 'int64'}"),
-          Map.entry(double.class, "{type: 'number'}"),
-          Map.entry(Double.class, "{type: 'number'}"),
-          Map.entry(Instant.class, "{type: 'string', format: 'date-time'}"),
-          Map.entry(LocalDate.class, "{type: 'string', format: 'date'}"),
-          Map.entry(Json.class, "{description: 'Any JSON.'}"));
+          Map.entry(String.class, obj("type", "string")),
+          Map.entry(boolean.class, obj("type", "boolean")),
+          Map.entry(Boolean.class, obj("type", "boolean")),
+          Map.entry(int.class, obj("type", "integer", "format", "int32")),
+          Map.entry(Integer.class, obj("type", "integer", "format", "int32")),
+          Map.entry(long.class, obj("type", "integer", "format", "int64")),
+          Map.entry(Long.class, obj("type", "integer", "format", "int64")),
+          Map.entry(double.class, obj("type", "number")),
+          Map.entry(Double.class, obj("type", "number")),
+          Map.entry(Instant.class, obj("type", "string", "format", "date-time")),
+          Map.entry(LocalDate.class, obj("type", "string", "format", "date")),
+          Map.entry(Json.class, obj("description", "Any JSON.")));
 
   /**
    * Generated clients name their types after the schemas, so a released name outlives its record's.
@@ -69,9 +68,9 @@ final class OpenApiSchemas {
 
   ObjectNode of(AnnotatedType type, Direction direction) {
     Class<?> raw = rawClass(type);
-    String scalar = SCALARS.get(raw);
+    ObjectNode scalar = SCALARS.get(raw);
     if (scalar != null) {
-      return (ObjectNode) json(scalar);
+      return scalar.deepCopy();
     } else if (raw == Duration.class) {
       return direction == Direction.REQUEST
           ? textOrNumber("A duration such as 500ms, 1h30m, 7d or PT10M, or a number of seconds.")
@@ -97,7 +96,7 @@ final class OpenApiSchemas {
     } else if (raw.isRecord()) {
       return reference(raw, direction);
     }
-    throw new AssertionError("no schema is known for " + type);
+    throw new IllegalStateException("no schema is known for " + type);
   }
 
   static AnnotatedType argument(AnnotatedType generic, int index) {
@@ -115,7 +114,7 @@ final class OpenApiSchemas {
     if (owner == null) {
       named.put(name, object(record, direction));
     } else if (owner != record) {
-      throw new AssertionError(record + " and " + owner + " need different names");
+      throw new IllegalStateException(record + " and " + owner + " need different names");
     }
     return obj("$ref", "#/components/schemas/" + name);
   }

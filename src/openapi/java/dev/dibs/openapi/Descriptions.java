@@ -1,6 +1,6 @@
-package dev.dibs.testing.openapi;
+package dev.dibs.openapi;
 
-import static dev.dibs.testing.Trees.obj;
+import static dev.dibs.openapi.Nodes.obj;
 
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -32,7 +32,17 @@ public final class Descriptions {
       YAMLMapper.builder().enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION).build();
 
   private final ObjectNode sections =
-      obj("functions", obj(), "schemas", obj(), "errors", obj(), "routes", obj());
+      obj(
+          "functions",
+          obj(),
+          "schemas",
+          obj(),
+          "errors",
+          obj(),
+          "routes",
+          obj(),
+          "repeatable",
+          obj());
   private final Set<String> used = new HashSet<>();
   private final Set<String> faults = new TreeSet<>();
 
@@ -71,6 +81,12 @@ public final class Descriptions {
   JsonNode function(String name) {
     used.add("function " + name);
     return sections.path("functions").path(name);
+  }
+
+  /** When a call of the function may be repeated. It is missing if the answer is never. */
+  JsonNode repeatable(String function) {
+    used.add("repeatable " + function);
+    return sections.path("repeatable").path(function);
   }
 
   String error(String code) {
@@ -122,6 +138,10 @@ public final class Descriptions {
     List<String> described = new ArrayList<>();
     sections.path("functions").fieldNames().forEachRemaining(f -> described.add("function " + f));
     sections.path("errors").fieldNames().forEachRemaining(code -> described.add("error " + code));
+    sections
+        .path("repeatable")
+        .fieldNames()
+        .forEachRemaining(f -> described.add("repeatable " + f));
     for (Map.Entry<String, JsonNode> schema : sections.path("schemas").properties()) {
       schema
           .getValue()

@@ -1,8 +1,7 @@
-package dev.dibs.testing.openapi;
+package dev.dibs.openapi;
 
-import static dev.dibs.testing.Trees.arr;
-import static dev.dibs.testing.Trees.json;
-import static dev.dibs.testing.Trees.obj;
+import static dev.dibs.openapi.Nodes.arr;
+import static dev.dibs.openapi.Nodes.obj;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -11,7 +10,7 @@ import dev.dibs.api.ErrorCode;
 import dev.dibs.api.auth.Requires;
 import dev.dibs.api.auth.Scope;
 import dev.dibs.api.json.Wire;
-import dev.dibs.testing.openapi.OpenApiSchemas.Direction;
+import dev.dibs.openapi.OpenApiSchemas.Direction;
 import io.quarkus.funqy.Funq;
 import java.io.IOException;
 import java.lang.reflect.Method;
@@ -29,7 +28,10 @@ import java.util.stream.Stream;
 public final class OpenApi {
   private static final String DESCRIPTION =
       "Each function is a POST with a JSON object. A server that has no API keys needs none."
-          + " Enums are accepted in any letter case.";
+          + " Enums are accepted in any letter case."
+          + " A call whose reply was lost may be repeated if its function has `x-repeatable` and the request meets that rule:"
+          + " it gives one of the fields in `with`, and no field has a value listed in `unless`."
+          + " With `each`, the rule is about every record in that field.";
 
   private final OpenApiSchemas schemas = new OpenApiSchemas();
   private final Descriptions descriptions;
@@ -52,7 +54,7 @@ public final class OpenApi {
   }
 
   /** Only what the code says, so that a slip in a description file fails no other test. */
-  static JsonNode undescribed() {
+  public static JsonNode undescribed() {
     return generate(Descriptions.none());
   }
 
@@ -81,7 +83,7 @@ public final class OpenApi {
         paths,
         "components",
         obj(
-            "securitySchemes", json("{apiKey: {type: 'http', scheme: 'bearer'}}"),
+            "securitySchemes", obj("apiKey", obj("type", "http", "scheme", "bearer")),
             "responses", errors.shared(),
             "schemas", schemas.named()));
   }
@@ -99,6 +101,11 @@ public final class OpenApi {
             "requestBody",
                 body("The request.", request, entry.path("request")).put("required", true),
             "responses", obj("200", body("The reply.", reply, entry.path("reply"))));
+    boolean onlyReads = scope.equals("read") || scope.equals("any");
+    JsonNode repeatable = onlyReads ? obj() : descriptions.repeatable(name);
+    if (!repeatable.isMissingNode()) {
+      operation.set("x-repeatable", repeatable);
+    }
     return operation("function " + name, entry, scope, operation);
   }
 
@@ -129,7 +136,6 @@ public final class OpenApi {
   }
 
   private static JsonNode problem() {
-
     JsonNode code =
         obj("type", "string", "enum", Stream.of(ErrorCode.values()).map(Wire::nameOf).toList());
     return obj(

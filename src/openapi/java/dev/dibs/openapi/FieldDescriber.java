@@ -1,7 +1,7 @@
-package dev.dibs.testing.openapi;
+package dev.dibs.openapi;
 
-import static dev.dibs.testing.Trees.arr;
-import static dev.dibs.testing.Trees.obj;
+import static dev.dibs.openapi.Nodes.arr;
+import static dev.dibs.openapi.Nodes.obj;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;

@@ -1,6 +1,6 @@
-package dev.dibs.testing.openapi;
+package dev.dibs.openapi;
 
-import static dev.dibs.testing.Trees.obj;
+import static dev.dibs.openapi.Nodes.obj;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
