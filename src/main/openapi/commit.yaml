@@ -5,8 +5,21 @@ functions:
     request: {receipt: "17.5f0c6e1ab3d94c7e8a21f4d07b9c3e56", result: {sent: true}}
   complete-batch:
     description: Completes up to 1,000 jobs. A lost claim is reported in its place, and does not stop the others.
+  checkpoint:
+    description: Stores the value of a step that is done, so that a later attempt can skip it. The first value under a name stands.
+    errors: [claim_lost]
 
 schemas:
+  CheckpointRequest:
+    receipt: ["The claim's receipt.", "17.5f0c6e1ab3d94c7e8a21f4d07b9c3e56"]
+    name: ["The step's name. A job keeps at most 1,000.", charged]
+    value: ["Any JSON. A job's checkpoints can be 1 MiB together, with what they make.", {id: ch-1}]
+    enqueue: ["Jobs to enqueue in the commit that completes this job, whichever attempt that is."]
+    post: ["Ledger transactions to post in that commit."]
+    spawn: ["Workflow steps to add in that commit."]
+  Checkpoint:
+    value: ["The first value that was stored under the name.", {id: ch-1}]
+    created: ["Whether this call stored it.", true]
   CompleteRequest:
     receipt: ["The claim's receipt.", "17.5f0c6e1ab3d94c7e8a21f4d07b9c3e56"]
     result: ["Stored with the job. Up to 1 MiB.", {sent: true}]

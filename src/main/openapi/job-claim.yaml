@@ -6,7 +6,7 @@ functions:
     description: Extends leases, and says which jobs have been asked to stop.
     reply: {claims: [{held: true, leaseUntil: "2027-01-04T09:40:00Z", cancelRequested: false}]}
   reap:
-    description: Ends up to 1,000 claims whose leases have run out. Each uses up its attempt.
+    description: Ends up to 1,000 claims whose leases have run out. Each uses up its attempt, unless it is tentative.
   reap-executor:
     description: Ends an executor's claims now, as if their leases had run out. For a worker that is known to be gone.
 
@@ -21,11 +21,13 @@ schemas:
     maxHeld: ["The most jobs that this executor may hold afterwards, over all queues.", 2]
     lease: ["How long the claim lasts without a heartbeat, from 100ms to 24h. By default, the queue's.", 30s]
     wait: ["How long to wait for work, up to 25s. By default, not at all.", 20s]
-    requestId: ["A repeat with the same API key, queue and executor returns the jobs of that claim that are still held.", worker-1-0042]
+    requestId: ["A repeat with the same API key, queue and executor returns the jobs of that claim that are still held. One with no `wait` also ends the waiting claim of that name.", worker-1-0042]
+    ahead: ["How many of `limit` are only fetched ahead. A rate-limited queue gives none of those. Giving it, even as 0, says that the worker heeds `tentative` and `alone`.", 0]
   NextRequest:
     $like: [ClaimRequest]
   Claimed:
     jobs: ["The jobs claimed, in the queue's order. Empty if there is none to take."]
+    heldBack: ["True if there is none because of a rate limit. Only for a claim with `ahead` and no `wait`.", true]
   ClaimedJob:
     id: ["The job's id, the same on every attempt.", "17"]
     queue: ["The job's queue.", emails]
@@ -45,9 +47,12 @@ schemas:
     traceparent: ["The W3C trace that the job belongs to.", 00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01]
     progress: ["What this attempt last gave `set-progress`. Only a repeated claim can have any.", {rows: 500}]
     checkpoints: ["The values of the job's checkpoints, by name.", {charged: {id: ch-1}}]
+    tentative: ["True if the claim must be confirmed, by a `heartbeat` with `begin`, before the job runs. Until then its expiry uses no attempt.", true]
+    alone: ["True if the job must run with no other beside it, since workers have died holding it.", true]
   HeartbeatRequest:
     receipts: ["The claims to extend, up to 1,000.", ["17.5f0c6e1ab3d94c7e8a21f4d07b9c3e56"]]
     lease: ["How long they last from now. By default, each claim's own lease.", 30s]
+    begin: ["Confirms the tentative claims among them, whose jobs are about to run.", true]
   Heartbeat:
     claims: ["An answer for each receipt, in request order."]
   Held:

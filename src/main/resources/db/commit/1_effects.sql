@@ -1,6 +1,6 @@
 -- Posts, then enqueues every job whose post was created or that belongs to none. All the jobs go
 -- in one call, which takes their keys in order. job_ids is null for the jobs left out. p_effects has:
---   posts      as for dibs.post_many
+--   posts      as for dibs.post_many, if there are any
 --   jobs       as for dibs.enqueue_rows
 --   job_posts  for each job, the post that it belongs to, counting from 1, or 0 for none
 create or replace function dibs.apply_effects(
@@ -12,9 +12,11 @@ declare
   v_places bigint[];
   v_ids bigint[];
 begin
-  select array_agg(p.id), array_agg(p.created), array_agg(p.voided), array_agg(p.balance)
-  into ids, created, voided, balances
-  from dibs.post_many(p_field, p_effects -> 'posts') p;
+  if p_effects -> 'posts' <> 'null' then
+    select array_agg(p.id), array_agg(p.created), array_agg(p.voided), array_agg(p.balance)
+    into ids, created, voided, balances
+    from dibs.post_many(p_field, p_effects -> 'posts') p;
+  end if;
   if p_effects -> 'jobs' = '[]' then
     return;
   end if;

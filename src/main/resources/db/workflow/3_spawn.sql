@@ -74,34 +74,35 @@ begin
   where s.workflow_id = p_workflow_id and s.place = p_parent and exists (select from free);
 end $$;
 
--- Does nothing unless the receipt holds its job, which the caller then completes. p_spawn has:
+-- The step that a job runs. Its `joins` are the steps that wait for it, and so for all that it spawns.
+create or replace function dibs.spawning_step(p_job_id bigint, out workflow_id bigint, out place integer, out joins integer[])
+language plpgsql as $$
+begin
+  select s.workflow_id, s.place, s.needed_by into workflow_id, place, joins from dibs.workflow_step s where s.job_id = p_job_id;
+  if not found then
+    perform dibs.refuse('invalid_request', 'spawn is only for a workflow''s step, and this is '
+      || case when exists (select from dibs.workflow_step s where s.undo_job_id = p_job_id) then 'an undo job' else 'a plain job' end);
+  end if;
+end $$;
+
+-- Adds one call's steps to a workflow that goes forward. p_spawn has:
 --   steps              as for dibs.insert_steps, with no cycle among them
 --   needs, needed_by   for each step, the text of an array in which n is the nth of `steps`, 0 is the
 --                      parent, and -n is the nth of `outside`
 --   outside            the other names in their needs: `name`, and the index of a `step` that has it
-create or replace function dibs.spawn_steps(p_job_id bigint, p_token uuid, p_spawn jsonb) returns void
+create or replace function dibs.add_spawned(p_workflow_id bigint, p_parent integer, p_joins integer[], p_spawn jsonb) returns void
 language plpgsql as $$
 declare
   c_step_limit constant integer := 1000;
   v_count constant integer := jsonb_array_length(p_spawn -> 'steps');
-  v_parent record;
   v_after integer;
   v_earlier integer[];
   v_needs text[];
   v_needed_by text[];
   v_spawned integer[];
 begin
-  if not dibs.lock_claim(p_job_id, p_token) then
-    return;
-  end if;
-  select s.workflow_id, s.place, s.needed_by as joins into v_parent from dibs.workflow_step s where s.job_id = p_job_id;
-  if not found then
-    perform dibs.refuse('invalid_request', 'spawn is only for a workflow''s step, and this is '
-      || case when exists (select from dibs.workflow_step s where s.undo_job_id = p_job_id) then 'an undo job' else 'a plain job' end);
-  end if;
-
   update dibs.workflow w set step_count = w.step_count + v_count
-  where w.id = v_parent.workflow_id and w.state in ('running', 'held')
+  where w.id = p_workflow_id and w.state in ('running', 'held')
   returning w.step_count - v_count into v_after;
   if not found then
     return;
@@ -109,20 +110,40 @@ begin
     perform dibs.refuse('invalid_request', format(
       'spawn would give the workflow %s steps, over the limit of %s', v_after + v_count, c_step_limit));
   end if;
-  v_earlier := v_parent.place || dibs.check_spawn(v_parent.workflow_id, v_parent.joins, p_spawn);
+  v_earlier := p_parent || dibs.check_spawn(p_workflow_id, p_joins, p_spawn);
 
   select
     array_agg(array(
       select case when n > 0 then v_after + n else v_earlier[1 - n] end from unnest(given.needs::integer[]) n)::text),
-    array_agg((array(select v_after + n from unnest(given.needed_by::integer[]) n) || v_parent.joins)::text),
+    array_agg((array(select v_after + n from unnest(given.needed_by::integer[]) n) || p_joins)::text),
     array_agg(v_after + given.nth)
   into v_needs, v_needed_by, v_spawned
   from rows from (jsonb_array_elements_text(p_spawn -> 'needs'), jsonb_array_elements_text(p_spawn -> 'needed_by'))
     with ordinality given (needs, needed_by, nth);
-  perform dibs.insert_steps(v_parent.workflow_id, v_after, p_spawn -> 'steps', v_needs, v_needed_by);
-  perform dibs.link_spawned(v_parent.workflow_id, v_after, v_parent.place);
+  perform dibs.insert_steps(p_workflow_id, v_after, p_spawn -> 'steps', v_needs, v_needed_by);
+  perform dibs.link_spawned(p_workflow_id, v_after, p_parent);
   update dibs.workflow_step s set needs = s.needs || v_spawned, needs_left = s.needs_left + v_count
-  where s.workflow_id = v_parent.workflow_id and s.place = any (v_parent.joins);
+  where s.workflow_id = p_workflow_id and s.place = any (p_joins);
+end $$;
+
+-- Spawns what the job's checkpoints have kept, and then p_spawn. It does nothing unless the receipt
+-- holds its job, which the caller then completes.
+create or replace function dibs.spawn_steps(p_job_id bigint, p_token uuid, p_spawn jsonb) returns void
+language plpgsql as $$
+declare
+  v_parent record;
+  v_spawn jsonb;
+begin
+  if not dibs.lock_claim(p_job_id, p_token) then
+    return;
+  end if;
+  v_parent := dibs.spawning_step(p_job_id);
+  foreach v_spawn in array array_remove(array(
+    select k.effects -> 'spawn' from dibs.checkpoint_effects k where k.job_id = p_job_id order by k.place) || p_spawn, null)
+  loop
+    perform dibs.add_spawned(v_parent.workflow_id, v_parent.place, v_parent.joins, v_spawn);
+  end loop;
+  update dibs.checkpoint_effects k set effects = k.effects - 'spawn' where k.job_id = p_job_id and k.effects ? 'spawn';
 end $$;
 
 call dibs.pin_plans('spawn_steps');

@@ -12,7 +12,8 @@ begin
       outcome = case
         when (select e.state from dibs.ended e where e.job_id = s.job_id) = 'completed' then 'completed'
         when (select true from dibs.attempt a where a.job_id = s.job_id and not a.no_effect limit 1) then 'unknown'
-        -- A run that was given back leaves no attempt, but its checkpoints tell of work that was done.
+        -- A run that was released leaves no attempt, but a mark on the job, and perhaps checkpoints.
+        when (select j.was_claimed from dibs.job j where j.id = s.job_id) then 'unknown'
         when (select true from dibs.checkpoint k where k.job_id = s.job_id limit 1) then 'unknown'
         else s.outcome
       end

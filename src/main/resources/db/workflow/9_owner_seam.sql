@@ -14,6 +14,16 @@ begin
     lateral (select w.id from dibs.workflow w where w.id = wanted.id for no key update) locked);
 end $$;
 
+-- The steps that a job's checkpoints spawn join its workflow just before it completes. The workflow
+-- is locked, so no such checkpoint can be added meanwhile.
+create or replace function dibs.owner_jobs_completing(p_job_ids bigint[], p_tokens uuid[]) returns void
+language plpgsql as $$
+begin
+  perform dibs.spawn_steps(p_job_ids[nth], p_tokens[nth], null)
+  from generate_subscripts(p_job_ids, 1) nth
+  where (select true from dibs.checkpoint_effects k where k.job_id = p_job_ids[nth] and k.effects ? 'spawn' limit 1);
+end $$;
+
 -- It also hears of a failed job that is cancelled.
 create or replace function dibs.owner_jobs_ended(p_job_ids bigint[]) returns void
 language plpgsql as $$

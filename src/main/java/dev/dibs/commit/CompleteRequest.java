@@ -1,6 +1,5 @@
 package dev.dibs.commit;
 
-import dev.dibs.api.json.Check;
 import dev.dibs.api.json.Json;
 import dev.dibs.job.claim.ClaimSpec;
 import dev.dibs.job.enqueue.EnqueueRequest;
@@ -15,14 +14,13 @@ public record CompleteRequest(
     @Nullable List<EnqueueRequest> enqueue,
     @Nullable List<PostRequest> post,
     @Nullable List<StepRequest> spawn,
-    @Nullable ClaimSpec next) {
+    @Nullable ClaimSpec next)
+    implements Effects.Request {
   public static CompleteRequest of(String receipt, @Nullable Json result) {
     return new CompleteRequest(receipt, result, null, null, null, null);
   }
 
   public CompleteRequest {
-    if (post != null) {
-      Check.items("post", PostRequest.countItems(post) + (enqueue == null ? 0 : enqueue.size()));
-    }
+    Effects.checkCount(post, enqueue);
   }
 }

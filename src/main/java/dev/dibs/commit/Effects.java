@@ -2,11 +2,13 @@ package dev.dibs.commit;
 
 import dev.dibs.api.auth.Caller;
 import dev.dibs.api.auth.Scope;
+import dev.dibs.api.json.Check;
 import dev.dibs.db.Sql;
 import dev.dibs.job.enqueue.EnqueueRequest;
 import dev.dibs.job.enqueue.NewJobs;
 import dev.dibs.ledger.post.Posts;
 import dev.dibs.workflow.NewSteps;
+import dev.dibs.workflow.StepRequest;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -16,14 +18,30 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Posts, jobs and spawned steps that commit together, as the document that SQL takes.
+ * Posts, jobs and spawned steps that commit together, as the document that SQL takes. Checkpoints
+ * store that document, so a change to its form needs a migration.
  *
  * @param jobPosts for each job, the post that it belongs to, counting from 1, or 0 for none
  * @param spawn as dibs.spawn_steps takes it; null where no step is spawned
  */
 record Effects(
     Posts posts, List<Integer> jobPosts, NewJobs jobs, @Nullable Map<String, Object> spawn) {
-  static Effects of(CompleteRequest request, Caller caller) {
+  /** A request that can carry effects. */
+  interface Request {
+    @Nullable List<EnqueueRequest> enqueue();
+
+    @Nullable List<PostRequest> post();
+
+    @Nullable List<StepRequest> spawn();
+  }
+
+  static void checkCount(@Nullable List<PostRequest> post, @Nullable List<EnqueueRequest> enqueue) {
+    if (post != null) {
+      Check.items("post", PostRequest.countItems(post) + (enqueue == null ? 0 : enqueue.size()));
+    }
+  }
+
+  static Effects of(Request request, Caller caller) {
     Effects effects =
         of(
             Objects.requireNonNullElse(request.post(), List.of()),
@@ -64,7 +82,10 @@ record Effects(
 
   String toJson() {
     Map<String, Object> document =
-        new HashMap<>(Map.of("posts", posts.columns(), "jobs", jobs.rows(), "job_posts", jobPosts));
+        new HashMap<>(Map.of("jobs", jobs.rows(), "job_posts", jobPosts));
+    if (!posts.items().isEmpty()) {
+      document.put("posts", posts.columns());
+    }
     if (spawn != null) {
       document.put("spawn", spawn);
     }

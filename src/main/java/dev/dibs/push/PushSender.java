@@ -52,7 +52,7 @@ final class PushSender {
 
   /** With no time left, the job is given back unsent. */
   Delivery deliver(Target target, ClaimedJob job, Duration timeout) {
-    var sent = new PushStore.Sent(target, job.id(), job.receipt(), job.workflow() != null);
+    var sent = new PushStore.Sent(target, job.id(), job.receipt());
     if (timeout.toMillis() <= 0) {
       return new Delivery(0, finish(sent, new Outcome.Abandoned(false)));
     }

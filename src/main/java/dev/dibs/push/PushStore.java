@@ -10,6 +10,8 @@ import dev.dibs.db.Sql;
 import dev.dibs.job.claim.ClaimSpec;
 import dev.dibs.job.claim.ClaimedJob;
 import dev.dibs.job.claim.Claims;
+import dev.dibs.job.ending.EndingFunctions.FailRequest;
+import dev.dibs.job.ending.EndingFunctions.ReleaseRequest;
 import dev.dibs.job.ending.Endings;
 import dev.dibs.push.exchange.AllowList;
 import dev.dibs.push.exchange.Outcome;
@@ -39,7 +41,7 @@ class PushStore {
   private static final Logger LOG = Logger.getLogger(PushStore.class);
 
   /** What is kept of a job once it is sent, which leaves its payload free to be collected. */
-  record Sent(Target target, String jobId, String receipt, boolean inWorkflow) {
+  record Sent(Target target, String jobId, String receipt) {
     @Override
     public String toString() {
       return "job " + jobId;
@@ -81,7 +83,7 @@ class PushStore {
 
   Uni<List<ClaimedJob>> claim(Target target, int limit) {
     return claims.claim(
-        new ClaimSpec(target.queue(), null, EXECUTOR, limit, null, target.lease(), null),
+        new ClaimSpec(target.queue(), null, EXECUTOR, limit, null, target.lease(), null, null),
         Caller.TRUSTED);
   }
 
@@ -117,16 +119,21 @@ class PushStore {
       String error = hide(receipt, refused.error());
       // Pausing comes first, or the retry could be sent in between.
       return pauseIfGone(sent.target(), refused)
-          .chain(() -> endings.fail(receipt, error, true, refused.retryIn(), false));
+          .chain(
+              () ->
+                  endings.fail(
+                      new FailRequest(receipt, error, true, refused.retryIn(), false, false)));
     } else if (outcome instanceof Outcome.Broken broken) {
-      return endings.fail(receipt, broken.error(), true, null, !broken.connected());
+      return endings.fail(
+          new FailRequest(
+              receipt, broken.error(), true, null, !broken.connected(), broken.connected()));
     } else if (outcome instanceof Outcome.TimedOut late) {
       return endings.timeOut(receipt, late.error());
-    } else if (outcome instanceof Outcome.Abandoned left && left.connected() && sent.inWorkflow()) {
-      // A release leaves no attempt behind, and a workflow undoes only the steps that have one.
-      return endings.timeOut(receipt, "Dibs stopped before the receiver had replied");
+    } else if (outcome instanceof Outcome.Abandoned left && left.connected()) {
+      return endings.release(
+          new ReleaseRequest(receipt, null, false, "Dibs stopped before the receiver had replied"));
     }
-    return endings.release(receipt, null);
+    return endings.release(new ReleaseRequest(receipt, null, true, null));
   }
 
   /** A reply may quote the request, and reads must never show a receipt. */

@@ -36,10 +36,15 @@ select job_id, queue, 'running'::text collate "C", executor, false from dibs.cla
 union all
 select job_id, queue, state, executor, true from dibs.ended;
 
+-- `nth` numbers a job's runs. One that was released comes before the attempt that has its number.
 create or replace view dibs.job_attempt as
 select job_id, attempt, executor, started_at, ended_at, outcome, error,
-  coalesce(octet_length(to_json(error)::text), 0) + 2 * octet_length(executor) + 200 as reply_bytes
-from dibs.attempt;
+  coalesce(octet_length(to_json(error)::text), 0) + 2 * octet_length(executor) + 200 as reply_bytes,
+  row_number() over (partition by job_id order by attempt, outcome <> 'released', started_at) as nth
+from (
+  select job_id, attempt, executor, started_at, ended_at, outcome, error from dibs.attempt
+  union all
+  select job_id, attempt, executor, started_at, ended_at, 'released', error from dibs.released_run) run;
 
 -- The earliest due time among a queue's jobs that are due.
 create or replace function dibs.oldest_due(p_queue text) returns timestamptz

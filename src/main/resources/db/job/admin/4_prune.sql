@@ -7,7 +7,9 @@ begin
   with endings as (delete from dibs.ended e where e.job_id = any (p_ids) returning e.job_id, e.state, e.lane)
   select array_agg(job_id), array_agg(lane) filter (where state = 'failed') into p_ids, v_lanes from endings;
   perform dibs.touch_lanes(v_lanes, p_only_freed => false);
-  delete from dibs.attempt a where a.job_id = any (p_ids);
+  with attempts as (delete from dibs.attempt a where a.job_id = any (p_ids)),
+  runs as (delete from dibs.released_run r where r.job_id = any (p_ids)),
+  effects as (delete from dibs.checkpoint_effects k where k.job_id = any (p_ids))
   delete from dibs.checkpoint k where k.job_id = any (p_ids);
   with jobs as (delete from dibs.job j where j.id = any (p_ids) returning j.queue, j.key, j.scheduled_for, j.period_end)
   delete from dibs.job_key k where k.job_id = any (p_ids) and k.ctid = any (array(
@@ -158,7 +160,11 @@ begin
 
   with marks as (
     delete from dibs.executor_mark where ctid = any (array(
-      select m.ctid from dibs.executor_mark m where m.marked_at < v_now - interval '1 day' limit c_limit for update skip locked)))
+      select m.ctid from dibs.executor_mark m where m.marked_at < v_now - interval '1 day' limit c_limit for update skip locked))),
+  waits as (
+    delete from dibs.waiting_claim where ctid = any (array(
+      select w.ctid from dibs.waiting_claim w where w.executor > '' and w.began_at < v_now - interval '5 min'
+      limit c_limit for update skip locked)))
   delete from dibs.repeated_claim where ctid = any (array(
     select r.ctid from dibs.repeated_claim r where r.repeated_at < v_now - interval '1 hour' limit c_limit for update skip locked));
 end $$;

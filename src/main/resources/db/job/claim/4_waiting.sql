@@ -74,9 +74,11 @@ begin
 end $$;
 
 -- For claims given as parallel arrays: for each queue with work, the places of those that could get
--- a job now or have something to reap, and `jobs` as above.
-create or replace function dibs.claims_to_try(p_queues text[], p_executors text[], p_max_helds integer[])
-returns table (places integer[], jobs integer)
+-- a job now or have something to reap, and `jobs` as above. A row with `ended` has the places of
+-- those that a repeat has ended.
+create or replace function dibs.claims_to_try(
+  p_queues text[], p_executors text[], p_max_helds integer[], p_wait_ids uuid[] default null)
+returns table (places integer[], jobs integer, ended boolean)
 language plpgsql as $$
 declare
   v_now constant timestamptz := clock_timestamp();
@@ -84,13 +86,17 @@ declare
   v_jobs integer[];
   v_caps integer[];
 begin
+  if p_wait_ids is not null then
+    return query
+      select array_positions(p_wait_ids, w.wait_id), 0, true from dibs.waiting_claim w where w.ended and w.wait_id = any (p_wait_ids);
+  end if;
   select array_agg(q.name), array_agg(q.jobs), array_agg(q.executor_concurrency) into v_names, v_jobs, v_caps
   from dibs.queues_with_work(p_queues, cardinality(p_queues)) q;
   if v_names is null then
     return;
   end if;
   return query
-    select array_agg(w.place::integer order by w.place), v_jobs[busy.nth]
+    select array_agg(w.place::integer order by w.place), v_jobs[busy.nth], false
     from unnest(p_queues, p_executors, p_max_helds) with ordinality w (queue, executor, max_held, place),
       lateral (select array_position(v_names, w.queue) as nth offset 0) busy
     where case
@@ -123,4 +129,13 @@ begin
         dibs.lane_offer(lane, v_policy.fifo, v_policy.fifo_on_failure = 'hold', v_policy.group_concurrency, false, v_now, 1, '{}'));
 end $$;
 
-call dibs.pin_plans('has_claimable', 'claims_to_try', 'claims_worth_trying');
+-- Whether one of the queues has a job that may be waiting only for its rate limit.
+create or replace function dibs.is_held_back(p_queues text[]) returns boolean
+language plpgsql stable as $$
+begin
+  return exists (
+    select from unnest(p_queues) name, dibs.policy(name) p
+    where case when p.rate_count is not null and not p.paused then dibs.has_claimable(name) end);
+end $$;
+
+call dibs.pin_plans('has_claimable', 'is_held_back', 'claims_to_try', 'claims_worth_trying');

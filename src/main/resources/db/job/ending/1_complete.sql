@@ -12,28 +12,7 @@ language plpgsql as $$
 declare
   v_now constant timestamptz := clock_timestamp();
   v_lanes text[];
-  v_held record;
 begin
-  -- For one job, starting the statement below would cost more than the work.
-  if cardinality(p_ids) = 1 then
-    delete from dibs.claim c where c.job_id = p_ids[1] and c.token = p_tokens[1] and (c.owner is not null) = p_owned
-    returning c.attempt, c.attempts_forgiven, c.queue, c.lane, c.owner, c.executor, c.started_at, c.progress into v_held;
-    if not found then
-      places := '{}';
-      return;
-    end if;
-    insert into dibs.ended (
-      job_id, ended_at, attempts_used, attempts_forgiven, state, queue, owner, token, executor, started_at, result, progress)
-    values (p_ids[1], v_now, v_held.attempt, v_held.attempts_forgiven, 'completed', v_held.queue, v_held.owner,
-      p_tokens[1], v_held.executor, v_held.started_at, p_results[1], v_held.progress);
-    if v_held.lane is not null then
-      perform dibs.touch_lanes(array[v_held.lane], p_only_freed => true);
-    end if;
-    places := '{1}';
-    queues := array[v_held.queue];
-    return;
-  end if;
-
   with held as (
     delete from dibs.claim c using (
       select * from unnest(p_ids, p_tokens, p_results) with ordinality given (id, token, result, place)
@@ -73,6 +52,7 @@ begin
   v_owners := array(select distinct c.owner from dibs.claim c where c.job_id = any (p_ids) and c.owner is not null);
   if cardinality(v_owners) > 0 then
     perform dibs.owner_lock(v_owners, false);
+    perform dibs.owner_jobs_completing(p_ids, p_tokens);
     v_ended := dibs.complete_held(p_ids, p_tokens, p_results, true);
     v_owned := v_ended.places;
     queues := queues || v_ended.queues;

@@ -23,44 +23,65 @@ begin
   having count(*) > 0;
 end $$;
 
--- Ends claims that did not complete. The caller has locked them and their owners. The outcome is
--- 'failed', 'timed_out' or, using no attempt, 'released'. A null delay means the queue's backoff.
--- A release ends a job that was asked to stop, so that run is kept as an attempt, with no effect.
+-- Ends claims that did not complete. The caller has locked them and their owners.
+--   p_outcome   'failed' or 'timed_out', which use an attempt; 'released' or 'unstarted', which do not
+--   p_error     for a release, why the run was cut short, if it is to be on record
+--   p_delay_ms  null means the queue's backoff, or for 'unstarted' the due time that the job had
+--   p_crashed   the worker died or was stuck, perhaps through another job's fault
+-- A job that was asked to stop is cancelled. If it had begun, that run is kept as an attempt.
 create or replace function dibs.give_back(
-  p_ids bigint[], p_outcome text, p_error text, p_retry boolean, p_delay_ms bigint, p_no_effect boolean)
+  p_ids bigint[], p_outcome text, p_error text default null, p_retry boolean default true, p_delay_ms bigint default null,
+  p_no_effect boolean default false, p_crashed boolean default false)
 returns void language plpgsql as $$
 declare
   v_now constant timestamptz := clock_timestamp();
   v_released constant boolean := p_outcome = 'released';
+  v_unstarted constant boolean := p_outcome = 'unstarted';
   v_lanes text[];
   v_owned bigint[];
   v_failed bigint[];
+  v_final_error constant text := p_error || case
+    when p_crashed and p_outcome = 'timed_out' then ': the worker died or hung while it held this job' else '' end;
 begin
-  with held as (delete from dibs.claim c where c.job_id = any (p_ids) returning c.*),
+  with held as (
+    delete from dibs.claim c where c.job_id = any (p_ids)
+    returning c.*, not v_unstarted and (not v_released or c.cancel_requested) as uses_attempt),
   decided as materialized (
-    select held.*, held.attempt - (v_released and not held.cancel_requested)::integer as attempts_used,
+    select held.*, held.attempt - (not held.uses_attempt)::integer as attempts_used,
       case
         when held.cancel_requested then 'cancelled'
-        when v_released or p_retry and held.attempt < held.last_attempt then 'waiting'
+        when not held.uses_attempt or p_retry and held.attempt < held.last_attempt then 'waiting'
         else 'failed'
       end as state,
-      v_now + coalesce(dibs.millis(p_delay_ms), (
-        select dibs.backoff(held.attempt - held.attempts_forgiven, p.backoff_initial_ms, p.backoff_max_ms)
-        from dibs.policy(held.queue) p)) as run_at
+      case
+        when p_delay_ms is not null then v_now + dibs.millis(p_delay_ms)
+        when v_unstarted then coalesce(held.due_at, held.started_at)
+        else v_now + (
+          select dibs.backoff(held.attempt - held.attempts_forgiven, p.backoff_initial_ms, p.backoff_max_ms)
+          from dibs.policy(held.queue) p)
+      end as run_at,
+      -- A run that its worker survived clears the suspicion, but the last attempt stays protected.
+      case when p_crashed then least(held.crashes + 1, 2) when v_unstarted then held.crashes else least(held.crashes, 1) end
+        as next_crashes
     from held),
   recorded as (
     insert into dibs.attempt (
-      job_id, started_at, ended_at, attempt, token, no_effect, outcome, queue, executor, error, next_state, next_run_at, progress)
-    select job_id, started_at, v_now, attempt, token, p_no_effect or v_released,
+      job_id, started_at, ended_at, attempt, token, no_effect, outcome, queue, executor, error, next_state, next_run_at,
+      progress, was_released)
+    select job_id, started_at, v_now, attempt, token, p_no_effect,
       case when v_released then 'failed' else p_outcome end, queue, executor,
-      case when v_released then 'released after it was cancelled' else p_error end, state,
-      case when state = 'waiting' then run_at end, progress
-    from decided where not v_released or cancel_requested),
+      case when v_released then 'released after it was cancelled' when state = 'failed' then v_final_error else p_error end, state,
+      case when state = 'waiting' then run_at end, progress, v_released
+    from decided where uses_attempt),
+  cut_short as (
+    insert into dibs.released_run (job_id, started_at, ended_at, attempt, token, executor, error)
+    select job_id, started_at, v_now, attempt, token, executor, p_error
+    from decided where v_released and p_error is not null and not uses_attempt),
   waiting as (
     insert into dibs.ready (
-      job_id, due_at, priority, size_bytes, attempts_used, attempts_forgiven, queue, lane, max_attempts, owner)
+      job_id, due_at, priority, size_bytes, attempts_used, attempts_forgiven, queue, lane, max_attempts, owner, crashes)
     select d.job_id, d.run_at, j.priority, j.size_bytes, d.attempts_used, d.attempts_forgiven, d.queue, d.lane,
-      j.max_attempts, d.owner
+      j.max_attempts, d.owner, d.next_crashes
     from decided d, lateral (select * from dibs.job j where j.id = d.job_id offset 0) j
     where d.state = 'waiting'),
   finished as (
@@ -71,11 +92,13 @@ begin
     array_agg(job_id) filter (where state = 'failed')
   into v_lanes, v_owned, v_failed from decided;
 
+  -- A release leaves no attempt, yet a key and a workflow must know that the job has run.
   if v_released then
-    update dibs.job j set was_claimed = true where j.id = any (p_ids) and j.key is not null and j.was_claimed is null;
+    update dibs.job j set was_claimed = true
+    where j.id = any (p_ids) and (j.key is not null or j.owner is not null) and j.was_claimed is null;
   end if;
   if v_failed is not null then
-    perform dibs.report_failures(v_failed, p_error);
+    perform dibs.report_failures(v_failed, v_final_error);
   end if;
 
   if v_lanes is not null then
@@ -93,7 +116,7 @@ language plpgsql as $$
 begin
   with forgotten as (
     delete from dibs.attempt a
-    where a.job_id = any (p_ids) and a.next_state = 'cancelled' and a.no_effect and a.error = 'released after it was cancelled'
+    where a.job_id = any (p_ids) and a.was_released
     returning a.job_id)
   update dibs.ended e set attempts_used = e.attempts_used - 1 where e.job_id = any (array(select job_id from forgotten));
 end $$;
@@ -113,12 +136,13 @@ end $$;
 
 create or replace function dibs.end_attempt(
   p_id bigint, p_token uuid, p_outcome text, p_error text, p_retry boolean, p_retry_in_ms bigint, p_no_effect boolean,
+  p_crashed boolean default false,
   out state text, out run_at timestamptz, out replayed boolean, out queue text)
 language plpgsql as $$
 begin
   replayed := not dibs.lock_claim(p_id, p_token);
   if not replayed then
-    perform dibs.give_back(array[p_id], p_outcome, p_error, p_retry, p_retry_in_ms, p_no_effect);
+    perform dibs.give_back(array[p_id], p_outcome, p_error, p_retry, p_retry_in_ms, p_no_effect, p_crashed);
   end if;
   select a.next_state, a.next_run_at, a.queue into state, run_at, queue
   from dibs.attempt a where a.job_id = p_id and a.token = p_token and a.outcome = p_outcome
@@ -128,14 +152,30 @@ begin
   end if;
 end $$;
 
-create or replace function dibs.release_job(p_id bigint, p_token uuid, p_delay_ms bigint) returns text
+-- Gives back locked jobs of one claim that never began, as if that claim had not been made.
+create or replace function dibs.give_back_unstarted(p_ids bigint[], p_delay_ms bigint) returns void
+language plpgsql as $$
+declare
+  v_claim record;
+begin
+  select c.queue, c.started_at into v_claim from dibs.claim c where c.job_id = p_ids[1];
+  perform dibs.give_back(p_ids, 'unstarted', p_delay_ms => p_delay_ms);
+  perform dibs.refund_rate(v_claim.queue, v_claim.started_at, cardinality(p_ids));
+end $$;
+
+create or replace function dibs.release_job(
+  p_id bigint, p_token uuid, p_delay_ms bigint, p_unstarted boolean, p_error text, out state text, out queue text)
 language plpgsql as $$
 begin
   if not dibs.lock_claim(p_id, p_token) then
     perform dibs.refuse_lost_claim();
   end if;
-  perform dibs.give_back(array[p_id], 'released', null, true, coalesce(p_delay_ms, 0), false);
-  return dibs.state_of(p_id);
+  if p_unstarted then
+    perform dibs.give_back_unstarted(array[p_id], p_delay_ms);
+  else
+    perform dibs.give_back(array[p_id], 'released', p_error, p_delay_ms => coalesce(p_delay_ms, 0));
+  end if;
+  select dibs.state_of(j.id), j.queue into state, queue from dibs.job j where j.id = p_id;
 end $$;
 
 -- Gives back the jobs of a claim whose reply was never sent, unless a repeat of the call has been
@@ -157,7 +197,7 @@ begin
   if exists (select from dibs.repeated_claim r where r.token = any (p_tokens)) then
     return false;
   end if;
-  perform dibs.give_back(v_held, 'released', null, true, 0, false);
+  perform dibs.give_back_unstarted(v_held, null);
   return true;
 end $$;
 

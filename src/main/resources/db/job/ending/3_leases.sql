@@ -2,8 +2,9 @@
 
 -- Extends leases. A claim that another transaction has locked is not awaited, so that one slow
 -- ending cannot cost a worker its other jobs: it is reported as it stands, with `busy`.
-create or replace function dibs.heartbeat(p_ids bigint[], p_tokens uuid[], p_lease_ms integer)
-returns table (held boolean, busy boolean, lease_until timestamptz, cancel_requested boolean)
+-- p_begin confirms tentative claims.
+create or replace function dibs.heartbeat(p_ids bigint[], p_tokens uuid[], p_lease_ms integer, p_begin boolean)
+returns table (held boolean, busy boolean, lease_until timestamptz, cancel_requested boolean, tentative boolean)
 language plpgsql as $$
 declare
   v_extended constant bigint[] := array(
@@ -12,10 +13,11 @@ declare
       for no key update skip locked) locked);
   v_now constant timestamptz := clock_timestamp();
 begin
-  update dibs.claim c set lease_until = v_now + dibs.millis(coalesce(p_lease_ms, c.lease_ms))
+  update dibs.claim c set lease_until = v_now + dibs.millis(coalesce(p_lease_ms, c.lease_ms)), tentative = c.tentative and not p_begin
   where c.job_id = any (v_extended);
   return query
-    select c.job_id is not null, c.job_id is not null and c.job_id <> all (v_extended), c.lease_until, c.cancel_requested
+    select c.job_id is not null, c.job_id is not null and c.job_id <> all (v_extended), c.lease_until, c.cancel_requested,
+      coalesce(c.tentative, false)
     from unnest(p_ids, p_tokens) given (id, token)
     left join lateral (select * from dibs.claim c where c.job_id = given.id and c.token = given.token offset 0) c on true;
 end $$;
@@ -28,18 +30,23 @@ language plpgsql as $$
 declare
   v_now constant timestamptz := clock_timestamp();
   v_queues text[];
+  v_unstarted bigint[];
 begin
   if p_owner is not null then
     if cardinality(dibs.owner_lock(array[p_owner], true)) = 0 then
       return '{}';
     end if;
   end if;
-  select array_agg(job_id), array_agg(queue) into p_ids, v_queues from (
-    select c.job_id, c.queue from dibs.claim c
+  select array_agg(job_id) filter (where not tentative), array_agg(job_id) filter (where tentative), array_agg(queue)
+  into p_ids, v_unstarted, v_queues from (
+    select c.job_id, c.queue, c.tentative from dibs.claim c
     where c.job_id = any (p_ids) and case when p_error is null then c.lease_until < v_now else c.executor = p_executor end
     for update skip locked) locked;
+  if v_unstarted is not null then
+    perform dibs.give_back(v_unstarted, 'unstarted');
+  end if;
   if p_ids is not null then
-    perform dibs.give_back(p_ids, 'timed_out', coalesce(p_error, 'the lease expired'), true, 0, false);
+    perform dibs.give_back(p_ids, 'timed_out', coalesce(p_error, 'the lease expired'), p_delay_ms => 0, p_crashed => true);
   end if;
   return coalesce(v_queues, '{}');
 end $$;

@@ -15,7 +15,9 @@ begin
 end $$;
 
 -- Stores a value under a name, and returns null; or returns the value that the name has already.
-create or replace function dibs.save_checkpoint(p_id bigint, p_token uuid, p_name text, p_value text) returns text
+-- p_effects is kept for the job's completion. It counts towards the limit, but is in no reply.
+create or replace function dibs.save_checkpoint(p_id bigint, p_token uuid, p_name text, p_value text, p_effects text default null)
+returns text
 language plpgsql as $$
 declare
   v_job record;
@@ -26,7 +28,8 @@ begin
   if not found then
     perform dibs.refuse_lost_claim();
   end if;
-  select coalesce(j.checkpoint_count, 0) + 1 as count, coalesce(j.checkpoint_bytes, 0) + octet_length(p_value) as bytes
+  select coalesce(j.checkpoint_count, 0) + 1 as count,
+    coalesce(j.checkpoint_bytes, 0) + octet_length(p_value) + coalesce(octet_length(p_effects), 0) as bytes
   into v_job from dibs.job j where j.id = p_id for no key update;
   select k.value into v_first from dibs.checkpoint k where k.job_id = p_id and k.name = p_name;
   if found then
@@ -34,9 +37,13 @@ begin
   elsif v_job.count > 1000 then
     perform dibs.refuse('too_large', 'name is one too many: a job keeps at most 1000 checkpoints');
   elsif v_job.bytes > 1048576 then
-    perform dibs.refuse('too_large', 'value would take the job''s checkpoints over 1 MiB together');
+    perform dibs.refuse('too_large', case when p_effects is null then 'value' else 'value, with what the step makes,' end
+      || ' would take the job''s checkpoints over 1 MiB together');
   end if;
   insert into dibs.checkpoint (job_id, place, name, value) values (p_id, v_job.count, p_name, p_value);
+  if p_effects is not null then
+    insert into dibs.checkpoint_effects (job_id, place, effects) values (p_id, v_job.count, p_effects::jsonb);
+  end if;
   update dibs.job j set
     checkpoint_count = v_job.count, checkpoint_bytes = v_job.bytes,
     size_bytes = j.size_bytes + dibs.checkpoint_size(p_name, octet_length(p_value))
@@ -51,6 +58,7 @@ language sql immutable as $$ select 2 * octet_length(p_name) + p_value_bytes + 2
 create or replace function dibs.forget_checkpoints(p_ids bigint[]) returns void
 language plpgsql as $$
 begin
+  delete from dibs.checkpoint_effects k where k.job_id = any (p_ids);
   with forgotten as (
     delete from dibs.checkpoint k where k.job_id = any (p_ids)
     returning k.job_id, dibs.checkpoint_size(k.name, octet_length(k.value)) as bytes)

@@ -12,20 +12,6 @@ begin
 end $$;
 
 -- Returns the job's id.
-create or replace function dibs.complete_text(receipt text, result text default null) returns text
-language plpgsql as $$
-declare
-  v_held record;
-begin
-  perform dibs.check_json('result', result);
-  v_held := dibs.read_receipt(receipt);
-  if (dibs.complete_jobs(array[v_held.id], array[v_held.token], array[result]))[1] <> 'completed' then
-    perform dibs.refuse_lost_claim();
-  end if;
-  return v_held.id;
-end $$;
-
--- Returns the job's id.
 create or replace function dibs.fail(
   receipt text, error text default null, retry boolean default true, retry_in interval default null,
   no_effect boolean default false)
@@ -62,14 +48,7 @@ begin
   return dibs.save_checkpoint(v_held.id, v_held.token, name, coalesce(value, 'null')) is null;
 end $$;
 
--- The public names only cast, with the caller's rights, since a cast can be the caller's own code.
-
-create or replace function dibs.complete(receipt text, result anycompatible default null::text) returns text
-language plpgsql as $$
-begin
-  return dibs.complete_text(receipt, result::text);
-end $$;
-
+-- The public name only casts, with the caller's rights, since a cast can be the caller's own code.
 create or replace function dibs.checkpoint(receipt text, name text, value anycompatible default null::text) returns boolean
 language plpgsql as $$
 begin

@@ -3,18 +3,22 @@
 -- Starting statements is most of the cost, so these start few, and leave all that is rare to
 -- dibs.complete_claims and dibs.claim_next.
 
--- Completes the jobs that have no owner and that nobody has locked, and returns their places and queues.
+-- Completes the jobs that have no owner or stored effects, and that nobody has locked, and returns
+-- their places and queues.
 create or replace function dibs.complete_together(
   p_ids bigint[], p_tokens uuid[], p_results text[], out places integer[], out queues text[])
 language plpgsql as $$
 declare
+  -- Locked first, so that the statement below sees every checkpoint of theirs.
+  v_locked constant tid[] := array(
+    select c.ctid from dibs.claim c
+    where c.job_id = any (p_ids) and c.token = p_tokens[array_position(p_ids, c.job_id)] and c.owner is null
+    for update skip locked);
   v_lanes text[];
 begin
   with held as (
-    delete from dibs.claim c where c.ctid = any (array(
-      select c.ctid from dibs.claim c
-      where c.job_id = any (p_ids) and c.token = p_tokens[array_position(p_ids, c.job_id)] and c.owner is null
-      for update skip locked))
+    delete from dibs.claim c
+    where c.ctid = any (v_locked) and (select true from dibs.checkpoint_effects k where k.job_id = c.job_id limit 1) is null
     returning c.job_id, c.attempt, c.attempts_forgiven, c.queue, c.lane, c.token, c.executor, c.started_at, c.progress,
       array_position(p_ids, c.job_id) as place),
   stored as (
@@ -54,7 +58,9 @@ begin
       v_named := v_named || v_name;
       -- A later statement than the lock, so it sees what the last holder committed.
       if exists (
-        select from dibs.held_by(p_executors[i]) c where c.request = dibs.request_of(p_requests[i], p_queue))
+        select from dibs.held_by(p_executors[i]) c where c.request = dibs.request_of(p_requests[i], p_queue)
+        union all
+        select from dibs.waiting_claim w where w.executor = p_executors[i] and w.request = p_requests[i])
       then
         v_unfit := v_unfit || i;
       end if;
@@ -77,7 +83,8 @@ returns table (
   place integer, ids bigint[], tokens uuid[], attempts integer[], last_attempts integer[], lease_untils timestamptz[],
   payloads text[], keys text[], groups text[], scheduled_fors timestamptz[], contexts text[],
   again boolean, reap_first boolean, hint_priority integer, hint_due timestamptz, created_ats timestamptz[],
-  parent_ids bigint[], traceparents text[], checkpoints text[], completed_queue text, progresses text[])
+  parent_ids bigint[], traceparents text[], checkpoints text[], completed_queue text, progresses text[],
+  tentative_ids bigint[], alone_ids bigint[])
 language plpgsql as $$
 declare
   v_policy record;
@@ -136,9 +143,9 @@ begin
       claimed as (
         insert into dibs.claim (
           job_id, started_at, lease_until, lease_ms, attempt, attempts_forgiven, last_attempt, place, token,
-          queue, executor, lane, request, owner, serial)
+          queue, executor, lane, request, owner, serial, due_at, crashes)
         select job_id, v_now, lease_until, p_lease_ms, attempts_used + 1, attempts_forgiven, allowed, 1, token,
-          p_queue, p_executors[taker], lane, dibs.request_of(p_requests[taker], p_queue), owner, v_serial
+          p_queue, p_executors[taker], lane, dibs.request_of(p_requests[taker], p_queue), owner, v_serial, due_at, crashes
         from taken)
       select t.taker, array[t.job_id], array[t.token], array[t.attempts_used + 1], array[t.allowed], array[t.lease_until],
         case when t.fits then array[j.payload] when t.size_bytes <= dibs.inline_bytes() then '{}' end,
@@ -146,7 +153,7 @@ begin
         array[case when t.fits and t.owner is not null then dibs.context_of(j.id) end],
         false, false, t.priority, t.due_at, array[j.created_at], array[j.parent_id], array[j.traceparent],
         array[case when t.fits and j.checkpoint_count is not null then dibs.checkpoints_of(j.id) end],
-        v_done_queues[array_position(v_done, t.taker)], null::text[]
+        v_done_queues[array_position(v_done, t.taker)], null::text[], null::bigint[], null::bigint[]
       from (select *, sum(size_bytes) over (rows unbounded preceding) <= dibs.inline_bytes() as fits from taken) t,
         lateral (select * from dibs.job j where j.id = t.job_id offset 0) j;
   end if;

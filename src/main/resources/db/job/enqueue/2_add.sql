@@ -6,7 +6,7 @@ create or replace function dibs.add_jobs(
   p_max_attempts integer[] default null, p_groups text[] default null, p_keys text[] default null,
   p_once_per_ms bigint[] default null, p_scheduled_fors timestamptz[] default null,
   p_owners bigint[] default null, p_context_sizes integer[] default null,
-  p_traceparents text[] default null, p_parent_id bigint default null, p_key_untils text[] default null,
+  p_traceparents text[] default null, p_parent_ids bigint[] default null, p_key_untils text[] default null,
   p_replaces boolean[] default null, p_max_delays_ms bigint[] default null, p_from_hook boolean default null,
   p_announce boolean default true,
   out ids bigint[], out created boolean[], out states text[], out replaced boolean[])
@@ -47,7 +47,7 @@ begin
       coalesce(octet_length(j.payload), 4) + coalesce(j.context_size, 0)
         + 2 * (coalesce(octet_length(j.key), 0) + coalesce(octet_length(j.group_name), 0)),
       j.queue, coalesce(j.payload, 'null'), j.max_attempts, j.group_name, j.key,
-      coalesce(j.period_start, j.scheduled_for), j.period_end, j.owner, j.traceparent, p_parent_id, j.key_until,
+      coalesce(j.period_start, j.scheduled_for), j.period_end, j.owner, j.traceparent, j.parent_id, j.key_until,
       p_from_hook
     -- In a select list the arrays are walked in step; in FROM each would be copied first.
     from (
@@ -56,7 +56,7 @@ begin
         unnest(p_run_ats) as run_at, unnest(p_max_attempts) as max_attempts, unnest(p_groups) as group_name,
         unnest(p_keys) as key, unnest(v_period_starts) as period_start, unnest(v_period_ends) as period_end,
         unnest(p_scheduled_fors) as scheduled_for, unnest(p_owners) as owner,
-        unnest(p_context_sizes) as context_size, unnest(p_traceparents) as traceparent,
+        unnest(p_context_sizes) as context_size, unnest(p_traceparents) as traceparent, unnest(p_parent_ids) as parent_id,
         unnest(p_key_untils) as key_until, unnest(p_max_delays_ms) as max_delay_ms) j
     where j.is_new
     returning id, run_at, priority, size_bytes, queue, group_name, max_attempts, owner)
@@ -112,21 +112,20 @@ end $$;
 -- A follow-up stays in its parent's trace, whatever trace the call that made it was in.
 create or replace function dibs.enqueue_rows(p_jobs jsonb) returns bigint[]
 language plpgsql as $$
-declare
-  v_parent_id constant bigint := p_jobs -> 0 ->> 'parent_id';
-  v_inherited constant text := case when v_parent_id is not null then dibs.traceparent_of(v_parent_id) end;
 begin
   return (
     select (dibs.add_jobs(
       array_agg(j.queue), array_agg(j.payload), array_agg(j.priority), array_agg(j.delay_ms), array_agg(j.run_at),
       array_agg(j.max_attempts), array_agg(j.group_name), array_agg(j.key), array_agg(j.once_per_ms),
-      p_traceparents => array_agg(coalesce(j.traceparent, v_inherited, j.call_traceparent)), p_parent_id => v_parent_id,
+      p_traceparents => array_agg(coalesce(
+        j.traceparent, case when j.parent_id is not null then dibs.traceparent_of(j.parent_id) end, j.call_traceparent)),
+      p_parent_ids => array_agg(j.parent_id),
       p_key_untils => array_agg(j.key_until), p_replaces => array_agg(j.replace),
       p_max_delays_ms => array_agg(j.max_delay_ms))).ids
     from jsonb_to_recordset(p_jobs) j (
       queue text, payload text, priority integer, delay_ms bigint, run_at timestamptz, max_attempts integer,
       group_name text, key text, once_per_ms bigint, traceparent text, call_traceparent text, key_until text,
-      replace boolean, max_delay_ms bigint)
+      replace boolean, max_delay_ms bigint, parent_id bigint)
     having count(*) > 0);
 end $$;
 

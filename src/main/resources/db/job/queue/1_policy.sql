@@ -140,6 +140,20 @@ language plpgsql as $$
 begin
   -- The log's times must rise with its totals, even if the server's clock is set back.
   insert into dibs.rate_log (queue, claimed_at, total_before, jobs)
-  select p_queue, greatest(p_now, max(r.claimed_at)), dibs.rate_total(p_queue), p_jobs
+  select p_queue, greatest(p_now, max(r.claimed_at) + interval '1 microsecond'), dibs.rate_total(p_queue), p_jobs
   from dibs.rate_log r where r.queue = p_queue;
+end $$;
+
+-- Takes jobs that never began out of the rate limit's count of the claim that was made at p_claimed_at.
+-- It takes the queue's lock, so it must be the last thing that a call does.
+create or replace function dibs.refund_rate(p_queue text, p_claimed_at timestamptz, p_jobs integer) returns void
+language plpgsql as $$
+begin
+  if p_jobs > 0 and p_claimed_at >= clock_timestamp() - (select dibs.millis(p.rate_per_ms) from dibs.policy(p_queue) p) then
+    perform pg_advisory_xact_lock(dibs.lock_key('queue', p_queue));
+    update dibs.rate_log r set jobs = r.jobs - p_jobs where r.queue = p_queue and r.claimed_at = p_claimed_at and r.jobs >= p_jobs;
+    if found then
+      update dibs.rate_log r set total_before = r.total_before - p_jobs where r.queue = p_queue and r.claimed_at > p_claimed_at;
+    end if;
+  end if;
 end $$;

@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 @Immutable
 @Table(name = "job_attempt")
 public class AttemptRow {
-  @Id int attempt;
+  @Id long nth;
+  int attempt;
   long jobId;
   String executor;
   Instant startedAt;

@@ -47,7 +47,8 @@ public record Job(
   public enum Outcome {
     COMPLETED,
     FAILED,
-    TIMED_OUT
+    TIMED_OUT,
+    RELEASED
   }
 
   /** One attempt. A running one has no end and no outcome yet. */

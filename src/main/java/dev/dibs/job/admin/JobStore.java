@@ -59,8 +59,7 @@ class JobStore implements PanacheRepositoryBase<JobRow, Long> {
   }
 
   Uni<List<Job.Attempt>> attempts(JobRow job) {
-    return numbers(
-            "select replyBytes from AttemptRow where jobId = ?1 order by attempt desc", job.id)
+    return numbers("select replyBytes from AttemptRow where jobId = ?1 order by nth desc", job.id)
         .chain(
             sizes ->
                 latestAttempts(
@@ -84,7 +83,7 @@ class JobStore implements PanacheRepositoryBase<JobRow, Long> {
             session ->
                 session
                     .createSelectionQuery(
-                        "from AttemptRow where jobId = ?1 order by attempt desc", AttemptRow.class)
+                        "from AttemptRow where jobId = ?1 order by nth desc", AttemptRow.class)
                     .setParameter(1, jobId)
                     .setMaxResults(count)
                     .getResultList());

@@ -1,5 +1,6 @@
 package dev.dibs.job.claim;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.dibs.api.auth.Caller;
 import dev.dibs.api.auth.Requires;
 import dev.dibs.api.auth.Scope;
@@ -8,38 +9,54 @@ import io.quarkus.funqy.Funq;
 import io.smallrye.mutiny.Uni;
 import jakarta.inject.Singleton;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** claim. */
 @Singleton
 public class ClaimFunction {
-  /** In the queue's order. */
-  public record Claimed(List<ClaimedJob> jobs) {}
+  /**
+   * In the queue's order.
+   *
+   * @param heldBack true if there are none because of a rate limit
+   */
+  public record Claimed(
+      List<ClaimedJob> jobs,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Boolean heldBack) {}
 
   private final WorkerBatcher shared;
   private final WaitingClaims waiting;
+  private final Claims claims;
 
-  ClaimFunction(WorkerBatcher shared, WaitingClaims waiting) {
-
+  ClaimFunction(WorkerBatcher shared, WaitingClaims waiting, Claims claims) {
     this.shared = shared;
     this.waiting = waiting;
+    this.claims = claims;
   }
 
   @Funq("claim")
   @Requires(Scope.WORK)
   public Uni<Claimed> claim(ClaimRequest request, @Context Caller caller) {
-    ClaimSpec claim = request.withoutWait();
-    long untilNanos =
-        System.nanoTime() + (request.patience() == null ? 0 : request.patience().toNanos());
+    ClaimSpec spec = request.withoutWait();
+    long waitNanos = request.patience() == null ? 0 : request.patience().toNanos();
+    long untilNanos = System.nanoTime() + waitNanos;
+    Claimant claimant =
+        new Claimant(
+            spec, caller, waitNanos > 0 && spec.requestId() != null ? UUID.randomUUID() : null);
     return shared
-        .claim(claim, caller)
+        .claim(claimant)
         .chain(
             jobs -> {
               long leftNanos = untilNanos - System.nanoTime();
-              return jobs.isEmpty() && leftNanos > 0
-                  ? waiting.await(claim, caller, TimeUnit.NANOSECONDS.toMillis(leftNanos) + 1)
-                  : Uni.createFrom().item(jobs);
-            })
-        .map(Claimed::new);
+              if (jobs.isEmpty() && leftNanos > 0) {
+                return waiting
+                    .await(claimant, TimeUnit.NANOSECONDS.toMillis(leftNanos) + 1)
+                    .map(later -> new Claimed(later, null));
+              } else if (jobs.isEmpty() && spec.ahead() != null) {
+                return claims.isHeldBack(spec).map(held -> new Claimed(jobs, held ? true : null));
+              }
+              return Uni.createFrom().item(new Claimed(jobs, null));
+            });
   }
 }

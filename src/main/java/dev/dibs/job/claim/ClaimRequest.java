@@ -15,14 +15,15 @@ public record ClaimRequest(
     @Nullable Integer maxHeld,
     @Nullable Duration lease,
     @JsonProperty("wait") @Nullable Duration patience,
-    @Nullable String requestId) {
+    @Nullable String requestId,
+    @Nullable Integer ahead) {
   public ClaimRequest {
     // Checked while the request is being read.
-    var unused = new ClaimSpec(queue, queues, executor, limit, maxHeld, lease, requestId);
+    var unused = new ClaimSpec(queue, queues, executor, limit, maxHeld, lease, requestId, ahead);
     Check.range("wait", patience, Duration.ZERO, Duration.ofSeconds(25));
   }
 
   public ClaimSpec withoutWait() {
-    return new ClaimSpec(queue, queues, executor, limit, maxHeld, lease, requestId);
+    return new ClaimSpec(queue, queues, executor, limit, maxHeld, lease, requestId, ahead);
   }
 }

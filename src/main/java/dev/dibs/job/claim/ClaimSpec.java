@@ -17,7 +17,8 @@ public record ClaimSpec(
     @Nullable Integer limit,
     @Nullable Integer maxHeld,
     @Nullable Duration lease,
-    @Nullable String requestId) {
+    @Nullable String requestId,
+    @Nullable Integer ahead) {
   private static final int MOST_QUEUES = 50;
 
   public ClaimSpec {
@@ -40,6 +41,7 @@ public record ClaimSpec(
     Check.range("maxHeld", maxHeld, 1, Integer.MAX_VALUE);
     checkLease(lease);
     Check.name("requestId", requestId);
+    Check.range("ahead", ahead, 0, limit == null ? 1 : limit);
   }
 
   public static void checkLease(@Nullable Duration lease) {

@@ -22,7 +22,9 @@ public record ClaimedJob(
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String parentId,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String traceparent,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Json progress,
-    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Json checkpoints) {
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Json checkpoints,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Boolean tentative,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Boolean alone) {
   /** Leaves the receipt out, so that it cannot reach a log. */
   @Override
   public String toString() {

@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.UUID;
 
 /** Reads the jobs out of what dibs.claim_next answers, and gives back those that reach nobody. */
@@ -114,6 +115,8 @@ class ClaimedJobs {
     String[] checkpoints = bodies.getArrayOfStrings("checkpoints");
     // Only the attempt of a repeated claim can have any yet.
     String[] progresses = claim.getArrayOfStrings("progresses");
+    Set<Long> tentative = idsIn(claim, "tentative_ids");
+    Set<Long> alone = idsIn(claim, "alone_ids");
     List<ClaimedJob> jobs = new ArrayList<>(ids.length);
     for (int i = 0; i < ids.length; i++) {
       if (payloads[i] != null) {
@@ -134,9 +137,16 @@ class ClaimedJobs {
                 Objects.toString(parentIds[i], null),
                 traceparents[i],
                 progresses == null ? null : Json.of(progresses[i]),
-                Json.of(checkpoints[i])));
+                Json.of(checkpoints[i]),
+                tentative.contains(ids[i]) ? true : null,
+                alone.contains(ids[i]) ? true : null));
       }
     }
     return jobs;
+  }
+
+  private static Set<Long> idsIn(Row claim, String column) {
+    Long[] ids = claim.getArrayOfLongs(column);
+    return ids == null ? Set.of() : Set.of(ids);
   }
 }

@@ -25,16 +25,24 @@ public class Claims {
   private static final Duration CATCH_UP = Duration.ofSeconds(4);
 
   private static final String CLAIM =
-      "select * from dibs.claim_next($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)";
+      "select * from dibs.claim_next($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)";
   private static final String WORTH_TRYING = "select dibs.claims_worth_trying($1, $2, $3)";
 
   /** What a call returned, and the jobs that were claimed after it if any were asked for. */
   public record WithNext(Row row, @Nullable List<ClaimedJob> next) {}
 
   /** A claim on one of its queues. */
-  private record Try(ClaimSpec spec, String queue, Caller caller, long untilNanos) {
-    Try(ClaimSpec spec, String queue, Caller caller) {
-      this(spec, queue, caller, System.nanoTime() + CATCH_UP.toNanos());
+  private record Try(Claimant by, String queue, long untilNanos) {
+    Try(Claimant by, String queue) {
+      this(by, queue, System.nanoTime() + CATCH_UP.toNanos());
+    }
+
+    ClaimSpec spec() {
+      return by.spec();
+    }
+
+    Caller caller() {
+      return by.caller();
     }
   }
 
@@ -52,8 +60,17 @@ public class Claims {
 
   /** Takes jobs from the first of its queues that yields any. */
   public Uni<List<ClaimedJob>> claim(ClaimSpec spec, Caller caller) {
-    return attempt(new Try(spec, spec.first(), caller), true)
-        .chain(jobs -> orFromOthers(jobs, spec, caller));
+    return claim(new Claimant(spec, caller));
+  }
+
+  Uni<List<ClaimedJob>> claim(Claimant by) {
+    return attempt(new Try(by, by.spec().first()), true).chain(jobs -> orFromOthers(jobs, by));
+  }
+
+  /** Whether one of its queues has a due job that may be waiting only for its rate limit. */
+  Uni<Boolean> isHeldBack(ClaimSpec spec) {
+    Tuple queues = Tuple.tuple().addValue(spec.names().toArray(String[]::new));
+    return database.callOne("select dibs.is_held_back($1)", queues).map(row -> row.getBoolean(0));
   }
 
   /**
@@ -65,7 +82,9 @@ public class Claims {
     Hints.Scan scan = hints.begin(next.first());
     return database
         .callOne(
-            sql, addClaim(arguments, new Try(next, next.first(), caller), true, scan), contention)
+            sql,
+            addClaim(arguments, new Try(new Claimant(next, caller), next.first()), true, scan),
+            contention)
         .chain(
             row ->
                 finish(row, row.getString("queue"), next, caller, scan, true)
@@ -80,15 +99,17 @@ public class Claims {
    */
   Uni<List<ClaimedJob>> finish(
       Row claim, String queue, ClaimSpec spec, Caller caller, Hints.Scan scan, boolean mustAnswer) {
-    Uni<List<ClaimedJob>> jobs = outcome(claim, new Try(spec, queue, caller), scan, true);
+    Claimant by = new Claimant(spec, caller);
+    Uni<List<ClaimedJob>> jobs = outcome(claim, new Try(by, queue), scan, true);
     return mustAnswer
         ? jobs.onFailure(failure -> Problem.from(failure).code() != ErrorCode.UNAVAILABLE)
             .recoverWithItem(List.of())
-        : jobs.chain(found -> orFromOthers(found, spec, caller));
+        : jobs.chain(found -> orFromOthers(found, by));
   }
 
   /** Each queue is a transaction of its own, since two claims could want their locks in turn. */
-  private Uni<List<ClaimedJob>> orFromOthers(List<ClaimedJob> jobs, ClaimSpec spec, Caller caller) {
+  private Uni<List<ClaimedJob>> orFromOthers(List<ClaimedJob> jobs, Claimant by) {
+    ClaimSpec spec = by.spec();
     if (!jobs.isEmpty() || spec.names().size() == 1) {
       return Uni.createFrom().item(jobs);
     }
@@ -104,7 +125,7 @@ public class Claims {
             row ->
                 inTurn(
                     Stream.of(row.getArrayOfIntegers(0))
-                        .map(place -> new Try(spec, others.get(place - 1), caller))
+                        .map(place -> new Try(by, others.get(place - 1)))
                         .iterator()));
   }
 
@@ -129,11 +150,7 @@ public class Claims {
                     ? Uni.createFrom().item(List.of())
                     : outcome(
                         row,
-                        new Try(
-                            claim.spec(),
-                            row.getString("queue"),
-                            claim.caller(),
-                            claim.untilNanos()),
+                        new Try(claim.by(), row.getString("queue"), claim.untilNanos()),
                         scan,
                         mayReap));
   }
@@ -167,6 +184,8 @@ public class Claims {
         .addBoolean(patient);
     return scan.addHint(arguments)
         .addValue(spec.repeatQueues())
-        .addInteger(claim.caller().replyBytes());
+        .addInteger(claim.caller().replyBytes())
+        .addInteger(spec.ahead())
+        .addUUID(claim.by().waitId());
   }
 }

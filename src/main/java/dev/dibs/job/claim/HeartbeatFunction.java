@@ -1,6 +1,8 @@
 package dev.dibs.job.claim;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.dibs.api.ErrorCode;
+import dev.dibs.api.Problem;
 import dev.dibs.api.auth.Requires;
 import dev.dibs.api.auth.Scope;
 import dev.dibs.db.Database;
@@ -20,8 +22,9 @@ import org.jspecify.annotations.Nullable;
 /** heartbeat. */
 @Singleton
 public class HeartbeatFunction {
-  /** Claims to extend. */
-  public record HeartbeatRequest(List<String> receipts, @Nullable Duration lease) {
+  /** Claims to extend, and with `begin` to confirm. */
+  public record HeartbeatRequest(
+      List<String> receipts, @Nullable Duration lease, @Nullable Boolean begin) {
     public HeartbeatRequest {
       ClaimSpec.checkLease(lease);
     }
@@ -49,25 +52,34 @@ public class HeartbeatFunction {
   @Funq("heartbeat")
   @Requires(Scope.WORK)
   public Uni<Heartbeat> heartbeat(HeartbeatRequest request) {
+    boolean begin = Boolean.TRUE.equals(request.begin());
     Tuple arguments =
         Receipt.columns(request.receipts().stream().map(Receipt::parse).toList())
-            .addInteger(request.lease() == null ? null : (int) request.lease().toMillis());
-    return extend(arguments, RETRIES);
+            .addInteger(request.lease() == null ? null : (int) request.lease().toMillis())
+            .addBoolean(begin);
+    return extend(arguments, begin, RETRIES);
   }
 
-  private Uni<Heartbeat> extend(Tuple arguments, int retries) {
+  private Uni<Heartbeat> extend(Tuple arguments, boolean begin, int retries) {
     return database
-        .callUrgently("select * from dibs.heartbeat($1, $2, $3)", arguments)
+        .callUrgently("select * from dibs.heartbeat($1, $2, $3, $4)", arguments)
         .chain(
             rows -> {
               List<Held> claims = new ArrayList<>();
               boolean busy = false;
+              boolean unconfirmed = false;
               for (Row row : rows) {
                 busy |= row.getBoolean("busy");
+                unconfirmed |= begin && row.getBoolean("tentative");
                 Instant leaseUntil = Sql.instant(row.getOffsetDateTime("lease_until"));
                 claims.add(
                     new Held(
                         row.getBoolean("held"), leaseUntil, row.getBoolean("cancel_requested")));
+              }
+              if (unconfirmed && retries == 0) {
+                throw new Problem(
+                    ErrorCode.TIMEOUT,
+                    "another transaction has locked a claim that was to begin; repeat the call");
               }
               Uni<Heartbeat> reply = Uni.createFrom().item(new Heartbeat(claims));
               return busy && retries > 0
@@ -75,7 +87,7 @@ public class HeartbeatFunction {
                       .onItem()
                       .delayIt()
                       .by(RETRY_AFTER)
-                      .chain(() -> extend(arguments, retries - 1))
+                      .chain(() -> extend(arguments, begin, retries - 1))
                   : reply;
             });
   }

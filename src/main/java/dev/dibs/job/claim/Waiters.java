@@ -1,6 +1,5 @@
 package dev.dibs.job.claim;
 
-import dev.dibs.api.auth.Caller;
 import io.smallrye.mutiny.subscription.UniEmitter;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -14,17 +13,23 @@ import java.util.concurrent.ConcurrentHashMap;
  */
 final class Waiters {
   static final class Waiter {
-    final ClaimSpec request;
-    final Caller caller;
+    final Claimant claimant;
     final UniEmitter<? super List<ClaimedJob>> reply;
     long timer;
     boolean claiming;
     boolean expired;
 
-    Waiter(ClaimSpec request, Caller caller, UniEmitter<? super List<ClaimedJob>> reply) {
-      this.request = request;
-      this.caller = caller;
+    Waiter(Claimant claimant, UniEmitter<? super List<ClaimedJob>> reply) {
+      this.claimant = claimant;
       this.reply = reply;
+    }
+
+    ClaimSpec request() {
+      return claimant.spec();
+    }
+
+    boolean isGone() {
+      return claimant.caller().gone().getAsBoolean();
     }
   }
 
@@ -67,7 +72,7 @@ final class Waiters {
   /** At the back of its lines. */
   void add(Waiter waiter) {
     all.add(waiter);
-    for (String queue : waiter.request.names()) {
+    for (String queue : waiter.request().names()) {
       lines.computeIfAbsent(queue, first -> new LinkedHashSet<>()).add(waiter);
       places++;
     }
@@ -75,7 +80,7 @@ final class Waiters {
 
   void remove(Waiter waiter) {
     all.remove(waiter);
-    for (String queue : waiter.request.names()) {
+    for (String queue : waiter.request().names()) {
       lines.computeIfPresent(
           queue, (same, line) -> line.remove(waiter) && line.isEmpty() ? null : line);
       places--;

@@ -3,7 +3,6 @@ package dev.dibs.job.claim;
 import dev.dibs.api.ErrorCode;
 import dev.dibs.api.Limits;
 import dev.dibs.api.Problem;
-import dev.dibs.api.auth.Caller;
 import dev.dibs.db.Database;
 import dev.dibs.db.Sql;
 import dev.dibs.job.Wakeups;
@@ -23,6 +22,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -97,11 +97,9 @@ class WaitingClaims {
   }
 
   /** For a claim that has just come back empty. */
-  Uni<List<ClaimedJob>> await(ClaimSpec request, Caller caller, long patienceMs) {
+  Uni<List<ClaimedJob>> await(Claimant claimant, long patienceMs) {
     return Uni.createFrom()
-        .emitter(
-            reply ->
-                context.runOnContext(go -> add(new Waiter(request, caller, reply), patienceMs)));
+        .emitter(reply -> context.runOnContext(go -> add(new Waiter(claimant, reply), patienceMs)));
   }
 
   void endAll(@Observes ShutdownDelayInitiatedEvent stopped) {
@@ -149,14 +147,14 @@ class WaitingClaims {
   private void start(Wave wave) {
     for (int wanted = 0; wanted < wave.jobs && wave.candidates.hasNext(); ) {
       Waiter waiter = wave.candidates.next();
-      if (waiter.caller.gone().getAsBoolean()) {
+      if (waiter.isGone()) {
         expire(waiter);
       } else if (!waiter.expired && !waiter.claiming) {
         waiter.claiming = true;
-        wanted += waiter.request.wanted();
+        wanted += waiter.request().wanted();
         wave.open++;
         batcher
-            .claim(waiter.request, waiter.caller)
+            .claim(waiter.claimant)
             .subscribe()
             .with(
                 jobs -> context.runOnContext(go -> claimed(wave, waiter, jobs)),
@@ -242,9 +240,7 @@ class WaitingClaims {
 
   private void look() {
     lookSoon = false;
-    waiters.all().stream()
-        .filter(waiter -> waiter.caller.gone().getAsBoolean())
-        .forEach(this::expire);
+    waiters.all().stream().filter(Waiter::isGone).forEach(this::expire);
     List<Place> asked = waiters.places();
     if (asked.isEmpty()) {
       looking = false;
@@ -253,10 +249,13 @@ class WaitingClaims {
     Tuple arguments =
         Tuple.tuple()
             .addValue(Sql.column(asked, String[]::new, Place::queue))
-            .addValue(Sql.column(asked, String[]::new, place -> place.waiter().request.executor()))
-            .addValue(Sql.column(asked, Integer[]::new, place -> place.waiter().request.maxHeld()));
+            .addValue(
+                Sql.column(asked, String[]::new, place -> place.waiter().request().executor()))
+            .addValue(
+                Sql.column(asked, Integer[]::new, place -> place.waiter().request().maxHeld()))
+            .addValue(Sql.column(asked, UUID[]::new, place -> place.waiter().claimant.waitId()));
     database
-        .call("select * from dibs.claims_to_try($1, $2, $3)", arguments)
+        .call("select * from dibs.claims_to_try($1, $2, $3, $4)", arguments)
         .subscribe()
         .with(
             rows ->
@@ -274,6 +273,10 @@ class WaitingClaims {
     for (Row row : queues) {
       List<Place> places =
           Stream.of(row.getArrayOfIntegers("places")).map(place -> asked.get(place - 1)).toList();
+      if (row.getBoolean("ended")) {
+        places.forEach(place -> expire(place.waiter()));
+        continue;
+      }
       serve(
           places.get(0).queue(),
           places.stream().map(Place::waiter).toList(),

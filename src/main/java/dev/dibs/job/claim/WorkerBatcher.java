@@ -121,8 +121,10 @@ public class WorkerBatcher {
     this.attempts = attempts;
   }
 
-  Uni<List<ClaimedJob>> claim(ClaimSpec spec, Caller caller) {
-    return run(new Call(null, null, spec, caller), jobs -> jobs, () -> claims.claim(spec, caller));
+  Uni<List<ClaimedJob>> claim(Claimant by) {
+    return by.waitId() != null
+        ? claims.claim(by)
+        : run(new Call(null, null, by.spec(), by.caller()), jobs -> jobs, () -> claims.claim(by));
   }
 
   /**
@@ -134,7 +136,8 @@ public class WorkerBatcher {
   public <T> Uni<T> run(Call call, Function<List<ClaimedJob>, T> shared, Supplier<Uni<T>> alone) {
     ClaimSpec next = call.next();
     if (!GroupCommit.isSmall(call.result())
-        || (next != null && (next.wanted() > 1 || next.repeatQueues() != null))) {
+        || (next != null
+            && (next.wanted() > 1 || next.ahead() != null || next.repeatQueues() != null))) {
       return alone.get();
     }
     Kind kind =

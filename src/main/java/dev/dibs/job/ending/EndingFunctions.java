@@ -1,5 +1,6 @@
 package dev.dibs.job.ending;
 
+import dev.dibs.api.Problem;
 import dev.dibs.api.auth.Requires;
 import dev.dibs.api.auth.Scope;
 import dev.dibs.job.JobStatus;
@@ -18,10 +19,21 @@ public class EndingFunctions {
       @Nullable String error,
       @Nullable Boolean retry,
       @Nullable Duration retryIn,
-      @Nullable Boolean noEffect) {}
+      @Nullable Boolean noEffect,
+      @Nullable Boolean crashed) {}
 
   /** A job that is given back without using an attempt. */
-  public record ReleaseRequest(String receipt, @Nullable Duration delay) {}
+  public record ReleaseRequest(
+      String receipt,
+      @Nullable Duration delay,
+      @Nullable Boolean unstarted,
+      @Nullable String error) {
+    public ReleaseRequest {
+      if (Boolean.TRUE.equals(unstarted) && error != null) {
+        throw Problem.invalid("error", "cannot be given with unstarted, since there was no run");
+      }
+    }
+  }
 
   private final Endings endings;
 
@@ -32,17 +44,12 @@ public class EndingFunctions {
   @Funq("fail")
   @Requires(Scope.WORK)
   public Uni<Endings.Failed> fail(FailRequest request) {
-    return endings.fail(
-        request.receipt(),
-        request.error(),
-        !Boolean.FALSE.equals(request.retry()),
-        request.retryIn(),
-        Boolean.TRUE.equals(request.noEffect()));
+    return endings.fail(request);
   }
 
   @Funq("release")
   @Requires(Scope.WORK)
   public Uni<JobStatus> release(ReleaseRequest request) {
-    return endings.release(request.receipt(), request.delay());
+    return endings.release(request);
   }
 }

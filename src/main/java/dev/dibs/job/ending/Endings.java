@@ -10,10 +10,11 @@ import dev.dibs.job.JobState;
 import dev.dibs.job.JobStatus;
 import dev.dibs.job.Receipt;
 import dev.dibs.job.Wakeups;
+import dev.dibs.job.ending.EndingFunctions.FailRequest;
+import dev.dibs.job.ending.EndingFunctions.ReleaseRequest;
 import io.smallrye.mutiny.Uni;
 import io.vertx.sqlclient.Tuple;
 import jakarta.inject.Singleton;
-import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -39,45 +40,51 @@ public class Endings {
     this.attempts = attempts;
   }
 
-  public Uni<Failed> fail(
-      String receipt,
-      @Nullable String error,
-      boolean retry,
-      @Nullable Duration retryIn,
-      boolean noEffect) {
-    return endAttempt(Receipt.parse(receipt), "failed", error, retry, retryIn, noEffect);
+  public Uni<Failed> fail(FailRequest request) {
+    return endAttempt("failed", request);
   }
 
   /** Ends the attempt as timed out, ahead of its lease. The job is retried after its backoff. */
   public Uni<Failed> timeOut(String receipt, String error) {
-    return endAttempt(Receipt.parse(receipt), "timed_out", error, true, null, false);
+    return endAttempt("timed_out", new FailRequest(receipt, error, null, null, null, null));
   }
 
-  public Uni<JobStatus> release(String receipt, @Nullable Duration delay) {
-    Receipt held = Receipt.parse(receipt);
+  public Uni<JobStatus> release(ReleaseRequest request) {
+    Receipt held = Receipt.parse(request.receipt());
+    boolean unstarted = Boolean.TRUE.equals(request.unstarted());
+    Tuple arguments =
+        Tuple.of(held.jobId(), held.token(), Durations.toMillis(request.delay()), unstarted)
+            .addString(storable(request.error()));
     return database
-        .callOne(
-            "select dibs.release_job($1, $2, $3)",
-            Tuple.of(held.jobId(), held.token(), Durations.toMillis(delay)))
-        .invoke(wakeups::somethingChanged)
-        .map(row -> new JobStatus(String.valueOf(held.jobId()), JobState.of(row.getString(0))));
+        .callOne("select * from dibs.release_job($1, $2, $3, $4, $5)", arguments)
+        .invoke(
+            row -> {
+              if (unstarted) {
+                // The job is back at its old due time, which claims have passed.
+                wakeups.jumpedAhead(row.getString("queue"));
+              }
+              wakeups.somethingChanged();
+            })
+        .map(
+            row ->
+                new JobStatus(String.valueOf(held.jobId()), JobState.of(row.getString("state"))));
   }
 
-  private Uni<Failed> endAttempt(
-      Receipt receipt,
-      String outcome,
-      @Nullable String error,
-      boolean retry,
-      @Nullable Duration retryIn,
-      boolean noEffect) {
+  private static @Nullable String storable(@Nullable String error) {
+    return error == null ? null : Text.storable(error);
+  }
+
+  private Uni<Failed> endAttempt(String outcome, FailRequest request) {
+    Receipt receipt = Receipt.parse(request.receipt());
     Tuple arguments =
         Tuple.of(receipt.jobId(), receipt.token(), outcome)
-            .addString(error == null ? null : Text.storable(error))
-            .addBoolean(retry)
-            .addLong(Durations.toMillis(retryIn))
-            .addBoolean(noEffect);
+            .addString(storable(request.error()))
+            .addBoolean(!Boolean.FALSE.equals(request.retry()))
+            .addLong(Durations.toMillis(request.retryIn()))
+            .addBoolean(Boolean.TRUE.equals(request.noEffect()))
+            .addBoolean(Boolean.TRUE.equals(request.crashed()));
     return database
-        .callOne("select * from dibs.end_attempt($1, $2, $3, $4, $5, $6, $7)", arguments)
+        .callOne("select * from dibs.end_attempt($1, $2, $3, $4, $5, $6, $7, $8)", arguments)
         .invoke(
             row -> {
               if (!row.getBoolean("replayed")) {

@@ -1,0 +1,47 @@
+-- What keeps a job exact when workers crash, stop and retry. No table is rewritten.
+
+-- `crashes` counts the attempts that ended with their worker, up to 2. See dibs.is_tentative.
+alter table dibs.ready add crashes integer not null default 0;
+alter table dibs.claim
+  add crashes integer not null default 0,
+  -- Until its worker confirms that the job has begun, this claim's expiry costs the job nothing.
+  add tentative boolean not null default false,
+  -- The job's due time when it was claimed, which it gets back if it never began.
+  add due_at timestamptz;
+
+-- A run that was released after its job was asked to stop. It counts as an attempt until a retry.
+alter table dibs.attempt add was_released boolean not null default false;
+update dibs.attempt set was_released = true
+where next_state = 'cancelled' and no_effect and error = 'released after it was cancelled';
+
+-- Runs that were cut short and used no attempt, so that several can have one attempt's number.
+create table dibs.released_run (
+  job_id bigint not null,
+  started_at timestamptz not null,
+  ended_at timestamptz not null,
+  attempt integer not null,
+  token uuid not null,
+  executor text collate "C" not null,
+  error text not null,
+  primary key (job_id, token)
+);
+
+-- What a checkpoint leaves for the job's completion to make, as dibs.make_effects takes it.
+create table dibs.checkpoint_effects (
+  job_id bigint not null,
+  -- The checkpoint's place among the job's.
+  place integer not null,
+  effects jsonb not null,
+  primary key (job_id, place)
+);
+
+-- Claims with a request id that wait for work, so that a repeat on any instance can end them.
+create table dibs.waiting_claim (
+  wait_id uuid not null,
+  began_at timestamptz not null,
+  ended boolean not null default false,
+  executor text collate "C" not null,
+  request text collate "C" not null,
+  primary key (executor, request, wait_id)
+) with (autovacuum_vacuum_cost_delay = 0, vacuum_truncate = false);
+create index waiting_claim_ended on dibs.waiting_claim (wait_id) where ended;
