@@ -73,6 +73,7 @@ FIELDS = {
     "Balance": {"date": "date", "amount": "decimal", "meanPrice": "decimal", "cost": "decimal", "realizedGain": "decimal", "localMeanPrice": "decimal", "localCost": "decimal", "localRealizedGain": "decimal"},
     "Balances": {"balances": "Balance"},
     "CancelJobsRequest": {"createdAfter": "instant", "createdBefore": "instant"},
+    "CheckpointRequest": {"enqueue": "EnqueueRequest", "post": "PostRequest", "spawn": "StepRequest"},
     "Claimed": {"jobs": "ClaimedJob"},
     "ClaimedJob": {"leaseUntil": "instant", "scheduledFor": "instant"},
     "CompleteBatchRequest": {"jobs": "JobResultInput", "next": "NextRequest"},
@@ -322,7 +323,7 @@ class Functions(ABC):
         return cast("api.SchedulePreview", self._typed("preview-schedule", request))
 
     def reap(self) -> api.Reaped:
-        """Ends up to 1,000 claims whose leases have run out. Each uses up its attempt. Needs the scope `work`."""
+        """Ends up to 1,000 claims whose leases have run out. Each uses up its attempt, unless it is tentative. Needs the scope `work`."""
         return cast("api.Reaped", self._typed("reap", {}))
 
     def reap_executor(self, **request: Unpack[api.ReapExecutorRequest]) -> api.Reaped:

@@ -132,7 +132,13 @@ class CheckpointRequest(TypedDict):
     name: str
     """The step's name. A job keeps at most 1,000."""
     value: NotRequired[Any]
-    """Any JSON. A job's values can be 1 MiB together. Any JSON."""
+    """Any JSON. A job's checkpoints can be 1 MiB together, with what they make. Any JSON."""
+    enqueue: NotRequired[abc.Sequence[EnqueueRequest] | None]
+    """Jobs to enqueue in the commit that completes this job, whichever attempt that is."""
+    post: NotRequired[abc.Sequence[PostRequest] | None]
+    """Ledger transactions to post in that commit."""
+    spawn: NotRequired[abc.Sequence[StepRequest] | None]
+    """Workflow steps to add in that commit."""
 
 
 class ClaimRequest(TypedDict):
@@ -151,12 +157,16 @@ class ClaimRequest(TypedDict):
     wait: NotRequired[Duration | None]
     """How long to wait for work, up to 25s. By default, not at all. A duration such as 500ms, 1h30m, 7d or PT10M, or a number of seconds."""
     request_id: NotRequired[str | None]
-    """A repeat with the same API key, queue and executor returns the jobs of that claim that are still held."""
+    """A repeat with the same API key, queue and executor returns the jobs of that claim that are still held. One with no `wait` also ends the waiting claim of that name."""
+    ahead: NotRequired[int | None]
+    """How many of `limit` are only fetched ahead. A rate-limited queue gives none of those. Giving it, even as 0, says that the worker heeds `tentative` and `alone`."""
 
 
 class Claimed(TypedDict):
     jobs: list[ClaimedJob]
     """The jobs claimed, in the queue's order. Empty if there is none to take."""
+    held_back: NotRequired[bool]
+    """True if there is none because of a rate limit. Only for a claim with `ahead` and no `wait`."""
 
 
 class ClaimedJob(TypedDict):
@@ -192,6 +202,10 @@ class ClaimedJob(TypedDict):
     """What this attempt last gave `set-progress`. Only a repeated claim can have any. Any JSON."""
     checkpoints: NotRequired[Any]
     """The values of the job's checkpoints, by name. Any JSON."""
+    tentative: NotRequired[bool]
+    """True if the claim must be confirmed, by a `heartbeat` with `begin`, before the job runs. Until then its expiry uses no attempt."""
+    alone: NotRequired[bool]
+    """True if the job must run with no other beside it, since workers have died holding it."""
 
 
 class CompleteBatchRequest(TypedDict):
@@ -418,6 +432,8 @@ class FailRequest(TypedDict):
     """The delay before the next attempt, in place of the queue's backoff. A duration such as 500ms, 1h30m, 7d or PT10M, or a number of seconds."""
     no_effect: NotRequired[bool | None]
     """Says that the attempt changed nothing. A workflow does not undo a step whose every attempt says so."""
+    crashed: NotRequired[bool | None]
+    """Says that the whole worker was stuck or out of memory, so another job may be the cause. It counts as an expired lease does towards running `alone`."""
 
 
 class Failed(TypedDict):
@@ -538,6 +554,8 @@ class HeartbeatRequest(TypedDict):
     """The claims to extend, up to 1,000."""
     lease: NotRequired[Duration | None]
     """How long they last from now. By default, each claim's own lease. A duration such as 500ms, 1h30m, 7d or PT10M, or a number of seconds."""
+    begin: NotRequired[bool | None]
+    """Confirms the tentative claims among them, whose jobs are about to run."""
 
 
 class Held(TypedDict):
@@ -806,7 +824,9 @@ class NextRequest(TypedDict):
     lease: NotRequired[Duration | None]
     """How long the claim lasts without a heartbeat, from 100ms to 24h. By default, the queue's. A duration such as 500ms, 1h30m, 7d or PT10M, or a number of seconds."""
     request_id: NotRequired[str | None]
-    """A repeat with the same API key, queue and executor returns the jobs of that claim that are still held."""
+    """A repeat with the same API key, queue and executor returns the jobs of that claim that are still held. One with no `wait` also ends the waiting claim of that name."""
+    ahead: NotRequired[int | None]
+    """How many of `limit` are only fetched ahead. A rate-limited queue gives none of those. Giving it, even as 0, says that the worker heeds `tentative` and `alone`."""
 
 
 class NoFieldsInput(TypedDict):
@@ -1016,6 +1036,10 @@ class ReleaseRequest(TypedDict):
     """The claim's receipt."""
     delay: NotRequired[Duration | None]
     """How long until the job is due again. By default it is due at once. A duration such as 500ms, 1h30m, 7d or PT10M, or a number of seconds."""
+    unstarted: NotRequired[bool | None]
+    """Says that the worker never began the job. It keeps its due time, and uses none of a rate limit. Otherwise a workflow's step counts as having run."""
+    error: NotRequired[str | None]
+    """Why the run was cut short. With it, `get-job` shows the run with the outcome `released`."""
 
 
 class Report(TypedDict):

@@ -35,7 +35,7 @@ export interface Attempt {
   /** When it ended. Null while it runs. */
   endedAt: string | null;
   /** How it ended. Null while it runs. */
-  outcome: "completed" | "failed" | "timed_out" | (string & {}) | null;
+  outcome: "completed" | "failed" | "timed_out" | "released" | (string & {}) | null;
   /** Why it failed, or null. */
   error: string | null;
 }
@@ -122,8 +122,14 @@ export interface CheckpointRequest {
   receipt: string;
   /** The step's name. A job keeps at most 1,000. */
   name: string;
-  /** Any JSON. A job's values can be 1 MiB together. Any JSON. */
+  /** Any JSON. A job's checkpoints can be 1 MiB together, with what they make. Any JSON. */
   value?: unknown | undefined;
+  /** Jobs to enqueue in the commit that completes this job, whichever attempt that is. */
+  enqueue?: ReadonlyArray<EnqueueRequest> | null | undefined;
+  /** Ledger transactions to post in that commit. */
+  post?: ReadonlyArray<PostRequest> | null | undefined;
+  /** Workflow steps to add in that commit. */
+  spawn?: ReadonlyArray<StepRequest> | null | undefined;
 }
 
 export interface ClaimRequest {
@@ -141,13 +147,17 @@ export interface ClaimRequest {
   lease?: Duration | null | undefined;
   /** How long to wait for work, up to 25s. By default, not at all. A duration such as 500ms, 1h30m, 7d or PT10M, or a number of seconds. */
   wait?: Duration | null | undefined;
-  /** A repeat with the same API key, queue and executor returns the jobs of that claim that are still held. */
+  /** A repeat with the same API key, queue and executor returns the jobs of that claim that are still held. One with no `wait` also ends the waiting claim of that name. */
   requestId?: string | null | undefined;
+  /** How many of `limit` are only fetched ahead. A rate-limited queue gives none of those. Giving it, even as 0, says that the worker heeds `tentative` and `alone`. */
+  ahead?: number | null | undefined;
 }
 
 export interface Claimed {
   /** The jobs claimed, in the queue's order. Empty if there is none to take. */
   jobs: Array<ClaimedJob>;
+  /** True if there is none because of a rate limit. Only for a claim with `ahead` and no `wait`. */
+  heldBack?: boolean;
 }
 
 export interface ClaimedJob {
@@ -183,6 +193,10 @@ export interface ClaimedJob {
   progress?: unknown;
   /** The values of the job's checkpoints, by name. Any JSON. */
   checkpoints?: unknown;
+  /** True if the claim must be confirmed, by a `heartbeat` with `begin`, before the job runs. Until then its expiry uses no attempt. */
+  tentative?: boolean;
+  /** True if the job must run with no other beside it, since workers have died holding it. */
+  alone?: boolean;
 }
 
 export interface CompleteBatchRequest {
@@ -409,6 +423,8 @@ export interface FailRequest {
   retryIn?: Duration | null | undefined;
   /** Says that the attempt changed nothing. A workflow does not undo a step whose every attempt says so. */
   noEffect?: boolean | null | undefined;
+  /** Says that the whole worker was stuck or out of memory, so another job may be the cause. It counts as an expired lease does towards running `alone`. */
+  crashed?: boolean | null | undefined;
 }
 
 export interface Failed {
@@ -529,6 +545,8 @@ export interface HeartbeatRequest {
   receipts: ReadonlyArray<string>;
   /** How long they last from now. By default, each claim's own lease. A duration such as 500ms, 1h30m, 7d or PT10M, or a number of seconds. */
   lease?: Duration | null | undefined;
+  /** Confirms the tentative claims among them, whose jobs are about to run. */
+  begin?: boolean | null | undefined;
 }
 
 export interface Held {
@@ -796,8 +814,10 @@ export interface NextRequest {
   maxHeld?: number | null | undefined;
   /** How long the claim lasts without a heartbeat, from 100ms to 24h. By default, the queue's. A duration such as 500ms, 1h30m, 7d or PT10M, or a number of seconds. */
   lease?: Duration | null | undefined;
-  /** A repeat with the same API key, queue and executor returns the jobs of that claim that are still held. */
+  /** A repeat with the same API key, queue and executor returns the jobs of that claim that are still held. One with no `wait` also ends the waiting claim of that name. */
   requestId?: string | null | undefined;
+  /** How many of `limit` are only fetched ahead. A rate-limited queue gives none of those. Giving it, even as 0, says that the worker heeds `tentative` and `alone`. */
+  ahead?: number | null | undefined;
 }
 
 export type NoFieldsInput = Record<string, never>;
@@ -1005,6 +1025,10 @@ export interface ReleaseRequest {
   receipt: string;
   /** How long until the job is due again. By default it is due at once. A duration such as 500ms, 1h30m, 7d or PT10M, or a number of seconds. */
   delay?: Duration | null | undefined;
+  /** Says that the worker never began the job. It keeps its due time, and uses none of a rate limit. Otherwise a workflow's step counts as having run. */
+  unstarted?: boolean | null | undefined;
+  /** Why the run was cut short. With it, `get-job` shows the run with the outcome `released`. */
+  error?: string | null | undefined;
 }
 
 export interface Report {

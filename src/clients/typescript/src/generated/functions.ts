@@ -232,7 +232,7 @@ export abstract class Functions {
     return this.call("preview-schedule", request);
   }
 
-  /** Ends up to 1,000 claims whose leases have run out. Each uses up its attempt. Needs the scope `work`. */
+  /** Ends up to 1,000 claims whose leases have run out. Each uses up its attempt, unless it is tentative. Needs the scope `work`. */
   reap(request: api.NoFieldsInput = {}): Promise<api.Reaped> {
     return this.call("reap", request);
   }

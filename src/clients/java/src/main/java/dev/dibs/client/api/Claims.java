@@ -49,10 +49,52 @@ public final class Claims {
 
     /**
      * A repeat with the same API key, queue and executor returns the jobs of that claim that are
-     * still held.
+     * still held. One with no {@code wait} also ends the waiting claim of that name.
      */
     public R requestId(@Nullable String requestId) {
       return with("requestId", requestId);
+    }
+
+    /**
+     * How many of {@code limit} are only fetched ahead. A rate-limited queue gives none of those.
+     * Giving it, even as 0, says that the worker heeds {@code tentative} and {@code alone}.
+     */
+    public R ahead(int ahead) {
+      return with("ahead", ahead);
+    }
+  }
+
+  /** The request of {@code checkpoint}. */
+  public static final class CheckpointRequest extends Request<CheckpointRequest> {
+    /**
+     * Starts with these fields.
+     *
+     * @param receipt The claim's receipt.
+     * @param name The step's name. A job keeps at most 1,000.
+     */
+    public CheckpointRequest(String receipt, String name) {
+      with("receipt", receipt);
+      with("name", name);
+    }
+
+    /** Any JSON. A job's checkpoints can be 1 MiB together, with what they make. Any JSON. */
+    public CheckpointRequest value(@Nullable Object value) {
+      return withJson("value", value);
+    }
+
+    /** Jobs to enqueue in the commit that completes this job, whichever attempt that is. */
+    public CheckpointRequest enqueue(@Nullable List<Enqueue> enqueue) {
+      return with("enqueue", enqueue);
+    }
+
+    /** Ledger transactions to post in that commit. */
+    public CheckpointRequest post(@Nullable List<Ledger.Post> post) {
+      return with("post", post);
+    }
+
+    /** Workflow steps to add in that commit. */
+    public CheckpointRequest spawn(@Nullable List<Workflows.Step> spawn) {
+      return with("spawn", spawn);
     }
   }
 
@@ -244,6 +286,75 @@ public final class Claims {
     public Fail noEffect(boolean noEffect) {
       return with("noEffect", noEffect);
     }
+
+    /**
+     * Says that the whole worker was stuck or out of memory, so another job may be the cause. It
+     * counts as an expired lease does towards running {@code alone}.
+     */
+    public Fail crashed(boolean crashed) {
+      return with("crashed", crashed);
+    }
+  }
+
+  /** The request of {@code heartbeat}. */
+  public static final class HeartbeatRequest extends Request<HeartbeatRequest> {
+    /**
+     * Starts with these fields.
+     *
+     * @param receipts The claims to extend, up to 1,000.
+     */
+    public HeartbeatRequest(List<String> receipts) {
+      with("receipts", receipts);
+    }
+
+    /**
+     * How long they last from now. By default, each claim's own lease. A duration such as 500ms,
+     * 1h30m, 7d or PT10M, or a number of seconds.
+     */
+    public HeartbeatRequest lease(@Nullable Duration lease) {
+      return with("lease", lease);
+    }
+
+    /** Confirms the tentative claims among them, whose jobs are about to run. */
+    public HeartbeatRequest begin(boolean begin) {
+      return with("begin", begin);
+    }
+  }
+
+  /** The request of {@code release}. */
+  public static final class Release extends Request<Release> {
+    /**
+     * Starts with these fields.
+     *
+     * @param receipt The claim's receipt.
+     */
+    public Release(String receipt) {
+      with("receipt", receipt);
+    }
+
+    /**
+     * How long until the job is due again. By default it is due at once. A duration such as 500ms,
+     * 1h30m, 7d or PT10M, or a number of seconds.
+     */
+    public Release delay(@Nullable Duration delay) {
+      return with("delay", delay);
+    }
+
+    /**
+     * Says that the worker never began the job. It keeps its due time, and uses none of a rate
+     * limit. Otherwise a workflow's step counts as having run.
+     */
+    public Release unstarted(boolean unstarted) {
+      return with("unstarted", unstarted);
+    }
+
+    /**
+     * Why the run was cut short. With it, {@code get-job} shows the run with the outcome {@code
+     * released}.
+     */
+    public Release error(@Nullable String error) {
+      return with("error", error);
+    }
   }
 
   /**
@@ -258,8 +369,10 @@ public final class Claims {
    * The reply of {@code claim}.
    *
    * @param jobs The jobs claimed, in the queue's order. Empty if there is none to take.
+   * @param heldBack True if there is none because of a rate limit. Only for a claim with {@code
+   *     ahead} and no {@code wait}.
    */
-  public record Claimed(List<ClaimedJob> jobs) {}
+  public record Claimed(List<ClaimedJob> jobs, boolean heldBack) {}
 
   /**
    * The jobs claimed, in the queue's order. Empty if there is none to take.
@@ -284,6 +397,10 @@ public final class Claims {
    * @param progress What this attempt last gave {@code set-progress}. Only a repeated claim can
    *     have any. Any JSON.
    * @param checkpoints The values of the job's checkpoints, by name. Any JSON.
+   * @param tentative True if the claim must be confirmed, by a {@code heartbeat} with {@code
+   *     begin}, before the job runs. Until then its expiry uses no attempt.
+   * @param alone True if the job must run with no other beside it, since workers have died holding
+   *     it.
    */
   public record ClaimedJob(
       String id,
@@ -301,7 +418,9 @@ public final class Claims {
       @Nullable String parentId,
       @Nullable String traceparent,
       @Nullable JsonNode progress,
-      @Nullable JsonNode checkpoints) {}
+      @Nullable JsonNode checkpoints,
+      boolean tentative,
+      boolean alone) {}
 
   /**
    * The reply of {@code complete}.

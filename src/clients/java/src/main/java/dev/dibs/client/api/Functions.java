@@ -60,10 +60,19 @@ public abstract class Functions extends Caller {
   /**
    * Stores the value of a step that is done, so that a later attempt can skip it. The first value
    * under a name stands. Needs the scope {@code work}.
+   */
+  public Claims.Checkpoint checkpoint(Claims.CheckpointRequest request) {
+    return send("checkpoint", request, Claims.Checkpoint.class);
+  }
+
+  /**
+   * Stores the value of a step that is done, so that a later attempt can skip it. The first value
+   * under a name stands. Needs the scope {@code work}.
    *
    * @param receipt The claim's receipt.
    * @param name The step's name. A job keeps at most 1,000.
-   * @param value Any JSON. A job's values can be 1 MiB together. Any JSON.
+   * @param value Any JSON. A job's checkpoints can be 1 MiB together, with what they make. Any
+   *     JSON.
    */
   public Claims.Checkpoint checkpoint(String receipt, String name, @Nullable Object value) {
     Fields request = new Fields();
@@ -224,6 +233,11 @@ public abstract class Functions extends Caller {
     return send("get-workflow", request, Workflows.Workflow.class);
   }
 
+  /** Extends leases, and says which jobs have been asked to stop. Needs the scope {@code work}. */
+  public Claims.Heartbeat heartbeat(Claims.HeartbeatRequest request) {
+    return send("heartbeat", request, Claims.Heartbeat.class);
+  }
+
   /**
    * Extends leases, and says which jobs have been asked to stop. Needs the scope {@code work}.
    *
@@ -341,8 +355,8 @@ public abstract class Functions extends Caller {
   }
 
   /**
-   * Ends up to 1,000 claims whose leases have run out. Each uses up its attempt. Needs the scope
-   * {@code work}.
+   * Ends up to 1,000 claims whose leases have run out. Each uses up its attempt, unless it is
+   * tentative. Needs the scope {@code work}.
    */
   public Upkeep.Reaped reap() {
     Fields request = new Fields();
@@ -359,6 +373,11 @@ public abstract class Functions extends Caller {
     Fields request = new Fields();
     request.with("executor", executor);
     return send("reap-executor", request, Upkeep.Reaped.class);
+  }
+
+  /** Gives a job back without using an attempt. Needs the scope {@code work}. */
+  public Jobs.JobStatus release(Claims.Release request) {
+    return send("release", request, Jobs.JobStatus.class);
   }
 
   /**

@@ -35,6 +35,7 @@ public final class Jobs {
     COMPLETED,
     FAILED,
     TIMED_OUT,
+    RELEASED,
     UNKNOWN
   }
 

@@ -177,10 +177,7 @@ public final class Workflows {
     }
   }
 
-  /**
-   * Steps, as in {@code start-workflow}, that join the job's workflow in the same commit. Needs the
-   * scope {@code enqueue}.
-   */
+  /** Workflow steps to add in that commit. */
   public static final class Step extends Request<Step> {
     /**
      * Starts with these fields.
