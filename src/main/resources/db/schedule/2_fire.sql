@@ -47,7 +47,7 @@ begin
   where s.overlap = 'allow' or r.nth = 1 and cardinality(dibs.open_jobs(array[s.last_job_id])) = 0;
 
   if v_runs.names is not null then
-    select e.ids into v_ids from dibs.enqueue_jobs(
+    select e.ids into v_ids from dibs.add_jobs(
       p_queues => v_runs.queues, p_payloads => v_runs.payloads, p_priorities => v_runs.priorities,
       p_max_attempts => v_runs.max_attempts, p_groups => v_runs.groups, p_scheduled_fors => v_runs.ats) e;
   end if;

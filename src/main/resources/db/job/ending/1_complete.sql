@@ -71,10 +71,4 @@ begin
     from unnest(p_ids, p_tokens) with ordinality given (id, token, place));
 end $$;
 
-create or replace function dibs.complete_jobs(p_ids bigint[], p_tokens uuid[], p_results text[] default null)
-returns text[] language plpgsql as $$
-begin
-  return (dibs.complete_claims(p_ids, p_tokens, p_results)).outcomes;
-end $$;
-
 call dibs.pin_plans('complete_claims');

@@ -89,25 +89,6 @@ begin
   end if;
 end $$;
 
--- For callers that need none of its later arguments.
-create or replace function dibs.enqueue_jobs(
-  p_queues text[], p_payloads text[] default null, p_priorities integer[] default null,
-  p_delays_ms bigint[] default null, p_run_ats timestamptz[] default null,
-  p_max_attempts integer[] default null, p_groups text[] default null, p_keys text[] default null,
-  p_once_per_ms bigint[] default null, p_scheduled_fors timestamptz[] default null,
-  p_owners bigint[] default null, p_context_sizes integer[] default null,
-  out ids bigint[], out created boolean[], out states text[])
-language plpgsql as $$
-declare
-  v_added constant record := dibs.add_jobs(
-    p_queues, p_payloads, p_priorities, p_delays_ms, p_run_ats, p_max_attempts, p_groups, p_keys, p_once_per_ms,
-    p_scheduled_fors, p_owners, p_context_sizes);
-begin
-  ids := v_added.ids;
-  created := v_added.created;
-  states := v_added.states;
-end $$;
-
 -- The same for a JSON array of jobs, which lets a caller hand them on without knowing their fields.
 -- A follow-up stays in its parent's trace, whatever trace the call that made it was in.
 create or replace function dibs.enqueue_rows(p_jobs jsonb) returns bigint[]

@@ -152,7 +152,7 @@ class GuardIT {
       snapshot.sql().execute("select pg_current_xact_id()");
       guard.awaitFinding("long_transaction", has("pid", snapshot.pid()));
       guard.execute(
-          "select dibs.cancel_jobs((dibs.enqueue_jobs(array_fill('q'::text, '{2000}'))).ids)");
+          "select dibs.cancel_jobs((dibs.add_jobs(array_fill('q'::text, '{2000}'))).ids)");
 
       JsonNode finding = guard.awaitFinding("dead_tuples", has("table", "dibs.ready"));
       guard.round();

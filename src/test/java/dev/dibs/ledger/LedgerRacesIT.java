@@ -121,7 +121,8 @@ class LedgerRacesIT {
           select array_agg(?::text) as accounts, array_agg('T' || n order by n * ?) as tokens,
             array_agg('buy'::text) as sides, array_agg(1::numeric) as ones
           from generate_series(1, 20) n) p,
-        dibs.post_transactions('transactions', accounts, tokens, sides, ones, ones)
+        dibs.post_many('transactions', jsonb_build_object(
+          'accounts', accounts, 'tokens', tokens, 'sides', sides, 'quantities', ones, 'unit_prices', ones))
         """;
     Race.run(
         6,
@@ -155,8 +156,9 @@ class LedgerRacesIT {
           Background.supply(
               () ->
                   database.text(
-                      "select count(*) from dibs.post_transactions('transactions', array[?, ?],"
-                          + " '{B,a}', '{buy,buy}', '{1,1}', '{1,1}')",
+                      "select count(*) from dibs.post_many('transactions', jsonb_build_object("
+                          + "'accounts', array[?, ?], 'tokens', array['B', 'a'], 'sides', array['buy', 'buy'],"
+                          + " 'quantities', array[1, 1], 'unit_prices', array[1, 1]))",
                       account.name(),
                       account.name()));
       awaitBlockedBy(holder);

@@ -133,7 +133,7 @@ class ScheduleFiringIT {
     database.execute(
         """
         select from generate_series(1, 520) i,
-          dibs.set_schedule(? || '/' || i, null, 1000, 'UTC', 'all', false, ?, null, 0, null, i::text)
+          dibs.define_schedule(? || '/' || i, null, 1000, 'UTC', 'all', false, ?, null, 0, null, i::text, 'allow')
         """,
         name,
         name);

@@ -95,19 +95,6 @@ class ScheduleOverlapIT {
     }
   }
 
-  @Test
-  void anOlderBuildThatSetsTheScheduleLeavesOverlapAlone() {
-    schedules.set(name, "overlap", "skip");
-    Shared.database()
-        .execute(
-            "select dibs.set_schedule(?, null, 86400000000, 'UTC', 'all', null, ?, null, 0, null, null)",
-            name,
-            name);
-    JsonNode schedule = dibs.call("get-schedule", "name", name);
-    assertThat(text(schedule, "missed")).isEqualTo("all");
-    assertThat(text(schedule, "overlap")).isEqualTo("skip");
-  }
-
   /** Lets one occurrence fall due, and returns the schedule after the tick. */
   private JsonNode occur() {
     Shared.database()

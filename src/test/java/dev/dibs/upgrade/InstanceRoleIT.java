@@ -35,10 +35,10 @@ class InstanceRoleIT {
         assertThat(Program.on(database).run("migrate").exitCode()).isZero();
 
         TestDatabase instance = database.asRole(serving);
-        instance.execute("select dibs.enqueue_jobs('{granted}')");
+        instance.execute("select dibs.add_jobs('{granted}')");
         assertThat(
                 instance.number(
-                    "select cardinality(ids) from dibs.claim_jobs('granted', 'e', 1, 2)"))
+                    "select cardinality(ids) from dibs.claim_next('granted', 'e', 1, 2)"))
             .isOne();
         assertThat(database.column(OUT_OF_REACH, serving, serving)).isEmpty();
         assertThat(database.column(OUT_OF_REACH, reader, reader))

@@ -30,8 +30,7 @@ public final class NewDatabase {
     List<String> expected = definitions(get());
     List<String> actual = definitions(upgraded);
     assertThat(actual.stream().filter(fact -> !expected.contains(fact)))
-        .as(
-            "only in the upgraded database: keep a function in db/released, and drop the rest in a migration")
+        .as("only in the upgraded database: drop it in a migration")
         .isEmpty();
     assertThat(expected.stream().filter(fact -> !actual.contains(fact)))
         .as("only in a new database")

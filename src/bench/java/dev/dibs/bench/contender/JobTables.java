@@ -17,7 +17,7 @@ public record JobTables(Db db) {
   public void fill(String queue, int jobs, String group) throws SQLException {
     db.execute(
         """
-        select count(dibs.enqueue_jobs(queues, payloads, p_groups => groups))
+        select count(dibs.add_jobs(queues, payloads, p_groups => groups))
         from (
           select array_agg(?::text) queues, array_agg(?::text) payloads, array_agg((%s)::text) groups
           from generate_series(0, ? - 1) n group by n / 1000 order by n / 1000) batches

@@ -15,7 +15,9 @@ import org.flywaydb.core.api.resource.LoadableResource;
 
 /**
  * The scripts that define functions, views and triggers. Every migration runs them all, so a change
- * to one reaches whatever is built on it, and a script can be renamed or moved freely.
+ * to one reaches whatever is built on it, and a script can be renamed or moved freely. The
+ * exception is upgrade/, for what must follow the functions but happen only once: a script there
+ * runs when a database first reaches the revision that is its number.
  */
 public final class FeatureScripts {
   /** The folders under db/, in the order that they run. In a folder, scripts go by their number. */
@@ -33,17 +35,22 @@ public final class FeatureScripts {
           "push",
           "guard",
           "commit",
-          "released",
-          "access");
+          "access",
+          "upgrade");
 
   private static final Pattern SCRIPT = Pattern.compile("db/(.+)/(\\d+)_\\w+\\.sql");
 
   private FeatureScripts() {}
 
-  static void run(Collection<LoadableResource> scripts, Statement statement) throws SQLException {
+  static void run(Collection<LoadableResource> scripts, Statement statement, int fromRevision)
+      throws SQLException {
     statement.setEscapeProcessing(false);
     for (LoadableResource script :
         scripts.stream().sorted(Comparator.comparingInt(FeatureScripts::rank)).toList()) {
+      Matcher path = pathOf(script);
+      if (path.group(1).equals("upgrade") && Integer.parseInt(path.group(2)) <= fromRevision) {
+        continue;
+      }
       StringWriter text = new StringWriter();
       try (Reader reader = script.read()) {
         reader.transferTo(text);
@@ -55,10 +62,15 @@ public final class FeatureScripts {
   }
 
   private static int rank(LoadableResource script) {
+    Matcher path = pathOf(script);
+    return 1000 * FOLDERS.indexOf(path.group(1)) + Integer.parseInt(path.group(2));
+  }
+
+  private static Matcher pathOf(LoadableResource script) {
     Matcher path = SCRIPT.matcher(script.getAbsolutePath());
     if (!path.matches() || !FOLDERS.contains(path.group(1))) {
       throw new IllegalStateException(script.getAbsolutePath() + " has no place in the order");
     }
-    return 1000 * FOLDERS.indexOf(path.group(1)) + Integer.parseInt(path.group(2));
+    return path;
   }
 }

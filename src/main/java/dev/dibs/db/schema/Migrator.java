@@ -107,10 +107,11 @@ public class Migrator {
 
   private static boolean migrateIfBehind(OneTransaction transaction, Statement statement)
       throws SQLException {
-    if (!inspect(transaction).needsMigration()) {
+    StoredRevision stored = inspect(transaction);
+    if (!stored.needsMigration()) {
       return false;
     }
-    runScripts(transaction.asDataSource(), statement);
+    runScripts(transaction.asDataSource(), statement, stored.revision());
     statement.execute(
         ("insert into dibs.revision (revision, oldest_build) values (%d, %d) on conflict (single)"
                 + " do update set revision = excluded.revision, oldest_build = excluded.oldest_build")
@@ -144,7 +145,8 @@ public class Migrator {
     }
   }
 
-  private static void runScripts(DataSource source, Statement statement) throws SQLException {
+  private static void runScripts(DataSource source, Statement statement, int fromRevision)
+      throws SQLException {
     FluentConfiguration configuration =
         Flyway.configure()
             .dataSource(source)
@@ -169,7 +171,7 @@ public class Migrator {
           .javaMigrationClassProvider(new QuarkusFlywayClassProvider<>(scanner.scanForClasses()))
           .load()
           .migrate();
-      FeatureScripts.run(isMigration.getOrDefault(false, List.of()), statement);
+      FeatureScripts.run(isMigration.getOrDefault(false, List.of()), statement, fromRevision);
     } catch (FlywayException | SQLException e) {
       if (Failures.state(e).matches("(08|25|40|53|55|57|58|XX).*")) {
         throw e;

@@ -125,7 +125,7 @@ class LargeQueueIT {
     database.execute(
         """
         select count(*) from (
-          select dibs.enqueue_jobs(array_agg(?::text), p_groups => array_agg((%s)::text))
+          select dibs.add_jobs(array_agg(?::text), p_groups => array_agg((%s)::text))
           from generate_series(1, ?) n group by n / 50000 offset 0) batches
         """
             .formatted(groupOfN),

@@ -59,7 +59,7 @@ class FastCopiesIT {
       work.stir(queue);
       String at = "seed %d, step %d, queue %s".formatted(seed, step, queue);
       switch (random.nextInt(7)) {
-        case 0 -> completeManyAndOneByOne("complete_jobs at " + at);
+        case 0 -> completeManyAndOneByOne("complete_claims at " + at);
         case 1 -> completeSharedAndAlone("complete_together at " + at);
         case 2, 3 -> claimManyAndOneByOne("claim_next at " + at, queue);
         default -> claimSharedAndAlone("claim_together at " + at, queue);
@@ -254,7 +254,7 @@ class FastCopiesIT {
     }
     List<String> outcomes =
         column(
-            "select unnest(dibs.complete_jobs(?, ?, ?))",
+            "select unnest((dibs.complete_claims(?, ?, ?)).outcomes)",
             ids(receipts),
             tokens(receipts),
             results(receipts));

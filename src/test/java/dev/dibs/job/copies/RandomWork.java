@@ -50,8 +50,11 @@ final class RandomWork {
     if (random.nextInt(5) == 0) {
       sql.execute(
           """
-          select dibs.start_workflow('flow', null, '{"in": 1}', '{a,b}', '{"{}","{1}"}', '{"{2}","{}"}',
-            array[?::text, ?::text], '{1,2}', null, null, null, null, null, null)
+          select dibs.create_workflow('flow', null, '{"in": 1}', false, null,
+            jsonb_build_array(
+              jsonb_build_object('name', 'a', 'queue', ?::text, 'payload', '1'),
+              jsonb_build_object('name', 'b', 'queue', ?::text, 'payload', '2')),
+            '{"{}","{1}"}', '{"{2}","{}"}')
           """,
           queue, anyQueue());
     }
@@ -65,7 +68,7 @@ final class RandomWork {
       switch (random.nextInt(8)) {
         case 0, 1 ->
             sql.execute(
-                "select dibs.fail_job(?, ?, 'failed', 'no', ?, 0, false)",
+                "select dibs.end_attempt(?, ?, 'failed', 'no', ?, 0, false)",
                 claim.id(),
                 claim.token(),
                 random.nextBoolean());
