@@ -1,7 +1,8 @@
 // What goes wrong between a worker and the server.
 import assert from "node:assert/strict";
-import { ENDLESS, echoes, outcomes } from "./kit/scene.js";
-import { call, jobIn, jobsOf, until } from "./kit/server.js";
+import { all, ENDLESS, echoes, effects, STEPS } from "./kit/actions.js";
+import { outcomes } from "./kit/scene.js";
+import { assertEffects, call, completed, jobIn, jobsOf, until } from "./kit/server.js";
 
 /** Loses a call's first try before the commit, and its second after. */
 function loseTwoTries() {
@@ -13,10 +14,11 @@ function loseTwoTries() {
   };
 }
 
+const stateIs = (worker, state) => until(`the state ${state}`, () => worker.events("state").at(-1)?.state === state);
+
 export default {
   async "has each effect once when requests and replies are lost"({ queue, enqueue, start, proxy }) {
-    const follow = { do: "follow", queue: `${queue}-next`, account: queue, value: 1 };
-    const ids = await enqueue([follow, { do: "steps" }, ...echoes(20)]);
+    const ids = await enqueue([effects(queue, "A"), STEPS, ...echoes(20)]);
     proxy.fault = loseTwoTries();
     // Under this lease, a job whose claim's reply was lost for good would not come back in time.
     const worker = start({ concurrency: 6, lease: "600s" });
@@ -25,8 +27,7 @@ export default {
     }
     assert.equal(worker.events("start").length, ids.length + 1);
     assert.equal(worker.events("step").length, 1);
-    assert.equal((await jobsOf(`${queue}-next`)).length, 1);
-    assert.equal((await call("get-balance", { account: queue, token: "BTC" })).amount, "0.1");
+    await assertEffects(queue, ["A"]);
   },
 
   async "goes on after the server was away for longer than a lease"({ enqueue, start, proxy }) {
@@ -67,6 +68,61 @@ export default {
     assert.match(worker.log, /unauthenticated/);
     assert.doesNotMatch(worker.log, /not-the-key/);
     assert.equal(proxy.calls.length, 1);
+    assert.equal(worker.events("raised")[0].state, "failed");
+    assert.match(worker.events("raised")[0].failure, /unauthenticated/);
+  },
+
+  async "is away while its key does not work after start(), and then goes on"({ enqueue, start, proxy }) {
+    const worker = start({ mode: "start", watched: true });
+    await jobIn("completed", (await enqueue(echoes(1)))[0]);
+    const body = JSON.stringify({ status: 401, code: "unauthenticated", detail: "the key is not known" });
+    proxy.fault = () => ({ status: 401, headers: { "content-type": "application/problem+json" }, body });
+    const ids = await enqueue(echoes(3));
+    await stateIs(worker, "away");
+    proxy.fault = () => undefined;
+    for (const id of ids) assert.deepEqual(outcomes(await jobIn("completed", id)), ["completed"]);
+    await stateIs(worker, "running");
+    assert.equal(worker.events("state")[0].state, "new");
+  },
+
+  async "keeps a result while a proxy answers 404"({ enqueue, start, proxy }) {
+    const [id] = await enqueue([all({ do: "sleep", ms: 100 })]);
+    proxy.fault = () => (proxy.calls.length > 1 ? { status: 404, body: "404 page not found\n" } : undefined);
+    const worker = start({ watched: true, lease: "600s" });
+    await until("three tries to complete", () => proxy.named(/^complete/).length >= 3);
+    await stateIs(worker, "away");
+    proxy.fault = () => undefined;
+    const job = await jobIn("completed", id);
+    assert.deepEqual([job.result, outcomes(job)], [["slept"], ["completed"]]);
+    await jobIn("completed", (await enqueue(echoes(1)))[0]);
+    assert.equal((await worker.saw("start", 2)).length, 2);
+  },
+
+  async "repeats a keyless enqueue that a gateway answers with 429"({ queue, enqueue, start, proxy }) {
+    const [id] = await enqueue([{ do: "send", queue: `${queue}-next` }]);
+    const throttled = {
+      status: 429,
+      headers: { "content-type": "application/json" },
+      body: '{"Message": "Slow down"}',
+    };
+    proxy.fault = ({ name }) => (/^enqueue/.test(name) && proxy.named(/^enqueue/).length === 1 ? throttled : undefined);
+    start();
+    assert.deepEqual(outcomes(await jobIn("completed", id)), ["completed"]);
+    assert.equal(proxy.named(/^enqueue/).length, 2);
+    assert.equal((await jobsOf(`${queue}-next`)).length, 1);
+  },
+
+  async "asks for gzip, and outlasts a gateway's 413 on a claim"({ enqueue, start, proxy }) {
+    const worker = start();
+    await jobIn("completed", (await enqueue(echoes(1)))[0]);
+    const refused = [];
+    proxy.fault = (call) => call.name === "claim" && refused.push(call) <= 2 && { status: 413, body: "Too large" };
+    await enqueue(echoes(1));
+    await until("a claim after the refusals", () => refused.length > 2 || worker.hasEnded);
+    assert(!worker.hasEnded);
+    const value = "compressible ".repeat(50_000);
+    assert.equal((await jobIn("completed", (await enqueue([{ do: "echo", value }]))[0])).result, value);
+    for (const { headers } of proxy.named(/^claim$/)) assert.match(headers["accept-encoding"], /gzip/);
   },
 
   async "tells a handler that its claim is lost, and reports nothing"({ queue, enqueue, start, proxy }) {
@@ -77,7 +133,7 @@ export default {
     await call("complete", { receipt, result: "by another" });
     assert.equal((await worker.saw("signal"))[0].reason, "claim_lost");
     await enqueue(echoes(1));
-    await until("the next job", async () => (await call("get-queue", { queue })).counts.completed === 2);
+    await completed(queue, 2);
     assert.equal((await jobIn("completed", id)).result, "by another");
     assert.deepEqual(proxy.named(/^(fail|release)$/), []);
   },

@@ -1,18 +1,28 @@
 // Workers that do not stay: a drain, and the receiver of pushes.
 import assert from "node:assert/strict";
 import { createHmac, randomBytes } from "node:crypto";
-import { ENDLESS, echoes, lastError, outcomes } from "./kit/scene.js";
-import { call, jobIn, jobsOf } from "./kit/server.js";
+import { ENDLESS, echo, echoes, effects, STEPS, step } from "./kit/actions.js";
+import { lastError, outcomes } from "./kit/scene.js";
+import { assertEffects, call, countsOf, jobIn } from "./kit/server.js";
 
 const secretOf = (key) => `whsec_${key.toString("base64")}`;
 
 export default {
   async "drains a queue, follow-ups included"({ queue, enqueue, start }) {
-    await enqueue([...echoes(30), { do: "follow", queue, account: queue, value: { do: "echo", value: 1 } }]);
+    await enqueue([...echoes(30), { do: "enqueue", queue, value: echo(1) }]);
     const worker = start({ mode: "drain", concurrency: 3 });
     assert.equal(await worker.exitCode(), 0);
     assert.equal(worker.events("drained")[0].count, 32);
     assert.equal((await call("get-queue", { queue })).counts.completed, 32);
+  },
+
+  async "drains the due jobs that a rate limit holds back"({ queue, enqueue, start }) {
+    await call("set-queue", { queue, rateLimit: { count: 2, per: "1s" } });
+    await enqueue(echoes(6));
+    await enqueue(echoes(1), { delay: "1h" });
+    assert.equal(await start({ mode: "drain" }).exitCode(), 0);
+    const { completed, waiting } = await countsOf(queue);
+    assert.deepEqual([completed, waiting], [6, 1]);
   },
 
   async "drains until a deadline"({ enqueue, start }) {
@@ -21,7 +31,7 @@ export default {
     assert.equal(await worker.exitCode(), 0);
     assert.equal(worker.events("signal")[0].reason, "stopping");
     const job = await call("get-job", { id });
-    assert.deepEqual([job.state, outcomes(job)], ["waiting", []]);
+    assert.deepEqual([job.state, outcomes(job)], ["waiting", ["released"]]);
   },
 
   async "runs its handlers on pushed jobs, and only on signed ones"({ queue, enqueue, start, relay }) {
@@ -46,20 +56,24 @@ export default {
     assert.equal(await push({}), 200);
 
     await call("set-queue", { queue, push: { url: `${relay.url}/${port}`, secret: secretOf(key) } });
-    const [echo, steps, permanent, follow] = await enqueue([
+    const [echoed, steps, permanent, follow, stepOnly, unstorable] = await enqueue([
       { do: "echo", value: { width: "é" } },
-      { do: "steps" },
+      STEPS,
       { do: "permanent", message: "no such image" },
-      { do: "follow", queue: `${queue}-next`, account: queue, value: 1 },
+      effects(queue, "A"),
+      step("buy", effects(queue, "B")),
+      { do: "nan" },
     ]);
-    assert.deepEqual((await jobIn("completed", echo)).result, { width: "é" });
+    assert.deepEqual((await jobIn("completed", echoed)).result, { width: "é" });
     const stepped = await jobIn("completed", steps);
-    assert.deepEqual([stepped.result, outcomes(stepped)], [1, ["failed", "completed"]]);
+    assert.deepEqual([stepped.result, outcomes(stepped)], [[[1]], ["failed", "completed"]]);
     const failed = await jobIn("failed", permanent);
     assert.deepEqual(outcomes(failed), ["failed"]);
     assert.match(lastError(failed), /no such image/);
     await jobIn("completed", follow);
-    assert.equal((await jobsOf(`${queue}-next`)).length, 1);
+    await jobIn("completed", stepOnly);
+    await assertEffects(queue, ["A", "B"]);
+    assert.deepEqual(outcomes(await jobIn("failed", unstorable)), ["failed"]);
     await call("set-queue", { queue, push: null });
   },
 };

@@ -1,11 +1,9 @@
 // How a worker spreads its calls, and shares work.
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import { ENDLESS, echoes, times, turnSlow } from "./kit/scene.js";
-import { call, jobIn, until } from "./kit/server.js";
-
-const completed = (queue, count) =>
-  until(`${count} completed jobs`, async () => (await call("get-queue", { queue })).counts.completed === count);
+import { ENDLESS, echoes, times } from "./kit/actions.js";
+import { turnSlow } from "./kit/scene.js";
+import { call, completed, jobIn, until } from "./kit/server.js";
 
 export default {
   async "makes one call in 20 seconds when idle on 50 queues"({ queue, enqueue, start, proxy }) {
@@ -43,6 +41,25 @@ export default {
     await turnSlow({ enqueue, start });
     await until("a release", () => proxy.named(/^release$/).length > 0);
     await until("one running job", async () => (await call("get-queue", { queue })).counts.running === 1);
+  },
+
+  async "keeps the place of the jobs that it gives back"({ queue, enqueue, start, proxy }) {
+    const ids = await enqueue(echoes(300).with(60, ENDLESS));
+    const worker = start({ prefetch: 20 });
+    await until("the slow job", () => worker.events("start").some(({ id }) => id === ids[60]));
+    await until("a release", () => proxy.named(/^release$/).some(({ status }) => status === 200));
+    await call("cancel-job", { id: ids[60] });
+    await completed(queue, 299);
+    const delays = (await worker.saw("start", 300)).map(({ id }, place) => place - ids.indexOf(id));
+    // Batches of 20 can overtake each other. A job that went to the back would be some 200 places late.
+    assert(Math.max(...delays) <= 100, `a job began ${Math.max(...delays)} places late`);
+  },
+
+  async "counts each job once against a rate limit when the work turns slow"({ queue, enqueue, start }) {
+    await call("set-queue", { queue, rateLimit: { count: 60, per: "1h" } });
+    await enqueue(echoes(60).with(40, { do: "sleep", ms: 2000 }));
+    start();
+    await completed(queue, 60);
   },
 
   async "starves no queue"({ queue, enqueue, start }) {

@@ -1,7 +1,8 @@
 // How a worker ends.
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import { ENDLESS, echoes, outcomes, turnSlow } from "./kit/scene.js";
+import { ENDLESS, echoes } from "./kit/actions.js";
+import { lastError, outcomes, turnSlow } from "./kit/scene.js";
 import { call, jobIn, jobsOf, until } from "./kit/server.js";
 
 export default {
@@ -26,7 +27,32 @@ export default {
     const begun = new Set(worker.events("start").map(({ id }) => id));
     const left = [...quick.filter((id) => !begun.has(id)), ...slow];
     assert.deepEqual([counts.completed, counts.running, counts.waiting], [70 - left.length, 0, left.length]);
-    for (const id of left) assert.deepEqual(outcomes(await call("get-job", { id })), []);
+    for (const id of left) assert.deepEqual(outcomes(await call("get-job", { id })), begun.has(id) ? ["released"] : []);
+  },
+
+  async "shows a run that a stop cut short, which uses no attempt"({ enqueue, start }) {
+    const [id] = await enqueue([ENDLESS], { maxAttempts: 1 });
+    for (const runs of [["released"], ["released", "released"]]) {
+      const worker = start({ grace: "1s" });
+      assert.equal((await worker.saw("start"))[0].attempt, 1);
+      await worker.terminate();
+      const job = await call("get-job", { id });
+      assert.deepEqual([job.state, outcomes(job)], ["waiting", runs]);
+      assert.match(lastError(job), /stop/);
+    }
+  },
+
+  async "leaves no waiting claim behind a gateway that passes no disconnect on"({ enqueue, start, proxy }) {
+    proxy.passesDisconnects = false;
+    const worker = start();
+    await jobIn("completed", (await enqueue(echoes(1)))[0]);
+    const isWaiting = ({ request, status }) => request.wait && status === undefined;
+    await until("a waiting claim", () => proxy.calls.some(isWaiting));
+    await worker.terminate();
+    const [id] = await enqueue(echoes(1), { maxAttempts: 1 });
+    await until("the claim's answer", () => !proxy.calls.some(isWaiting));
+    const job = await call("get-job", { id });
+    assert.deepEqual([job.state, outcomes(job)], ["waiting", []]);
   },
 
   async "lets a job finish within the grace period, and claims no more"({ enqueue, start }) {
@@ -38,7 +64,8 @@ export default {
     assert.equal((await call("get-job", { id: next })).state, "waiting");
   },
 
-  async "gives back what its last claim got unseen"({ enqueue, start, proxy }) {
+  async "gives back what its last claim got unseen, with its share of a rate limit"({ queue, enqueue, start, proxy }) {
+    await call("set-queue", { queue, rateLimit: { count: 1, per: "1h" } });
     const [id] = await enqueue(echoes(1));
     proxy.fault = ({ request }) => (request.wait ? "lose reply" : undefined);
     const worker = start();
@@ -46,6 +73,9 @@ export default {
     await worker.terminate();
     const job = await call("get-job", { id });
     assert.deepEqual([job.state, outcomes(job)], ["waiting", []]);
+    proxy.fault = () => undefined;
+    start();
+    await jobIn("completed", id);
   },
 
   async "waits for a slow answer about a claim that broke as it stopped"({ enqueue, start, proxy }) {
@@ -78,13 +108,13 @@ export default {
     assert.match(worker.log, /after its lease/);
   },
 
-  async "fails a workflow's step that was cut short, so that it is undone"({ queue, start }) {
+  async "releases a workflow's step that was cut short so that it can be undone"({ queue, start }) {
     const steps = [{ name: "charge", queue, payload: ENDLESS, undo: { queue: `${queue}-undo` } }];
     const { id } = await call("start-workflow", { name: queue, steps });
     const worker = start({ grace: "1s" });
     const [started] = await worker.saw("start");
     await worker.terminate();
-    assert.deepEqual(outcomes(await call("get-job", { id: started.id })), ["failed"]);
+    assert.deepEqual(outcomes(await call("get-job", { id: started.id })), ["released"]);
     await call("cancel-workflow", { id });
     await until("the undo job", async () => (await jobsOf(`${queue}-undo`)).length === 1);
   },

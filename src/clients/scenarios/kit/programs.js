@@ -20,15 +20,27 @@ export function prepareWorker(language) {
   if (language === "asyncio") return (settings) => ["python3", here("../workers/worker.py"), settings, "--async"];
   assert.equal(language, "java", "the languages are java, typescript, python and asyncio");
   const library = process.env.DIBS_CLIENT_CLASSPATH;
-  assert(library, "set DIBS_CLIENT_CLASSPATH to the Java client and Jackson");
-  const classes = mkdtempSync(join(tmpdir(), "dibs-scenarios-"));
-  process.on("exit", () => rmSync(classes, { recursive: true }));
+  assert(library, "set DIBS_CLIENT_CLASSPATH to the Java client, Jackson and PostgreSQL's driver");
+  const classes = newFolder();
   const flags = [...QUICK_START.map((flag) => `-J${flag}`), "-proc:none", "-cp", library, "-d", classes];
-  execFileSync(jdk("javac"), [...flags, here("../workers/ScenarioWorker.java")]);
+  execFileSync(jdk("javac"), [...flags, here("../workers/ScenarioWorker.java"), here("../workers/Actions.java")]);
   return (settings) => java(classes + delimiter + library, "ScenarioWorker", settings);
 }
 
-export const PYTHONPATH = here("../../python/src");
+function newFolder() {
+  const folder = mkdtempSync(join(tmpdir(), "dibs-scenarios-"));
+  process.on("exit", () => rmSync(folder, { recursive: true, maxRetries: 3 }));
+  return folder;
+}
+
+/** With DIBS_APP the workers use the packages that are installed for that folder, and else the checkout's. */
+export const WORKER_ENVIRONMENT = {
+  DIBS_MARKS: newFolder(),
+  PYTHONDONTWRITEBYTECODE: "1",
+  ...(process.env.DIBS_APP
+    ? { DIBS_TYPESCRIPT_PACKAGE: join(process.env.DIBS_APP, "node_modules/dibs-client") }
+    : { PYTHONPATH: here("../../python/src") }),
+};
 
 const alive = new Set();
 process.on("exit", () => {
@@ -40,6 +52,7 @@ for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => process.exi
 export class Program {
   lines = [];
   log = "";
+  #events = [];
   #child;
   #status;
 
@@ -56,8 +69,14 @@ export class Program {
     });
   }
 
+  get hasEnded() {
+    return this.#status !== undefined;
+  }
+
+  /** Those of this name, or all. */
   events(name) {
-    return this.lines.map((line) => JSON.parse(line)).filter(({ event }) => event === name);
+    for (const line of this.lines.slice(this.#events.length)) this.#events.push(JSON.parse(line));
+    return this.#events.filter(({ event }) => event === (name ?? event));
   }
 
   /** Returns the events of this name, once there are so many. */

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { Program, PYTHONPATH } from "./programs.js";
+import { ENDLESS, echoes, times } from "./actions.js";
+import { Program, WORKER_ENVIRONMENT } from "./programs.js";
 import { FaultyProxy } from "./proxy.js";
 import { call, DIBS_URL, until } from "./server.js";
 
@@ -13,9 +14,11 @@ export async function play(scenario, commandFor, shared) {
     queue,
     proxy,
     start(settings, env) {
-      const command = commandFor(JSON.stringify({ queues: [queue], ...settings }));
-      workers.push(new Program(command, { DIBS_URL: proxy.url, PYTHONPATH, ...env }));
-      return workers.at(-1);
+      const executor = `${queue}-${workers.length}`;
+      const command = commandFor(JSON.stringify({ queues: [queue], executor, ...settings }));
+      const program = new Program(command, { DIBS_URL: proxy.url, ...WORKER_ENVIRONMENT, ...env });
+      workers.push(Object.assign(program, { executor }));
+      return program;
     },
     async enqueue(payloads, options) {
       const reply = await call("enqueue-batch", { jobs: payloads.map((payload) => ({ queue, payload, ...options })) });
@@ -26,20 +29,16 @@ export async function play(scenario, commandFor, shared) {
     await call("set-queue", { queue, backoff: { initial: "10ms", max: "10ms" } });
     await scenario(scene);
   } catch (cause) {
-    throw new Error(`${cause.message}\n${workers.map((worker) => worker.log.slice(-3000)).join("\n")}`, { cause });
+    const logs = workers.slice(-3).map((worker) => worker.log.replace(/^\s+at .*\n/gm, "").slice(-1500));
+    throw new Error([cause.stack, ...logs].join("\n--- a worker's log ends:\n"));
   } finally {
     await Promise.all(workers.map((worker) => worker.kill()));
     proxy.close();
   }
 }
 
-export const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
-export const echoes = (count) => times(count, (value) => ({ do: "echo", value }));
 export const outcomes = (job) => job.attempts.map((attempt) => attempt.outcome);
 export const lastError = (job) => job.attempts.at(-1).error;
-
-/** Sleeps until it is asked to stop; on a later attempt it returns at once. */
-export const ENDLESS = { do: "sleep", ms: 600_000, once: true };
 
 /**
  * Starts a worker on 60 quick jobs and then 10 endless ones, and returns once an endless one runs.
@@ -51,4 +50,16 @@ export async function turnSlow({ enqueue, start }, settings) {
   const worker = start(settings);
   await until("an endless job to start", () => worker.events("start").some(({ id }) => slow.includes(id)));
   return { worker, quick, slow };
+}
+
+/** The most jobs whose handlers ran at once. Each counts from its `start` until one of the events in `endings`. */
+export function mostAtOnce(events, endings = ["end"]) {
+  const running = new Set();
+  let most = 0;
+  for (const { event, id } of events.toSorted((first, second) => first.at - second.at)) {
+    if (event === "start") running.add(id);
+    if (endings.includes(event)) running.delete(id);
+    most = Math.max(most, running.size);
+  }
+  return most;
 }

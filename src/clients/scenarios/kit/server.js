@@ -5,9 +5,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 export const { DIBS_URL, DIBS_API_KEY } = process.env;
 assert(DIBS_URL && DIBS_API_KEY, "set DIBS_URL, and DIBS_API_KEY to a key with the scope admin");
 
+/** The request is a value, or JSON text. */
 export async function call(name, request, tries = 1) {
   const headers = { authorization: `Bearer ${DIBS_API_KEY}` };
-  const response = await fetch(`${DIBS_URL}/${name}`, { method: "POST", headers, body: JSON.stringify(request) });
+  const body = typeof request === "string" ? request : JSON.stringify(request);
+  const response = await fetch(`${DIBS_URL}/${name}`, { method: "POST", headers, body });
   const reply = await response.json();
   // A loaded machine may be slow to answer.
   const mayRepeat = response.status === 503 && (reply.code !== "unavailable" || /^(get|list|set)-/.test(name));
@@ -18,7 +20,7 @@ export async function call(name, request, tries = 1) {
 
 /** Returns the first truthy value of the check. */
 export async function until(what, check) {
-  const deadline = performance.now() + 60_000;
+  const deadline = performance.now() + 120_000;
   for (let pause = 20; ; pause = Math.min(250, pause * 1.5)) {
     const value = await check();
     if (value) return value;
@@ -39,4 +41,27 @@ export function jobIn(state, id) {
 export async function jobsOf(queue, cursor) {
   const page = await call("list-jobs", { queue, limit: 1000, cursor });
   return page.cursor ? [...page.jobs, ...(await jobsOf(queue, page.cursor))] : page.jobs;
+}
+
+export const countsOf = async (queue) => (await call("get-queue", { queue })).counts;
+
+export const completed = (queue, count) =>
+  until(`${count} completed jobs`, async () => (await countsOf(queue)).completed === count);
+
+async function postsOf(account, cursor) {
+  const page = await call("list-transactions", { account, limit: 1000, cursor });
+  return page.cursor ? [...page.transactions, ...(await postsOf(account, page.cursor))] : page.transactions;
+}
+
+/** The labels of the follow-ups and the posts that a queue's jobs have made, sorted. */
+export async function effectsOf(queue) {
+  return {
+    followUps: (await jobsOf(`${queue}-next`)).map(({ payload }) => payload).sort(),
+    posts: (await postsOf(queue)).map(({ token }) => token).sort(),
+  };
+}
+
+/** Asserts that there is one follow-up and one post for each label, and no other. */
+export async function assertEffects(queue, labels) {
+  assert.deepEqual(await effectsOf(queue), { followUps: labels, posts: labels });
 }

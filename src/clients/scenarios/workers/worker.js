@@ -1,60 +1,17 @@
 // The TypeScript worker that the scenarios drive. README.md has its protocol.
 import { createServer } from "node:http";
-import { setTimeout as sleep } from "node:timers/promises";
-import { Dibs, PermanentError } from "../../typescript/dist/esm/index.js";
+import { act, Dibs, print } from "./actions.js";
 
-const { queues, mode, workers = 1, limit, secret, typed, ...options } = JSON.parse(process.argv[2]);
-const print = (event, fields) => process.stdout.write(`${JSON.stringify({ event, ...fields })}\n`);
+const { queues, mode, workers = 1, limit, secret, typed, watched, ...options } = JSON.parse(process.argv[2]);
 
-const actions = {
-  echo: ({ payload }) => payload.value,
-  async sleep(job) {
-    try {
-      return await sleep(job.payload.ms, "slept", { signal: job.signal });
-    } catch (error) {
-      print("signal", { id: job.id, reason: job.signal.reason.reason });
-      throw error;
-    }
-  },
-  hang: () => new Promise(() => {}),
-  spin({ payload }) {
-    const until = performance.now() + payload.ms;
-    while (performance.now() < until);
-    return "spun";
-  },
-  throw: ({ payload }) => Promise.reject(new Error(payload.message)),
-  odd() {
-    throw Object.create(null);
-  },
-  permanent: ({ payload }) => Promise.reject(new PermanentError(payload.message)),
-  nan: () => Number.NaN,
-  cycle() {
-    const cycle = {};
-    cycle.self = cycle;
-    return cycle;
-  },
-  big: ({ payload }) => "x".repeat(payload.bytes),
-  snooze: (job) => job.snooze("1h"),
-  progress: (job) => job.progress(job.payload.value),
-  async steps(job) {
-    const first = await job.step("first", () => {
-      print("step", { id: job.id });
-      return job.attempt;
-    });
-    if (job.attempt === 1) throw new Error("the first attempt fails after its step");
-    return first;
-  },
-  follow(job) {
-    job.enqueue(job.payload.queue, job.payload.value);
-    job.post({ account: job.payload.account, token: "BTC", side: "buy", quantity: "0.1", unitPrice: "3" });
-  },
-  spawn: (job) => job.spawn({ name: "child", queue: job.payload.queue, payload: { do: "echo", value: 1 } }),
-};
-
-function handle(job) {
+async function handle(job, dibs) {
   print("start", { id: job.id, attempt: job.attempt });
-  if (typed) return job.payload;
-  return job.payload.once && job.attempt > 1 ? "again" : actions[job.payload.do](job);
+  try {
+    if (typed) return job.payload;
+    return job.payload.once && job.attempt > 1 ? "again" : await act(job.payload, { job, dibs });
+  } finally {
+    print("end", { id: job.id });
+  }
 }
 
 function parse({ n }) {
@@ -62,15 +19,34 @@ function parse({ n }) {
   return n;
 }
 
+function watch(worker) {
+  let last;
+  const look = () => {
+    if (worker.state !== last) print("state", { state: worker.state });
+    last = worker.state;
+  };
+  look();
+  setInterval(look, 20).unref();
+}
+
 async function work() {
-  const worker = new Dibs().worker(options);
-  for (const queue of queues) worker.handle(queue, handle, typed ? { parse } : {});
+  const dibs = new Dibs();
+  const worker = dibs.worker(options);
+  for (const queue of queues) worker.handle(queue, (job) => handle(job, dibs), typed ? { parse } : {});
   if (mode === "push") {
     const server = createServer(worker.pushListener(secret));
     return server.listen(0, "127.0.0.1", () => print("listening", { port: server.address().port }));
   }
+  if (watched) watch(worker);
   print("ready");
-  return mode === "drain" ? print("drained", { count: await worker.drain(limit) }) : worker.run();
+  if (mode === "start") return worker.start();
+  try {
+    if (mode === "drain") print("drained", { count: await worker.drain(limit) });
+    else await worker.run();
+  } catch (error) {
+    print("raised", { state: worker.state, failure: String(worker.failure) });
+    throw error;
+  }
 }
 
 await Promise.all(Array.from({ length: workers }, work));

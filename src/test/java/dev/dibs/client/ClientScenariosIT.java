@@ -19,6 +19,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.postgresql.Driver;
 
 /** Starts the suite in src/clients/scenarios, which drives all three libraries' workers. */
 class ClientScenariosIT {
@@ -26,7 +27,7 @@ class ClientScenariosIT {
 
   @BeforeAll
   static void requireNodeAndPython() {
-    Assumptions.assumeTrue(ScriptTools.arePresentFor("the client libraries' scenarios"));
+    Assumptions.assumeTrue(ScriptTools.arePresentFor("the client libraries' scenarios", "psycopg"));
   }
 
   @Test
@@ -49,6 +50,7 @@ class ClientScenariosIT {
           Map.ofEntries(
               Map.entry("DIBS_URL", instance.url()),
               Map.entry("DIBS_API_KEY", KEY),
+              Map.entry("DATABASE_URL", database.url()),
               Map.entry("DIBS_PUSH_PORT", pushPort),
               Map.entry("DIBS_CLIENT_CLASSPATH", classPath()),
               Map.entry("JAVA_HOME", System.getProperty("java.home")));
@@ -59,9 +61,10 @@ class ClientScenariosIT {
     }
   }
 
-  /** The client and Jackson alone, as an application would have them. */
+  /** The client, Jackson and the driver alone, as an application would have them. */
   private static String classPath() {
-    return Stream.of(Dibs.class, ObjectMapper.class, JsonParser.class, JsonProperty.class)
+    return Stream.of(
+            Dibs.class, ObjectMapper.class, JsonParser.class, JsonProperty.class, Driver.class)
         .map(type -> type.getProtectionDomain().getCodeSource().getLocation())
         .map(location -> Path.of(URI.create(location.toString())).toString())
         .collect(Collectors.joining(File.pathSeparator));

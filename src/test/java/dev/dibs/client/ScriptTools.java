@@ -8,19 +8,24 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Node.js and Python, for the tests that run those libraries. */
 public final class ScriptTools {
   private ScriptTools() {}
 
   /** If they are not, it says what is left out, or fails where the tools are required. */
-  public static boolean arePresentFor(String what) {
-    if (arePresent()) {
+  public static boolean arePresentFor(String what, String... pythonModules) {
+    String python =
+        String.join(
+            " with ", Stream.concat(Stream.of("Python 3.10"), Stream.of(pythonModules)).toList());
+    if (arePresent(pythonModules)) {
       return true;
     }
     String message =
-        "Left out: %s, which need Python 3.10, Node.js 20 and `npm ci --prefix src/clients/typescript`"
-            .formatted(what);
+        "Left out: %s, which need %s, Node.js 20 and `npm ci --prefix src/clients/typescript`"
+            .formatted(what, python);
     assertThat(System.getenv("DIBS_TEST_TOOLS")).as(message).isNotEqualTo("required");
     System.out.println(message);
     return false;
@@ -30,9 +35,13 @@ public final class ScriptTools {
     succeed(Map.of(), "npm", "run", "build", "--prefix", "src/clients/typescript");
   }
 
-  private static boolean arePresent() {
+  private static boolean arePresent(String... pythonModules) {
     String oldNode = "process.exit(Number(parseInt(process.versions.node) < 20))";
-    String oldPython = "import sys; sys.exit(sys.version_info < (3, 10))";
+    String oldPython =
+        Stream.of(pythonModules)
+                .map(module -> "import " + module + "; ")
+                .collect(Collectors.joining())
+            + "import sys; sys.exit(sys.version_info < (3, 10))";
     try {
       return Files.exists(Path.of("src/clients/typescript/node_modules/typescript"))
           && run(Map.of(), "node", "-e", oldNode).exitCode() == 0

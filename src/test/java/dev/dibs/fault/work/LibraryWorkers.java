@@ -31,7 +31,7 @@ import java.util.function.Consumer;
 
 /**
  * The client libraries' own workers, each on a queue of its own. Most jobs return their number, and
- * some post and enqueue a follow-up, both without a key.
+ * some enqueue a follow-up and post inside a step, both without a key.
  */
 public final class LibraryWorkers implements Workload {
   private static final int JOBS_A_ROUND = 100;
@@ -126,6 +126,7 @@ public final class LibraryWorkers implements Workload {
             .redirectOutput(Redirect.DISCARD)
             .redirectError(Program.newFolder(language + "-").resolve("worker.log").toFile());
     builder.environment().put("DIBS_URL", balancer.url());
+    builder.environment().put("PYTHONDONTWRITEBYTECODE", "1");
     builder.environment().put("PYTHONPATH", "src/clients/python/src");
     scripts.add(Program.spawn(builder));
   }
@@ -134,20 +135,29 @@ public final class LibraryWorkers implements Workload {
     long serial = history.nextSerial();
     JsonNode payload =
         place % (JOBS_A_ROUND / WITH_EFFECTS) == 0
-            ? obj("do", "follow", "value", serial, "queue", "after-" + queue, "account", queue)
+            ? obj("do", "all", "value", serial, "actions", effects(queue, serial))
             : obj("do", "echo", "value", serial);
     return obj("queue", queue, "key", "j" + serial, "payload", payload);
   }
 
-  /** The two actions as the scenarios' workers have them. */
-  private static Object handle(Job<JsonNode> job) {
+  /** A follow-up, and a post inside a step, as actions of the scenarios' workers. */
+  private static JsonNode effects(String queue, long serial) {
+    JsonNode post = obj("do", "post", "account", queue, "token", "BTC");
+    return arr(
+        obj("do", "enqueue", "queue", "after-" + queue, "value", serial),
+        obj("do", "step", "name", "buy", "actions", arr(post)));
+  }
+
+  /** Does what the scenarios' workers do with these payloads. */
+  private static Object handle(Job<JsonNode> job) throws Exception {
     JsonNode payload = job.payload();
-    if (payload.get("do").asText().equals("follow")) {
-      job.enqueue(new Enqueue(payload.get("queue").asText()).payload(payload.get("value")));
-      job.post(
+    if (payload.has("actions")) {
+      job.enqueue(new Enqueue("after-" + job.queue()).payload(payload.get("value")));
+      Ledger.Post post =
           new Ledger.Post("BTC", Ledger.Side.BUY, new BigDecimal("0.1"))
-              .account(payload.get("account").asText())
-              .unitPrice(new BigDecimal("3")));
+              .account(job.queue())
+              .unitPrice(new BigDecimal("3"));
+      job.step("buy", () -> job.post(post));
     }
     return payload.get("value");
   }

@@ -1,0 +1,138 @@
+// Makes a random handler program, and with it the record of what running it must come to.
+import { all, COMMIT, connect, DIE, echo, firstTime, followUp, post, sql, step, THROW, times } from "../kit/actions.js";
+import { write } from "../kit/database.js";
+
+/**
+ * Each kind of action makes one for a place in a program, and notes in the plan what it must lead to. It gives nothing
+ * where it does not belong. A place knows its `depth` in steps, whether it `takesEffects`, and whether a throw there
+ * `isCaught`. Every mishap happens only the first time it is reached, so a program always gets to its end.
+ *
+ * To add a kind: add it here, to the three programs in workers/, and to `resultOf` if it has a value.
+ */
+const KINDS = {
+  echo: (plan) => echo(plan.label()),
+  pause: (plan) => ({ do: "hang", ms: plan.random.between(1, 40) }),
+  enqueue: (plan, place) => place.takesEffects && followUp(plan.queue, plan.label(plan.followUps)),
+  post: (plan, place) => place.takesEffects && post(plan.queue, plan.label(plan.posts)),
+  step(plan, { depth, isCaught }) {
+    if (depth === 3) return undefined;
+    const retried = plan.random.percent(25);
+    const actions = plan.actions({ depth: depth + 1, takesEffects: true, isCaught: isCaught || retried });
+    plan.steps++;
+    // So few names make repeats common.
+    return { ...step(plan.random.pick(["a", "b"]), ...actions, echo(plan.label())), retried };
+  },
+  checkpoint(plan, place) {
+    const name = plan.label(plan.writes);
+    const actions = [write(plan.queue, name), ...(plan.random.percent(30) ? [KINDS.throw(plan, place)] : [])];
+    return connect({ do: "checkpoint", name, actions }, COMMIT);
+  },
+  throw(plan, { isCaught }) {
+    if (!isCaught) plan.failures++;
+    return firstTime(THROW, plan.label());
+  },
+  snooze: (plan) => firstTime({ do: "snooze", ms: plan.random.between(1, 50) }, plan.label()),
+  die: (plan) => plan.takeMishap("deaths") && firstTime(DIE, plan.label()),
+  // It outlasts the timeout. It may then wake within the grace, or after it with a receipt that no longer holds.
+  hang: (plan) =>
+    plan.takeMishap("hangs") && firstTime({ do: "hang", ms: plan.random.pick([2500, 4000]) }, plan.label()),
+};
+const WEIGHTS = {
+  echo: 1,
+  pause: 3,
+  enqueue: 3,
+  post: 3,
+  step: 6,
+  checkpoint: 1,
+  throw: 2,
+  snooze: 1,
+  die: 1,
+  hang: 1,
+};
+const WEIGHTED = Object.entries(WEIGHTS).flatMap(([kind, weight]) => times(weight, () => KINDS[kind]));
+
+/** Each ending gives a program's last actions, and sets what the job must then be. */
+const ENDINGS = {
+  returns: () => [],
+  commits(plan, place) {
+    plan.result = plan.label();
+    const inside = [write(plan.queue, plan.label(plan.finalWrites)), KINDS.enqueue(plan, { takesEffects: true })];
+    if (plan.random.percent(50)) inside.push(KINDS.post(plan, { takesEffects: true }));
+    const rollBack = () => ++plan.failures && firstTime(sql("rollback"), plan.label());
+    const mishap = plan.random.pick([KINDS.throw, KINDS.die, rollBack, rollBack, KINDS.echo])(plan, place);
+    const after = plan.random.percent(25) ? [THROW] : [];
+    return [connect({ do: "complete", value: plan.result }, ...inside, ...(mishap ? [mishap] : []), COMMIT), ...after];
+  },
+  neverCommits: (plan) => plan.doom(2, connect({ do: "complete" }, write(plan.queue, plan.label(plan.finalWrites)))),
+  throws: (plan) => plan.doom(2, THROW),
+  givesUp: (plan) => plan.doom(1, { do: "permanent", message: "as planned" }),
+  unstorable: (plan) => plan.doom(1, { do: "nan" }),
+  poison: (plan) => plan.doom(3, DIE),
+};
+const USUAL_ENDINGS = [
+  ...times(10, () => "returns"),
+  ...times(5, () => "commits"),
+  "neverCommits",
+  "throws",
+  "givesUp",
+  "unstorable",
+];
+
+function resultOf(action) {
+  if (action.do === "all" || action.do === "step") return action.actions.map(resultOf).filter(Boolean);
+  return action.do === "echo" ? action.value : undefined;
+}
+
+export class Plan {
+  state = "completed";
+  /** The attempts that fail on the way to the ending, and then the runs of the ending itself. */
+  failures = 0;
+  endings = 1;
+  steps = 0;
+  /** Whether it dies or hangs by its own doing. */
+  hasMishap = false;
+  /** The labels of what exists exactly once if the job completes. Else only `writes` may exist, at most once. */
+  followUps = [];
+  posts = [];
+  finalWrites = [];
+  writes = [];
+  #labels = 0;
+  #mishaps;
+
+  /** The mishaps are how many `deaths` and `hangs` the round has left to give out. */
+  constructor({ name, queue, random, mishaps, ending = random.pick(USUAL_ENDINGS) }) {
+    Object.assign(this, { name, queue, random, ending });
+    this.#mishaps = mishaps;
+    // A job that completes in its own transaction can have effects only inside steps.
+    const place = { depth: 0, takesEffects: !/commits/i.test(ending), isCaught: false };
+    this.payload = all(...this.actions(place), ...ENDINGS[ending](this, place));
+    this.result ??= resultOf(this.payload);
+  }
+
+  /** A label that nothing else in the round has. It is added to the list, if one is given. */
+  label(list) {
+    const label = `${this.name}.${++this.#labels}`;
+    list?.push(label);
+    return label;
+  }
+
+  actions(place) {
+    return times(this.random.between(1, 4 - place.depth), () => this.random.pick(WEIGHTED)(this, place)).filter(
+      Boolean,
+    );
+  }
+
+  takeMishap(kind) {
+    const isLeft = this.#mishaps[kind] > 0;
+    if (isLeft) {
+      this.#mishaps[kind]--;
+      this.hasMishap = true;
+    }
+    return isLeft;
+  }
+
+  doom(endings, action) {
+    Object.assign(this, { state: "failed", endings });
+    return [action];
+  }
+}
