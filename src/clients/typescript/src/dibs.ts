@@ -1,13 +1,13 @@
-import * as http from "node:http";
-import * as https from "node:https";
 import type { Duration, Enqueued } from "./generated/api.js";
 import { Functions } from "./generated/functions.js";
+import { isRepeatable } from "./generated/repeatable.js";
 import type { EnqueueOptions } from "./job.js";
 import { InTransaction, type Queryable } from "./transaction.js";
-import { isPassing, isRepeatable, replyOf, retrying, type Send } from "./wire/calls.js";
-import { type Endpoint, poster } from "./wire/http.js";
+import { millis } from "./wire/duration.js";
+import { toJson } from "./wire/json.js";
+import { isPassing, retrying } from "./wire/retrying.js";
+import { Server } from "./wire/server.js";
 import { currentTraceparent } from "./wire/tracing.js";
-import { millis, toJson } from "./wire/values.js";
 import { Worker, type WorkerOptions } from "./worker.js";
 
 /** Longer than any call may wait at the server. */
@@ -24,9 +24,8 @@ export interface DibsOptions {
 
 /** A client of one Dibs deployment. Share it: it keeps its connections, and needs no closing. */
 export class Dibs extends Functions {
-  readonly #endpoint: Endpoint;
+  readonly #server: Server;
   readonly #retryForMs: number;
-  readonly #send: Send;
 
   constructor(options: DibsOptions = {}) {
     super();
@@ -38,10 +37,8 @@ export class Dibs extends Functions {
     const url = (parsed.origin + parsed.pathname).replace(/\/+$/, "");
     const apiKey = (options.apiKey ?? process.env.DIBS_API_KEY)?.trim();
     if (apiKey && !/^[ -~]+$/.test(apiKey)) throw new TypeError("an API key may hold only printable ASCII");
-    this.#endpoint = { url, apiKey };
+    this.#server = new Server({ url, apiKey });
     this.#retryForMs = millis("retryFor", options.retryFor ?? "10s");
-    const post = poster(parsed.protocol === "https:" ? https : http, this.#endpoint);
-    this.#send = async (name, body, options) => replyOf(url, await post(name, body, options));
   }
 
   /** Enqueues a job. Give it a `key`, and the call is repeated if its reply is lost. */
@@ -55,7 +52,7 @@ export class Dibs extends Functions {
     const options = { timeoutMs: CALL_TIMEOUT_MS, traceparent: currentTraceparent() };
     const deadline = performance.now() + this.#retryForMs;
     return retrying(
-      () => this.#send<Reply>(name, body, options),
+      () => this.#server.send<Reply>(name, body, options),
       (error) =>
         isPassing(error) &&
         performance.now() + error.retryAfterMs < deadline &&
@@ -64,7 +61,7 @@ export class Dibs extends Functions {
   }
 
   worker(options: WorkerOptions = {}): Worker {
-    return new Worker(this.#endpoint, this.#send, options);
+    return new Worker(this.#server, options);
   }
 
   /** Calls that join the open transaction of a node-postgres client on Dibs' database. */

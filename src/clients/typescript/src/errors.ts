@@ -1,3 +1,5 @@
+import { inspect } from "node:util";
+
 // An application can load both the ESM and the CommonJS build, so instanceof goes by a shared mark.
 function recognizeAcrossBuilds(type: abstract new (...parameters: never[]) => Error, name: string): void {
   const mark = Symbol.for(`dibs-client.${name}`);
@@ -41,7 +43,15 @@ export class DibsError extends Error {
 recognizeAcrossBuilds(DibsError, "DibsError");
 
 /** Thrown by a handler, it fails the job for good, whatever attempts are left. */
-export class PermanentError extends Error {}
+export class PermanentError extends Error {
+  /** Says that the attempt changed nothing. A workflow does not undo a step whose every attempt says so. */
+  readonly noEffect: boolean;
+
+  constructor(message?: string, options: { noEffect?: boolean | undefined; cause?: unknown } = {}) {
+    super(message, options);
+    this.noEffect = options.noEffect ?? false;
+  }
+}
 recognizeAcrossBuilds(PermanentError, "PermanentError");
 
 export type StopReason = "cancelled" | "claim_lost" | "timed_out" | "stopping";
@@ -53,3 +63,19 @@ export class JobStopped extends Error {
   }
 }
 recognizeAcrossBuilds(JobStopped, "JobStopped");
+
+/** The text of what was thrown, with no stack. */
+export const messageOf = (thrown: unknown): string => describe(thrown, true);
+
+/** An error's stack and causes. Its other properties are left out, since they often hold requests and their keys. */
+export function describe(thrown: unknown, brief = false, depth = 0): string {
+  try {
+    const { stack, message, cause } = Object(thrown);
+    if (typeof stack !== "string") return typeof thrown === "string" && thrown ? thrown : inspect(thrown);
+    if (brief) return String(message);
+    const text = stack.includes(message) ? stack : `${message}\n${stack}`;
+    return cause === undefined || depth === 5 ? text : `${text}\nCaused by: ${describe(cause, false, depth + 1)}`;
+  } catch {
+    return "something was thrown that could not be read";
+  }
+}

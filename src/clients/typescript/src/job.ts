@@ -48,7 +48,11 @@ export interface Job<Payload = unknown> {
   readonly signal: AbortSignal;
   readonly stopReason: StopReason | undefined;
 
-  /** Runs `step` unless a checkpoint has its value. Returns the value as stored, so after a trip through JSON. */
+  /**
+   * Runs `step` unless a checkpoint has its value. Returns the value as stored, so after a trip through JSON. What the
+   * step enqueues, posts or spawns is kept with its checkpoint. A name that is used again is another step, as in
+   * `send#2`, and a step inside a step is `outer/inner`. Calls of one name must not overlap.
+   */
   step<Value>(name: string, step: () => Value | Promise<Value>): Promise<Value>;
   /** Stores up to 4 KiB for readers of the job. It is dropped if Dibs is away. */
   progress(value: unknown): Promise<void>;

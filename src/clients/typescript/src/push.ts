@@ -1,13 +1,20 @@
 import { createHmac, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { DibsError } from "./errors.js";
+import type { Heartbeat } from "./generated/api.js";
 import { Attempt, type Claimed, type Route } from "./loop/attempt.js";
-import { fieldsOf, type Outcome } from "./loop/outcome.js";
-import { isOutage, parseObject, retrying, type Send } from "./wire/calls.js";
+import { fieldsOf, insteadOf, NOT_COMMITTED, type Outcome } from "./loop/outcome.js";
+import { type Settings, warnOf } from "./loop/settings.js";
+import { parseObject } from "./wire/json.js";
+import { isOutage, retrying } from "./wire/retrying.js";
+import type { Send } from "./wire/server.js";
 
 const TOLERANCE_SECONDS = 300;
 /** More than Dibs ever sends. */
 const LARGEST_BODY = 8 * 1024 * 1024;
+/** How long a call waits out an outage, while Dibs waits for the reply to its push. */
 const PATIENCE_MS = 10_000;
+const LARGEST_RESULT = 1024 * 1024;
 
 type Header = (name: string) => string | null | undefined;
 type Answer = [status: number, body: string];
@@ -24,7 +31,7 @@ export class PushReceiver {
     secrets: string[],
     private readonly routes: ReadonlyMap<string, Route>,
     private readonly send: Send,
-    private readonly logger: { warn(message: string): void },
+    private readonly settings: Settings,
   ) {
     if (secrets.length === 0) throw new TypeError("a push handler needs the queue's secret");
     this.#keys = secrets.map((secret) => {
@@ -56,27 +63,48 @@ export class PushReceiver {
     if (!claimed) return [400, "the body is not a job"];
     const route = this.routes.get(claimed.queue);
     if (!route) return [404, `there is no handler for the queue ${claimed.queue}`];
-    const outcome = await new Attempt(claimed, this.send, PATIENCE_MS).run(route);
-    if (outcome.kind === "fail")
-      this.logger.warn(`dibs: job ${claimed.id} in ${claimed.queue} failed: ${outcome.error}`);
-    return this.#report(claimed.receipt, outcome);
+    const attempt = new Attempt(claimed, this.send, PATIENCE_MS);
+    return this.#report(attempt, await attempt.run(route, this.settings.graceMs));
   }
 
-  /** A result or an ordinary failure travels in the reply. Anything else is a call, after which the reply is moot. */
-  async #report(receipt: string, outcome: Outcome): Promise<Answer> {
-    if (outcome.kind === "complete" && !outcome.effects) return [200, outcome.result ?? ""];
-    if (outcome.kind === "fail" && outcome.retry) return [500, outcome.error];
+  /** A result or an ordinary failure travels in the reply. Anything else is a call, and Dibs then ignores the reply. */
+  async #report(attempt: Attempt, outcome: Outcome): Promise<Answer> {
     if (outcome.kind === "lost") return [409, "the claim was lost"];
-    const deadline = performance.now() + PATIENCE_MS;
+    if (outcome.kind === "own") {
+      return (await this.#mayStillHold(attempt.receipt)) ? this.#report(attempt, NOT_COMMITTED) : [200, ""];
+    }
+    if (outcome.kind === "fail") {
+      warnOf(this.settings, attempt, `failed: ${outcome.error}`);
+      if (outcome.retry && !outcome.crashed) return [500, outcome.error];
+    }
+    if (outcome.kind === "complete" && !outcome.effects) {
+      const { result = "" } = outcome;
+      if (Buffer.byteLength(result) <= LARGEST_RESULT) return [200, result];
+    }
     try {
-      await retrying(
-        () => this.send(outcome.kind, `{${fieldsOf(receipt, outcome)}}`, { timeoutMs: PATIENCE_MS }),
-        (error) => isOutage(error) && performance.now() + error.retryAfterMs < deadline,
-      );
+      await this.#call(outcome.kind, `{${fieldsOf(attempt.receipt, outcome)}}`);
       return [200, ""];
     } catch (error) {
+      const instead = error instanceof DibsError && insteadOf(outcome, error);
+      if (instead) return this.#report(attempt, instead);
       return [500, `could not ${outcome.kind} the job: ${error}\n${outcome.kind === "fail" ? outcome.error : ""}`];
     }
+  }
+
+  /** In doubt the answer is yes, since a reply that fails the attempt changes nothing once the job is completed. */
+  #mayStillHold(receipt: string): Promise<boolean> {
+    return this.#call<Heartbeat>("heartbeat", JSON.stringify({ receipts: [receipt] })).then(
+      ({ claims }) => claims[0]?.held !== false,
+      () => true,
+    );
+  }
+
+  #call<Reply>(name: string, body: string): Promise<Reply> {
+    const deadline = performance.now() + PATIENCE_MS;
+    return retrying(
+      () => this.send<Reply>(name, body, { timeoutMs: PATIENCE_MS }),
+      (error) => isOutage(error) && performance.now() + error.retryAfterMs < deadline,
+    );
   }
 
   #isSigned(header: Header, body: Buffer): boolean {

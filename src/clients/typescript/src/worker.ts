@@ -1,16 +1,20 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { hostname } from "node:os";
+import { describe } from "./errors.js";
 import type { Duration } from "./generated/api.js";
 import type { Handler, HandlerOptions } from "./job.js";
 import type { Route } from "./loop/attempt.js";
-import { type Settings, WorkLoop } from "./loop/work-loop.js";
+import type { Settings } from "./loop/settings.js";
+import { type Mode, WorkLoop } from "./loop/work-loop.js";
 import { PushReceiver } from "./push.js";
-import type { Send } from "./wire/calls.js";
-import type { Endpoint } from "./wire/http.js";
-import { millis } from "./wire/values.js";
+import { millis } from "./wire/duration.js";
+import type { Server } from "./wire/server.js";
 
 const MOST_QUEUES = 50;
 const SIGNALS = ["SIGTERM", "SIGINT"] as const;
+
+/** `away` means that the worker cannot reach Dibs, and keeps trying. */
+export type WorkerState = "new" | "running" | "away" | "stopping" | "stopped" | "failed";
 
 export interface WorkerOptions {
   /** How many handlers run at once. By default 1. */
@@ -21,7 +25,7 @@ export interface WorkerOptions {
   prefetch?: number | undefined;
   /** How long a handler may run. By default for ever. */
   timeout?: Duration | undefined;
-  /** How long a stop waits for running handlers. By default 20s. */
+  /** How long a handler has to end, after a stop or after its timeout. By default 20s. */
   grace?: Duration | undefined;
   /** The worker's name in Dibs. By default its host and process id. */
   executor?: string | undefined;
@@ -36,7 +40,7 @@ const stoppedBySignal = new Set<WorkLoop>();
 
 function stopAll(): void {
   for (const loop of stoppedBySignal) {
-    loop.stop();
+    loop.lifetime.stop();
     stopOnSignal(loop, false);
   }
 }
@@ -57,17 +61,17 @@ function atLeast(least: number, name: string, value: number): number {
 
 /** Runs a handler for each of its queues. Get one from `dibs.worker()`. */
 export class Worker {
-  readonly #endpoint: Endpoint;
-  readonly #send: Send;
+  readonly #server: Server;
   readonly #settings: Settings;
   readonly #timeout: Duration | undefined;
   readonly #routes = new Map<string, Route>();
-  #current: { loop: WorkLoop; done: Promise<number> } | undefined;
+  #lastLoop: WorkLoop | undefined;
+  #running: Promise<number> | undefined;
 
   /** @internal */
-  constructor(endpoint: Endpoint, send: Send, options: WorkerOptions) {
-    this.#endpoint = endpoint;
-    this.#send = send;
+  constructor(server: Server, options: WorkerOptions) {
+    const logger = options.logger ?? console;
+    this.#server = server;
     this.#timeout = options.timeout;
     this.#settings = {
       concurrency: atLeast(1, "concurrency", options.concurrency ?? 1),
@@ -76,12 +80,32 @@ export class Worker {
       graceMs: millis("grace", options.grace ?? "20s"),
       executor: options.executor ?? `${hostname()}-${process.pid}`,
       maxHeld: options.maxHeld,
-      logger: options.logger ?? console,
+      warn(message) {
+        try {
+          logger.warn(`dibs: ${message}`);
+        } catch {
+          // A broken logger must not keep a job from being reported.
+        }
+      },
     };
   }
 
+  get state(): WorkerState {
+    const loop = this.#lastLoop;
+    if (!loop) return "new";
+    if (loop.lifetime.failure) return "failed";
+    if (!this.#running) return "stopped";
+    if (loop.lifetime.isStopping) return "stopping";
+    return loop.link.isAway ? "away" : "running";
+  }
+
+  /** Why the state is `failed`. */
+  get failure(): Error | undefined {
+    return this.#lastLoop?.lifetime.failure;
+  }
+
   handle<Payload = unknown>(queue: string, handler: Handler<Payload>, options: HandlerOptions<Payload> = {}): this {
-    if (this.#current) throw new Error("handlers cannot be added while the worker runs");
+    if (this.#running) throw new Error("handlers cannot be added while the worker runs");
     if (this.#routes.has(queue)) throw new Error(`the queue ${queue} already has a handler`);
     if (this.#routes.size === MOST_QUEUES) throw new RangeError(`a worker serves at most ${MOST_QUEUES} queues`);
     const timeout = options.timeout ?? this.#timeout;
@@ -93,21 +117,32 @@ export class Worker {
 
   /**
    * Works until `stop()`, SIGTERM or SIGINT, and outlasts outages. It rejects if Dibs refuses the worker, as for a
-   * wrong key. With `signals: false` it leaves the process's signals alone.
+   * wrong key, or if the worker can work no more. With `signals: false` it leaves the process's signals alone.
    */
   async run({ signals = true }: { signals?: boolean } = {}): Promise<void> {
-    await this.#work(false, signals);
+    await this.#work({}, signals);
+  }
+
+  /**
+   * Works in the background until `stop()`, and leaves signals alone. No caller waits to hear of a refused key, so the
+   * worker is `away` until the key works again. Watch `state` in a health check.
+   */
+  start(): this {
+    this.#work({ outlastsRefusedKey: true }).catch((error) => {
+      this.#settings.warn(`the worker has failed: ${describe(error)}`);
+    });
+    return this;
   }
 
   /** Works until no job is due, or for the limit, after which it stops as `stop()` does. Returns the attempts run. */
   async drain(limit?: Duration): Promise<number> {
-    return this.#work(true, false, limit === undefined ? undefined : millis("the limit", limit));
+    return this.#work({ drains: true, limitMs: limit === undefined ? undefined : millis("the limit", limit) });
   }
 
   /** Claims no more, releases what has not begun, and gives the rest the grace period. Resolves when all is done. */
   async stop(): Promise<void> {
-    this.#current?.loop.stop();
-    await this.#current?.done.catch(() => "run() reports it");
+    this.#lastLoop?.lifetime.stop();
+    await this.#running?.catch(() => "run() and `failure` report it");
   }
 
   /** Runs the handlers on pushed jobs, for frameworks of the Fetch API. Any of the secrets may have signed a job. */
@@ -121,19 +156,19 @@ export class Worker {
   }
 
   #receiver(secrets: string[]): PushReceiver {
-    return new PushReceiver(secrets, this.#routes, this.#send, this.#settings.logger);
+    return new PushReceiver(secrets, this.#routes, this.#server.send, this.#settings);
   }
 
-  async #work(drain: boolean, signals: boolean, limitMs?: number): Promise<number> {
-    if (this.#current) throw new Error("the worker is already running");
+  #work(mode: Mode, signals = false): Promise<number> {
+    if (this.#running) throw new Error("the worker is already running");
     if (this.#routes.size === 0) throw new Error("the worker has no handler");
-    const loop = new WorkLoop(this.#endpoint, this.#settings, this.#routes);
+    const loop = new WorkLoop(this.#server, this.#settings, this.#routes, mode);
     stopOnSignal(loop, signals);
-    const done = loop.run(drain, limitMs).finally(() => {
+    this.#lastLoop = loop;
+    this.#running = loop.run().finally(() => {
       stopOnSignal(loop, false);
-      this.#current = undefined;
+      this.#running = undefined;
     });
-    this.#current = { loop, done };
-    return done;
+    return this.#running;
   }
 }

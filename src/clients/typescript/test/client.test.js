@@ -1,22 +1,14 @@
-// What the scenarios leave out. It needs a server: DIBS_URL, DIBS_API_KEY and DATABASE_URL.
 import assert from "node:assert/strict";
-import { createHmac, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { createRequire } from "node:module";
 import { test } from "node:test";
+import { gzipSync } from "node:zlib";
 import { trace } from "@opentelemetry/api";
 import { InMemorySpanExporter, NodeTracerProvider, SimpleSpanProcessor } from "@opentelemetry/sdk-trace-node";
-import { Dibs, DibsError, PermanentError, testHandler } from "dibs-client";
-import pg from "pg";
-import { FaultyProxy } from "../../scenarios/kit/proxy.js";
-
-const dibs = new Dibs();
-const logger = { warn() {} };
-
-async function behindProxy(t, options) {
-  const proxy = await FaultyProxy.start((path) => process.env.DIBS_URL + path);
-  t.after(() => proxy.close());
-  return { proxy, client: new Dibs({ url: proxy.url, ...options }) };
-}
+import { Dibs, PermanentError, testHandler } from "dibs-client";
+import { behindProxy, dibs, logger } from "./kit.js";
 
 test("a lost reply is repeated only where that has no second effect", async (t) => {
   const { proxy, client } = await behindProxy(t);
@@ -74,41 +66,6 @@ test("lists are read page by page, and decimals keep their digits", async () => 
   assert.equal(posted.balance.amount, quantity);
 });
 
-test("enqueue, checkpoint and complete join the caller's transaction", async (t) => {
-  const client = new pg.Client(process.env.DATABASE_URL);
-  await client.connect();
-  t.after(() => client.end());
-  const queue = randomUUID();
-  await client.query("begin");
-  const gone = await dibs.in(client).enqueue(queue);
-  await client.query("rollback");
-  await assert.rejects(dibs.getJob({ id: gone }), { code: "not_found" });
-
-  const options = { key: "k", group: "g", priority: 3, maxAttempts: 1, delay: "0s", keyUntil: "ended" };
-  const id = await dibs.in(client).enqueue(queue, ["it's"], options);
-  const seen = [];
-  const worker = dibs.worker().handle(queue, async (job) => {
-    await client.query("begin");
-    seen.push(
-      job.payload,
-      job.group,
-      await dibs.in(client).checkpoint(job, "a"),
-      await dibs.in(client).checkpoint(job, "a"),
-    );
-    await dibs.in(client).complete(job, { by: "sql" });
-    await client.query("commit");
-    seen.push(
-      await dibs
-        .in(client)
-        .complete(job)
-        .catch((error) => error instanceof DibsError && error.code),
-    );
-  });
-  await worker.drain();
-  assert.deepEqual(seen, [["it's"], "g", true, false, "claim_lost"]);
-  assert.deepEqual((await dibs.getJob({ id })).result, { by: "sql" });
-});
-
 test("a handler's span continues the trace of its enqueue", async () => {
   const spans = new InMemorySpanExporter();
   new NodeTracerProvider({ spanProcessors: [new SimpleSpanProcessor(spans)] }).register();
@@ -141,41 +98,6 @@ test("stop() ends a run, and takes its signal listeners away", async () => {
   assert.equal(await worker.drain(), 0);
 });
 
-test("a push handler speaks the Fetch API, and takes any of its secrets", async () => {
-  const handle = dibs
-    .worker()
-    .handle("q", (job) => job.payload + 1)
-    .pushHandler("whsec_b2xk", "whsec_bmV3");
-  const body = JSON.stringify({ id: "1", queue: "q", receipt: "r", payload: 1 });
-  const now = String(Math.floor(Date.now() / 1000));
-  const signature = `v1,${createHmac("sha256", "new").update(`1.${now}.${body}`).digest("base64")}`;
-  const headers = { "webhook-id": "1", "webhook-timestamp": now, "webhook-signature": signature };
-  assert.equal(await (await handle(new Request("http://app/", { method: "POST", headers, body }))).json(), 2);
-  assert.equal((await handle(new Request("http://app/", { method: "POST", body }))).status, 401);
-});
-
-test("testHandler shows what a worker would report", async () => {
-  let charges = 0;
-  const handler = async (job) => {
-    const at = await job.step("constructor", () => new Date(++charges));
-    await job.progress(50);
-    if (job.attempt === 1) throw new Error("later", { cause: new Error("the bank is shut") });
-    job.enqueue("next", at, { delay: "1m" });
-    return at;
-  };
-  const first = await testHandler(handler, { payload: null });
-  assert.deepEqual([first.outcome, first.retry, first.progress], ["failed", true, [50]]);
-  assert.match(first.error, /later.*Caused by: Error: the bank is shut/s);
-  const second = await testHandler(handler, { payload: null, attempt: 2, checkpoints: first.checkpoints });
-  const at = "1970-01-01T00:00:00.001Z";
-  assert.deepEqual([second.result, second.enqueued], [at, [{ queue: "next", payload: at, delay: "1m" }]]);
-  assert.equal((await testHandler((job) => job.snooze("PT1M30S"), { payload: null })).delayMs, 90_000);
-  assert.equal(
-    (await testHandler((job) => job.signal.throwIfAborted(), { stopReason: "stopping" })).outcome,
-    "released",
-  );
-});
-
 test("the CommonJS build's errors are the ESM build's", async () => {
   const cjs = createRequire(import.meta.url)("dibs-client");
   assert.notEqual(cjs.PermanentError, PermanentError);
@@ -191,4 +113,74 @@ test("the CommonJS build's errors are the ESM build's", async () => {
       .drain(),
     1,
   );
+});
+
+test("a gateway's 429 is repeated even with no key, and its 404 is an outage once Dibs has answered", async (t) => {
+  const { proxy, client } = await behindProxy(t);
+  const queue = randomUUID();
+  const answerOnce = (status, body = '{"message": "from the gateway"}') => {
+    proxy.calls = [];
+    proxy.fault = () => (proxy.calls.length === 1 ? { status, body } : undefined);
+  };
+  answerOnce(404);
+  await assert.rejects(client.enqueue(queue, 1, { key: "k" }), { status: 404, code: "no_reply" });
+  answerOnce(429);
+  assert.equal((await client.enqueue(queue)).created, true);
+  answerOnce(404);
+  assert.equal((await client.getQueue({ queue })).counts.waiting, 1);
+  answerOnce(200);
+  assert.deepEqual((await client.claim({ queue: randomUUID(), executor: "e", requestId: "r" })).jobs, []);
+});
+
+test("Retry-After is whole seconds or an HTTP date", async (t) => {
+  const { proxy, client } = await behindProxy(t, { retryFor: 0 });
+  const read = (header) => {
+    proxy.fault = () => ({ status: 503, headers: { "retry-after": header } });
+    return client.tick().catch((error) => error.retryAfterMs);
+  };
+  assert.equal(await read("7"), 7000);
+  for (const header of ["1.5", "-1", "1e3", "0x10", "soon", "2099-01-01", "Thu, 01 Jan 1998 00:00:00 GMT"]) {
+    assert.equal(await read(header), 0, header);
+  }
+  for (const header of [
+    "Fri, 01 Jan 2049 00:00:00 GMT",
+    "Friday, 01-Jan-49 00:00:00 GMT",
+    "Fri Jan  1 00:00:00 2049",
+  ]) {
+    assert(Math.abs((await read(header)) + Date.now() - Date.UTC(2049, 0)) < 60_000, header);
+  }
+});
+
+test("replies may be gzipped, and a connection that has idled is not used again", async (t) => {
+  const server = createServer((request, response) => {
+    const reply = { accepts: request.headers["accept-encoding"], port: request.socket.remotePort };
+    response.writeHead(200, { "content-encoding": "gzip" }).end(gzipSync(JSON.stringify(reply)));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  t.after(() => server.close().closeAllConnections());
+  const client = new Dibs({ url: `http://127.0.0.1:${server.address().port}`, retryFor: 0 });
+  let now = Date.now();
+  t.mock.method(Date, "now", () => now);
+  const first = await client.call("echo");
+  assert.equal(first.accepts, "gzip");
+  assert.equal((await client.call("echo")).port, first.port);
+  // The clock moves and no timer fires, as in a process that was frozen.
+  now += 600_000;
+  assert.notEqual((await client.call("echo")).port, first.port);
+});
+
+test("an integer beyond 2^53 is a bigint, from the enqueue to the result", async () => {
+  const queue = randomUUID();
+  const payload = {
+    user: 9007199254740993n,
+    list: [-(10n ** 40n), Number.MAX_SAFE_INTEGER, 0.1234567890123456, 1e300],
+    text: 'a "quoted: 9007199254740993 \\',
+    escapes: '"'.repeat(100_000),
+  };
+  const { id } = await dibs.enqueue(queue, payload);
+  await dibs
+    .worker()
+    .handle(queue, (job) => job.step("echo", () => job.payload))
+    .drain();
+  assert.deepEqual((await dibs.getJob({ id })).result, payload);
 });

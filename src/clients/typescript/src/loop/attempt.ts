@@ -1,15 +1,19 @@
-import { inspect } from "node:util";
-import { DibsError, JobStopped, PermanentError, type StopReason } from "../errors.js";
+import { AsyncResource } from "node:async_hooks";
+import { DibsError, describe, JobStopped, messageOf, PermanentError, type StopReason } from "../errors.js";
 import type { Duration, PostRequest, StepRequest } from "../generated/api.js";
 import type { EnqueueOptions, Handler, Job, WorkflowContext } from "../job.js";
-import { isOutage, REPLY_TIMEOUT_MS, retrying, type Send } from "../wire/calls.js";
+import { LONGEST_TIMER_MS, millis } from "../wire/duration.js";
+import type { SendOptions } from "../wire/http.js";
+import { toJson } from "../wire/json.js";
+import { isOutage, retrying } from "../wire/retrying.js";
+import { REPLY_TIMEOUT_MS, type Send } from "../wire/server.js";
 import { continuingTrace } from "../wire/tracing.js";
-import { millis, toJson } from "../wire/values.js";
-import { failure, notStored, type Outcome, stopped } from "./outcome.js";
+import { failure, notStored, type Outcome } from "./outcome.js";
+import { Steps } from "./steps.js";
+import { TimeLimit } from "./time-limit.js";
 
-/** How long a handler has to end once it has been cut off. */
-const WIND_DOWN_MS = 1000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+/** The least time that a handler has to end once it has been asked to. */
+export const WIND_DOWN_MS = 1000;
 const NOT_BOTH = "job.enqueue, job.post and job.spawn cannot commit with a job that is completed in a transaction";
 
 /** A job as a claim returns it. */
@@ -19,6 +23,8 @@ export interface Claimed {
   receipt: string;
   payload?: unknown;
   checkpoints?: Record<string, unknown>;
+  tentative?: boolean;
+  alone?: boolean;
 }
 
 type Fields = Record<string, unknown>;
@@ -28,6 +34,13 @@ export interface Route {
   parse?: ((payload: unknown) => unknown) | undefined;
   timeoutMs?: number | undefined;
 }
+
+const RUNNING = Symbol.for("dibs-client.runningAttempts");
+const shared = globalThis as { [RUNNING]?: Map<string, Attempt> };
+shared[RUNNING] ??= new Map();
+
+/** By receipt, so that a transaction finds the attempt even from a copy of the job, or from the library's other build. */
+export const runningAttempts: Map<string, Attempt> = shared[RUNNING];
 
 /** A claimed job: what its handler has done so far, and how that becomes an outcome. */
 export class Attempt implements Job {
@@ -42,15 +55,16 @@ export class Attempt implements Job {
 
   readonly #send: Send;
   readonly #patienceMs: number;
-  #checkpoints: Record<string, unknown> | undefined;
-  #effects: Record<string, string[]> | undefined;
+  readonly #checkpoints: Record<string, unknown> | undefined;
+  #stepsIfUsed: Steps | undefined;
   #controller: AbortController | undefined;
   #stopReason: StopReason | undefined;
   #snoozeMs: number | undefined;
-  #endsElsewhere = false;
+  #own: { kind: "own"; result: string | undefined } | undefined;
+  #timeLimit: TimeLimit | undefined;
   #ended = false;
-  #abandon: (() => void) | undefined;
-  #windDown: NodeJS.Timeout | undefined;
+  #abandonIn: ((delayMs: number) => void) | undefined;
+  #leftRunning: Promise<void> | undefined;
 
   /** The patience is how long a checkpoint waits out an outage. */
   constructor(claimed: Claimed, send: Send, patienceMs = Number.POSITIVE_INFINITY) {
@@ -75,24 +89,25 @@ export class Attempt implements Job {
     return this.#controller.signal;
   }
 
-  async step<Value>(name: string, step: () => Value | Promise<Value>): Promise<Value> {
-    if (this.#checkpoints && Object.hasOwn(this.#checkpoints, name)) return this.#checkpoints[name] as Value;
-    if (this.#stopReason) throw new JobStopped(this.#stopReason);
-    const body = toJson({ receipt: this.receipt, name, value: await step() });
-    const deadline = performance.now() + this.#patienceMs;
-    const { value = null } = await retrying(
-      () => this.#call<{ value?: unknown }>("checkpoint", body, REPLY_TIMEOUT_MS),
-      (error) => isOutage(error) && !this.#stopReason && !this.#ended && performance.now() < deadline,
-    );
-    this.#checkpoints = { ...this.#checkpoints, [name]: value };
-    return value as Value;
+  /** Whether the handler has completed the job in a transaction of its own, committed or not. */
+  get completesItself(): boolean {
+    return this.#own !== undefined;
+  }
+
+  /** If the attempt ended without its handler, this resolves when the handler ends after all. */
+  get leftRunning(): Promise<void> | undefined {
+    return this.#leftRunning;
+  }
+
+  step<Value>(name: string, step: () => Value | Promise<Value>): Promise<Value> {
+    return this.#steps.step(name, step) as Promise<Value>;
   }
 
   async progress(progress: unknown): Promise<void> {
     const body = toJson({ receipt: this.receipt, progress });
     try {
-      const { cancelRequested } = await this.#call<{ cancelRequested: boolean }>("set-progress", body, 5000);
-      if (cancelRequested) this.stop("cancelled");
+      const reply = await this.#call<{ cancelRequested: boolean }>("set-progress", body, { timeoutMs: 5000 });
+      if (reply.cancelRequested) this.stop("cancelled");
     } catch (error) {
       if (!(error instanceof DibsError && (isOutage(error) || error.code === "claim_lost"))) throw error;
     }
@@ -115,105 +130,143 @@ export class Attempt implements Job {
     throw new Error("the job was snoozed");
   }
 
-  /** The handler completes the job in a transaction of its own, so the claim's end is no loss. */
-  endElsewhere(): void {
-    if (this.#effects) throw new Error(NOT_BOTH);
-    this.#endsElsewhere = true;
+  /** From now on the worker never completes the job, even if this throws. Returns the result as JSON. */
+  leaveCompletionToHandler(result: unknown): string | undefined {
+    this.#own ??= { kind: "own", result: undefined };
+    if (this.#stepsIfUsed?.fatal) throw this.#stepsIfUsed.fatal;
+    if (this.#stepsIfUsed?.hasUnsentEffects) throw new Error(NOT_BOTH);
+    this.#own.result = result === undefined ? undefined : toJson(result);
+    return this.#own.result;
   }
 
-  /** A lost claim outweighs every other reason, and a cancel gives way to every other. */
+  /** Asks the handler to stop. A lost claim outweighs every other reason, and a cancel gives way to every other. */
   stop(reason: StopReason): void {
-    if (this.#ended || (reason === "claim_lost" && this.#endsElsewhere)) return;
-    if (reason === "timed_out" || reason === "stopping")
-      this.#windDown ??= setTimeout(() => this.#abandon?.(), WIND_DOWN_MS);
+    // A handler that completes its job ends the claim itself, which is no reason to interrupt it.
+    if (this.#ended || (reason === "claim_lost" && this.#own)) return;
+    if (reason === "stopping") this.#abandonIn?.(WIND_DOWN_MS);
     if (!this.#stopReason || this.#stopReason === "cancelled" || reason === "claim_lost") this.#stopReason = reason;
     this.#controller?.abort(new JobStopped(this.#stopReason));
   }
 
-  /** Runs the handler. One that outstays its wind-down is left behind, and whatever it returns is dropped. */
-  run(route: Route): Promise<Outcome> {
+  /** Runs the handler. If it outlasts its timeout and the grace, the attempt ends without it. */
+  run(route: Route, graceMs: number): Promise<Outcome> {
     return new Promise((resolve) => {
-      const { timeoutMs } = route;
-      const began = performance.now();
-      const timer = timeoutMs && setTimeout(() => this.stop("timed_out"), Math.min(timeoutMs, LONGEST_TIMER_MS));
-      const end = (outcome: () => Outcome) => {
+      const timers: NodeJS.Timeout[] = [];
+      const end = (value: unknown, threw: boolean) => {
         if (this.#ended) return;
-        // A handler that never yields gives the timer no chance to fire.
-        if (timeoutMs && performance.now() - began >= timeoutMs) this.stop("timed_out");
+        this.#timeLimit?.end();
         this.#ended = true;
-        clearTimeout(timer);
-        clearTimeout(this.#windDown);
-        resolve(outcome());
+        for (const timer of timers) clearTimeout(timer);
+        runningAttempts.delete(this.receipt);
+        resolve(this.#outcomeOf(value, threw));
       };
-      this.#abandon = () => end(() => this.#returned(undefined, "The handler did not end when asked."));
-      try {
-        if (route.parse) this.payload = route.parse(this.payload);
-      } catch (misfit) {
-        return end(() => failure(`the payload does not fit: ${describe(misfit, true)}`));
+      const abandon = () => {
+        this.#leftRunning = handled;
+        end("The handler did not end when asked.", true);
+      };
+      this.#abandonIn = (delayMs) => timers.push(setTimeout(abandon, Math.min(delayMs, LONGEST_TIMER_MS)));
+      if (route.timeoutMs) {
+        this.#timeLimit = new TimeLimit(route.timeoutMs, (lateMs) => {
+          this.#abandonIn?.(Math.max(graceMs - lateMs, WIND_DOWN_MS));
+          this.stop("timed_out");
+        });
       }
-      Promise.resolve(continuingTrace(this, () => this.#handle(route.handler))).then(
-        (result) => end(() => this.#returned(result)),
-        (thrown) => end(() => this.#threw(thrown)),
+      runningAttempts.set(this.receipt, this);
+      // In a scope of its own, so that what the handler puts in an AsyncLocalStorage does not reach the next job.
+      const called = new AsyncResource("dibs.job").runInAsyncScope(() =>
+        continuingTrace(this, () => this.#handle(route)),
+      );
+      const handled = called.then(
+        (result) => end(result, false),
+        (thrown) => end(thrown, true),
       );
     });
   }
 
-  /** A snooze is no error of the span. */
-  async #handle(handler: Handler<never>): Promise<unknown> {
+  async #handle({ parse, handler }: Route): Promise<unknown> {
+    try {
+      if (parse) this.payload = parse(this.payload);
+    } catch (misfit) {
+      throw `the payload does not fit: ${messageOf(misfit)}`;
+    }
     try {
       return await handler(this as Job as Job<never>);
     } catch (thrown) {
+      // A snooze ends the handler by throwing, but it must not mark the trace's span as failed.
       if (this.#snoozeMs === undefined) throw thrown;
       return undefined;
     }
   }
 
-  #returned(result: unknown, detail = ""): Outcome {
+  /** The value is what the handler returned or threw. */
+  #outcomeOf(value: unknown, threw: boolean): Outcome {
+    const reason = this.#stopReason;
+    const steps = this.#stepsIfUsed;
+    if (reason === "claim_lost") return { kind: "lost" };
+    if (steps?.fatal) return failure(steps.fatal.message, false);
     // A handler that returns early because it was asked to has not done its job. Only a cancel leaves the choice to
     // the handler, since it may be too late to leave the work undone.
-    if (this.#stopReason && this.#stopReason !== "cancelled") return stopped(this, this.#stopReason, detail);
+    if (reason && (threw || reason !== "cancelled")) return this.#cutShort(reason, threw ? `\n${describe(value)}` : "");
+    if (threw) {
+      if (!(value instanceof PermanentError)) return failure(describe(value));
+      return { ...failure(describe(value), false), ...(value.noEffect && { noEffect: true }) };
+    }
     if (this.#snoozeMs !== undefined) return { kind: "release", delayMs: this.#snoozeMs };
+    if (this.#own) return this.#own;
     try {
-      const effects = Object.entries(this.#effects ?? {}).map(([field, items]) => `,"${field}":[${items.join()}]`);
-      return { kind: "complete", result: result == null ? undefined : toJson(result), effects: effects.join("") };
+      return { kind: "complete", result: value == null ? undefined : toJson(value), effects: steps?.effects ?? "" };
     } catch (unwritable) {
-      return notStored(describe(unwritable, true));
+      return notStored(messageOf(unwritable));
     }
   }
 
-  #threw(thrown: unknown): Outcome {
-    if (this.#stopReason) return stopped(this, this.#stopReason, describe(thrown));
-    return failure(describe(thrown), !(thrown instanceof PermanentError));
+  #cutShort(reason: Exclude<StopReason, "claim_lost">, detail: string): Outcome {
+    if (reason === "stopping") return { kind: "release", error: `stopped because its worker was stopping${detail}` };
+    if (reason === "cancelled") return failure(`stopped because the job was cancelled${detail}`);
+    if (!this.#timeLimit?.wasBlocked) return failure(`stopped because it ran past its timeout${detail}`);
+    // Any running handler may have blocked the loop. The server finds out which, by having each run alone.
+    return {
+      ...failure(`stopped because it ran past its timeout, with the event loop blocked${detail}`),
+      crashed: true,
+    };
+  }
+
+  get #steps(): Steps {
+    this.#stepsIfUsed ??= new Steps(this.#checkpoints ?? {}, {
+      throwIfStopped: () => {
+        if (this.#stopReason) throw new JobStopped(this.#stopReason);
+        if (this.#ended) throw new Error("job.step was called after its handler had ended");
+      },
+      checkpoint: (fields, hasEffects) => this.#checkpoint(fields, hasEffects),
+      completesItself: () => this.completesItself,
+    });
+    return this.#stepsIfUsed;
+  }
+
+  async #checkpoint(fields: string, hasEffects: boolean): Promise<unknown> {
+    const body = `{"receipt":${JSON.stringify(this.receipt)},${fields}}`;
+    const deadline = performance.now() + this.#patienceMs;
+    // After the handler's own completion, a repeat could wait for ever on the lock that the handler itself holds.
+    const isWorthRepeating = () => !this.#ended && !this.#own && performance.now() < deadline;
+    const { value = null } = await retrying(
+      () => this.#call<{ value?: unknown }>("checkpoint", body, { timeoutMs: REPLY_TIMEOUT_MS, hasEffects }),
+      (error) => isOutage(error) && isWorthRepeating(),
+    );
+    return value;
   }
 
   #addEffect(field: string, request: object): void {
-    if (this.#endsElsewhere) throw new Error(NOT_BOTH);
+    if (this.#own) throw new Error(NOT_BOTH);
     if (this.#ended) throw new Error(`job.${field} was called after its handler had ended`);
-    const json = toJson(request);
-    this.#effects ??= {};
-    this.#effects[field] ??= [];
-    this.#effects[field].push(json);
+    this.#steps.addEffect(field, request);
   }
 
-  async #call<Reply>(name: string, body: string, timeoutMs: number): Promise<Reply> {
+  async #call<Reply>(name: string, body: string, options: SendOptions): Promise<Reply> {
     try {
-      return await this.#send<Reply>(name, body, { timeoutMs });
+      return await this.#send<Reply>(name, body, options);
     } catch (error) {
       if (error instanceof DibsError && error.code === "claim_lost") this.stop("claim_lost");
       throw error;
     }
-  }
-}
-
-/** An error's stack and causes. Its other properties are left out, since they often hold requests and their keys. */
-function describe(thrown: unknown, brief = false, depth = 0): string {
-  try {
-    const { stack, message, cause } = Object(thrown);
-    if (typeof stack !== "string") return typeof thrown === "string" && thrown ? thrown : inspect(thrown);
-    if (brief) return String(message);
-    const text = stack.includes(message) ? stack : `${message}\n${stack}`;
-    return cause === undefined || depth === 5 ? text : `${text}\nCaused by: ${describe(cause, false, depth + 1)}`;
-  } catch {
-    return "something was thrown that could not be read";
   }
 }

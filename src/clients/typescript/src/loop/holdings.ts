@@ -1,101 +1,152 @@
-import type { Attempt } from "./attempt.js";
+import type { Claim } from "./claim.js";
 
 /** The most jobs that one call may claim or complete. */
 export const MOST_JOBS = 1000;
+/** The worker fetches ahead about as many jobs as it can run in this time. */
 const PREFETCH_HORIZON_MS = 100;
 
 /** Room set aside for one call. */
 export interface Room {
   /** How many jobs it may claim. */
   jobs: number;
+  /** How many of those would have to wait for a slot. */
+  ahead: number;
   /** How many of the held jobs it completes. */
   completing: number;
   /** Whether nothing at all was held or on its way. */
   wasIdle: boolean;
 }
 
-export const NO_ROOM: Room = { jobs: 0, completing: 0, wasIdle: false };
+export const NO_ROOM: Room = { jobs: 0, ahead: 0, completing: 0, wasIdle: false };
 
 /**
- * The jobs that a worker holds, and the room that it has for more. Each is ready, running, or finished and not yet
- * reported. Room is reserved before a call asks for it, so that calls that overlap cannot overfill the worker.
+ * The jobs that a worker holds, and the room that it has for more. Each is ready (waiting for a slot), running, or ended
+ * and not yet reported. Room is reserved before a call asks for it, so that calls that overlap cannot overfill the worker.
  */
 export class Holdings {
-  readonly held = new Map<string, Attempt>();
-  readonly running = new Set<Attempt>();
-  readonly #ready: { job: Attempt; since: number }[] = [];
+  /** By receipt. */
+  readonly held = new Map<string, Claim>();
+  /** Those that have a slot. */
+  readonly running = new Set<Claim>();
+  /** Those whose handlers still have a slot, though their attempts have ended. */
+  readonly stuck = new Set<Claim>();
+  readonly #ready: Claim[] = [];
+  /** The job that has the worker to itself, from when it gets its slot until it is reported. */
+  #alone: Claim | undefined;
   #reserved = 0;
   #completing = 0;
   #meanMs: number | undefined;
-  /** The right to fetch ahead is earned one job at a time and lost in a lull, since the next jobs may be slow. */
+  /** How far the worker may fetch ahead. It grows by one with each job run and drops in a lull: the next may be slow. */
   #earned = 0;
+  #wake: (() => void) | undefined;
 
   constructor(
     private readonly concurrency: number,
     private readonly prefetch: number,
+    private readonly onChange: () => void,
   ) {}
 
   get isIdle(): boolean {
     return this.held.size === 0 && this.#reserved === 0;
   }
 
-  get hasReady(): boolean {
-    return this.#ready.length > 0;
+  /** The ready job that is next in turn. */
+  get first(): Claim | undefined {
+    return this.#ready[0];
   }
 
-  /** A plain claim may wait for long, so it asks for no jobs that could not start at once. */
+  /** How many more jobs could begin at once. */
   get freeSlots(): number {
-    return Math.min(this.room, this.concurrency - this.running.size - this.#ready.length - this.#reserved);
+    return Math.min(this.roomAfter(0), this.#slotsLeft - this.#ready.length - this.#reserved);
   }
 
-  get room(): number {
+  /** How many jobs a call may claim if it completes this many. */
+  roomAfter(completing: number): number {
+    if (this.#alone || this.first?.isAlone) return 0;
     const ahead = Math.min(this.#earned, (this.concurrency * PREFETCH_HORIZON_MS) / (this.#meanMs || 1e-6));
-    return this.concurrency + Math.floor(ahead) - (this.held.size - this.#completing) - this.#reserved;
+    const staying = this.held.size - this.#completing - completing;
+    return this.concurrency - this.stuck.size + Math.floor(ahead) - staying - this.#reserved;
   }
 
-  reserve(jobs: number, completing = 0): Room {
-    const room = { jobs: Math.max(0, Math.min(jobs, MOST_JOBS)), completing, wasIdle: this.isIdle };
-    this.#reserved += room.jobs;
+  reserve(wanted: number, completing = 0): Room {
+    const jobs = Math.max(0, Math.min(wanted, MOST_JOBS));
+    const withSlots = Math.max(0, Math.min(jobs, this.#slotsLeft - this.#ready.length - this.#reserved));
+    const room = { jobs, ahead: jobs - withSlots, completing, wasIdle: this.isIdle };
+    this.#reserved += jobs;
     this.#completing += completing;
     return room;
   }
 
   /** Ends a reservation: the reported jobs go, and the claimed ones come. */
-  settle(room: Room, reported: Attempt[], claimed: Attempt[]): void {
+  settle(room: Room, reported: Claim[], claimed: Claim[]): void {
     this.#reserved -= room.jobs;
     this.#completing -= room.completing;
-    for (const job of reported) this.held.delete(job.receipt);
-    const since = performance.now();
-    for (const job of claimed) {
-      this.held.set(job.receipt, job);
-      this.#ready.push({ job, since });
+    for (const claim of reported) {
+      this.held.delete(claim.attempt.receipt);
+      if (claim === this.#alone) this.#alone = undefined;
     }
+    for (const claim of claimed) {
+      this.held.set(claim.attempt.receipt, claim);
+      this.#ready.push(claim);
+    }
+    this.changed();
   }
 
-  /** Either the queue has no more jobs, or they filled the reply; so this also bounds the memory of large jobs. */
+  /** A claim got fewer jobs than it asked for. They may have filled the reply, so this also bounds the memory of large jobs. */
   cameShort(received: number): void {
     this.#earned = Math.min(this.#earned, received);
   }
 
-  /** Gives a slot to the first ready job, if there is one of each. */
-  start(): Attempt | undefined {
-    const job = this.running.size < this.concurrency ? this.#ready.shift()?.job : undefined;
-    if (job) this.running.add(job);
-    return job;
+  /** Gives a slot to the first ready job, if it may have one now. */
+  giveSlot(): Claim | undefined {
+    const claim = this.first;
+    if (!claim || this.#alone || this.#slotsLeft <= 0) return undefined;
+    if (claim.isAlone) {
+      // A crash would also cost an attempt to each job that has ended and is not yet reported.
+      if (this.held.size > this.#ready.length || this.stuck.size > 0) return undefined;
+      this.#alone = claim;
+    }
+    this.#ready.shift();
+    this.running.add(claim);
+    return claim;
   }
 
-  finish(job: Attempt, tookMs: number): void {
-    this.running.delete(job);
+  freeSlot(claim: Claim, tookMs: number): void {
+    this.running.delete(claim);
     this.#meanMs = this.#meanMs === undefined ? tookMs : this.#meanMs + (tookMs - this.#meanMs) / 8;
     this.#earned = Math.min(this.prefetch, this.#earned + 1);
   }
 
-  /** Removes the ready jobs that have waited this long. */
-  takeUnbegun(ageMs: number): Attempt[] {
+  /** Removes the ready jobs that have waited this long, apart from the first few that are to be kept. */
+  takeReady(ageMs: number, keep = 0): Claim[] {
     const now = performance.now();
-    const young = this.#ready.findIndex(({ since }) => now - since < ageMs);
-    const taken = this.#ready.splice(0, young < 0 ? this.#ready.length : young);
+    const young = this.#ready.findIndex(({ receivedAt }) => now - receivedAt < ageMs);
+    const taken = this.#ready.splice(keep, (young < 0 ? this.#ready.length : young) - keep);
     if (taken.length > 0) this.cameShort(0);
-    return taken.map(({ job }) => job);
+    return taken;
+  }
+
+  takeFirst(): Claim | undefined {
+    return this.#ready.shift();
+  }
+
+  changed(): void {
+    this.onChange();
+    this.#wake?.();
+  }
+
+  /** Resolves at the next change, or after the time. It serves one caller at a time. */
+  nextChange(withinMs?: number): Promise<void> {
+    return new Promise((resolve) => {
+      const timer = withinMs && setTimeout(resolve, withinMs);
+      this.#wake = () => {
+        clearTimeout(timer);
+        resolve();
+      };
+    });
+  }
+
+  get #slotsLeft(): number {
+    return this.concurrency - this.running.size - this.stuck.size;
   }
 }

@@ -1,71 +1,132 @@
 // What the lease thread runs.
 import type { MessagePort } from "node:worker_threads";
 import { type Exchange, type Post, poster } from "../wire/http.js";
+import { CELL } from "./claim.js";
 
-export type Order =
-  { id: number; name: string; body: string; timeoutMs: number } | { abort: number } | { forget: string[] };
+/** A call to make. If it claims, it comes with the cells for its jobs. */
+interface Call {
+  id: number;
+  name: string;
+  body: string;
+  timeoutMs: number;
+  cells: Int32Array | undefined;
+}
 
-/** What a heartbeat found. */
-export type News = { lost: string[]; cancelled: string[] } | { refused: Exchange };
+/** A pulse only shows that the main thread's event loop still turns. */
+export type Order = Call | { abort: number } | "pulse";
 
-export type Message = News | { id: number; exchange: Exchange };
+/** The answer to a call, or to a heartbeat for these receipts. */
+export type Message = { id: number; exchange: Exchange } | { receipts: string[]; exchange: Exchange };
+
+interface Lease {
+  receipt: string;
+  cells: Int32Array;
+  index: number;
+  claimedAt: number;
+  /** When this thread first saw the handler running. */
+  begunAt?: number;
+  /** Whether this thread has ended the claim. */
+  isEnded?: boolean;
+}
 
 /** It is started from its source text, so it may use only its arguments and globals. */
-function keepLeases(port: MessagePort, post: Post, leaseMs: number): void {
+function keepLeases(port: MessagePort, post: Post, cell: typeof CELL, leaseMs: number): void {
   // Even a long lease is renewed every second, because the reply is how a cancel arrives.
   const intervalMs = Math.min(1000, leaseMs / 3);
   const timeoutMs = Math.min(5000, Math.max(1000, leaseMs / 2));
-  const claimedAt = new Map<string, number>();
-  const calls = new Map<number, AbortController>();
+  const blockedAfterMs = 1000;
+  const claimCalls = new Map<number, AbortController>();
+  let leases: Lease[] = [];
+  let heardAt = performance.now();
+
   const tell = (message: Message) => port.postMessage(message);
-  const read = ({ status, body }: Exchange) => {
+  const pause = (delayMs: number) => new Promise((resolve) => setTimeout(resolve, delayMs));
+  const stateOf = ({ cells, index }: Lease) => Atomics.load(cells, index);
+  const isBlocked = () => performance.now() - heardAt > blockedAfterMs;
+  const isOverdue = (lease: Lease) => {
+    const limitMs = stateOf(lease);
+    if (limitMs <= 0) return false;
+    lease.begunAt ??= performance.now();
+    return performance.now() - lease.begunAt > limitMs;
+  };
+
+  const makeCall = async ({ id, name, body, timeoutMs, cells }: Call) => {
+    if (name === "claim") claimCalls.set(id, new AbortController());
+    const exchange = await post(name, body, { timeoutMs, signal: claimCalls.get(id)?.signal });
+    claimCalls.delete(id);
+    tell({ id, exchange });
+    if (!cells || exchange.status !== 200) return;
+    const claimedAt = performance.now();
     try {
-      return (status === 200 && JSON.parse(body)) || {};
+      const jobs: { receipt: string }[] = JSON.parse(exchange.body)[name === "claim" ? "jobs" : "next"] ?? [];
+      for (const [index, { receipt }] of jobs.entries()) leases.push({ receipt, cells, index, claimedAt });
     } catch {
-      return {};
+      // The reply was not from Dibs, and the main thread makes the call again.
     }
   };
 
-  port.on("message", async (order: Order) => {
-    if ("forget" in order) {
-      for (const receipt of order.forget) claimedAt.delete(receipt);
-    } else if ("abort" in order) {
-      calls.get(order.abort)?.abort();
-    } else {
-      const { id, name, body, timeoutMs } = order;
-      if (name === "claim") calls.set(id, new AbortController());
-      const exchange = await post(name, body, { timeoutMs, signal: calls.get(id)?.signal });
-      calls.delete(id);
-      tell({ id, exchange });
-      const now = performance.now();
-      for (const job of read(exchange)[name === "claim" ? "jobs" : "next"] ?? []) claimedAt.set(job.receipt, now);
+  const renew = async () => {
+    for (;;) {
+      const began = performance.now();
+      // A loop that stays blocked past a handler's timeout and grace may never run anything again.
+      const cannotWork = isBlocked() && leases.some(isOverdue);
+      // Jobs that come and go quickly never need a heartbeat.
+      const isDue = (lease: Lease) => began - lease.claimedAt >= intervalMs / 2 && stateOf(lease) >= cell.unlimited;
+      const due = cannotWork ? [] : leases.filter(isDue).map(({ receipt }) => receipt);
+      let retryAfterMs = 0;
+      while (due.length > 0) {
+        const receipts = due.splice(0, 1000);
+        const exchange = await post("heartbeat", JSON.stringify({ receipts }), { timeoutMs });
+        tell({ receipts, exchange });
+        retryAfterMs = Math.min(exchange.retryAfterMs, leaseMs / 3);
+      }
+      await pause(Math.max(retryAfterMs, began + intervalMs - performance.now()));
     }
+  };
+
+  /** Ends the claims one after another. It gives up at the first that gets no answer, and says whether none did. */
+  const end = async (queue: Lease[]) => {
+    const error = "stopped because it ran past its timeout, with the event loop blocked for all of its grace";
+    for (let lease = queue.shift(); lease; lease = queue.shift()) {
+      const [name, fields] =
+        stateOf(lease) === cell.givenBack ? ["release", { unstarted: true }] : ["fail", { error, crashed: true }];
+      if (name === "fail" && !isOverdue(lease)) continue;
+      const { status } = await post(name, JSON.stringify({ receipt: lease.receipt, ...fields }), { timeoutMs });
+      lease.isEnded = status === 200 || status === 409;
+      if (!lease.isEnded) return false;
+    }
+    return true;
+  };
+
+  /** While the loop is blocked, this does its duties: it gives back what has not begun, and fails what is overdue. */
+  const standIn = async () => {
+    for (;;) {
+      leases = leases.filter((lease) => stateOf(lease) !== cell.gone);
+      const overdue = leases.filter(isOverdue);
+      let wasAnswered = true;
+      if (isBlocked()) {
+        for (const { cells, index } of leases) Atomics.compareExchange(cells, index, cell.waiting, cell.givenBack);
+        const givenBack = leases.filter((lease) => stateOf(lease) === cell.givenBack);
+        const queue = [...givenBack, ...overdue].filter((lease) => !lease.isEnded);
+        wasAnswered = (await Promise.all(Array.from({ length: 8 }, () => end(queue)))).every(Boolean);
+      }
+      await pause(wasAnswered ? 250 : 2000);
+    }
+  };
+
+  port.on("message", (order: Order) => {
+    heardAt = performance.now();
+    if (order === "pulse") return;
+    if ("abort" in order) claimCalls.get(order.abort)?.abort();
+    else void makeCall(order);
   });
-
-  const beat = async () => {
-    const began = performance.now();
-    // Jobs that come and go quickly never need a heartbeat.
-    const due = [...claimedAt].filter(([, at]) => began - at >= intervalMs / 2).map(([receipt]) => receipt);
-    let pauseMs = 0;
-    while (due.length > 0) {
-      const receipts = due.splice(0, 1000);
-      const exchange = await post("heartbeat", JSON.stringify({ receipts }), { timeoutMs });
-      const claims: { held: boolean; cancelRequested?: boolean }[] = read(exchange).claims ?? [];
-      const lost = receipts.filter((_, index) => claims[index]?.held === false);
-      const cancelled = receipts.filter((_, index) => claims[index]?.cancelRequested);
-      for (const receipt of lost) claimedAt.delete(receipt);
-      if (lost.length + cancelled.length > 0) tell({ lost, cancelled });
-      // After any other failure, the next beat is the retry.
-      if (exchange.status === 401 || exchange.status === 403) tell({ refused: exchange });
-      pauseMs = Math.min(Number(exchange.retryAfter) * 1000 || 0, leaseMs / 3);
-    }
-    setTimeout(beat, Math.max(pauseMs, began + intervalMs - performance.now()));
-  };
-  setTimeout(beat, intervalMs);
+  void renew();
+  void standIn();
 }
 
 /** Text survives bundlers as a file's path does not. The build turns this into a literal, so that none rewrites it. */
 export const SOURCE: string = `
   const { parentPort, workerData: { endpoint, leaseMs } } = require("node:worker_threads");
   const client = require(endpoint.url.startsWith("https:") ? "node:https" : "node:http");
-  (${keepLeases})(parentPort, (${poster})(client, endpoint), leaseMs);`;
+  const post = (${poster})(client, require("node:zlib").gunzip, endpoint);
+  (${keepLeases})(parentPort, post, ${JSON.stringify(CELL)}, leaseMs);`;

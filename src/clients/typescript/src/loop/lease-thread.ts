@@ -1,48 +1,67 @@
 import { Worker as Thread } from "node:worker_threads";
-import type { Endpoint, Exchange, Post } from "../wire/http.js";
-import { type Message, type News, type Order, SOURCE } from "./lease-program.js";
+import type { Exchange, SendOptions } from "../wire/http.js";
+import type { Server } from "../wire/server.js";
+import { type Message, type Order, SOURCE } from "./lease-program.js";
+
+export interface CallOptions extends SendOptions {
+  /** For the jobs that the call claims. */
+  cells?: Int32Array | undefined;
+}
 
 /**
- * A thread that makes a worker's calls and renews its leases. It sees each claim's reply first, so a job is kept
- * alive from then on, even while a handler blocks the event loop.
+ * A thread that makes a worker's calls and renews its leases. It sees each claim's reply first, so a job is looked
+ * after from then on, even while a handler blocks the event loop.
  */
 export class LeaseThread {
   readonly #thread: Thread;
-  readonly #pending = new Map<number, { resolve(exchange: Exchange): void; reject(error: unknown): void }>();
+  readonly #pending = new Map<number, (exchange: Exchange) => void>();
   #lastId = 0;
-  #crash: unknown;
+  #isOver = false;
 
-  constructor(endpoint: Endpoint, leaseMs: number, onNews: (news: News) => void, onCrash: (error: unknown) => void) {
+  constructor(
+    private readonly server: Server,
+    leaseMs: number,
+    onHeartbeat: (receipts: string[], exchange: Exchange) => void,
+    onDeath: (error: Error) => void,
+  ) {
     // The application's own loaders and flags have no business here.
     const { NODE_OPTIONS: _, ...env } = process.env;
-    this.#thread = new Thread(SOURCE, { eval: true, execArgv: [], env, workerData: { endpoint, leaseMs } });
+    const workerData = { endpoint: server.endpoint, leaseMs };
+    this.#thread = new Thread(SOURCE, { eval: true, execArgv: [], env, workerData });
     this.#thread.on("message", (message: Message) => {
-      if (!("id" in message)) return onNews(message);
-      this.#pending.get(message.id)?.resolve(message.exchange);
+      if ("receipts" in message) return onHeartbeat(message.receipts, message.exchange);
+      this.#pending.get(message.id)?.(message.exchange);
       this.#pending.delete(message.id);
     });
-    this.#thread.on("error", (error) => {
-      this.#crash = error;
-      for (const call of this.#pending.values()) call.reject(error);
-      onCrash(error);
-    });
+    const ended = (cause: unknown) => {
+      if (!this.#isOver) onDeath(new Error("the worker's lease thread has died", { cause }));
+      this.#isOver = true;
+      for (const answer of this.#pending.values()) {
+        answer({ status: 0, body: "the lease thread has ended", retryAfterMs: 0, sent: true });
+      }
+    };
+    this.#thread.on("error", ended).on("exit", (code) => ended(`exit code ${code}`));
   }
 
-  readonly post: Post = (name, body, { timeoutMs, signal }) => {
-    if (this.#crash) return Promise.reject(this.#crash);
+  /** Once the thread has died, calls go from the main thread, so that the worker can still report what it holds. */
+  post(name: string, body: string, options: CallOptions): Promise<Exchange> {
+    if (this.#isOver) return this.server.post(name, body, options);
+    const { timeoutMs, signal, cells } = options;
     const id = ++this.#lastId;
     const abort = () => this.#order({ abort: id });
     signal?.addEventListener("abort", abort);
-    this.#order({ id, name, body, timeoutMs });
-    const reply = new Promise<Exchange>((resolve, reject) => this.#pending.set(id, { resolve, reject }));
+    this.#order({ id, name, body, timeoutMs, cells });
+    const reply = new Promise<Exchange>((resolve) => this.#pending.set(id, resolve));
     return reply.finally(() => signal?.removeEventListener("abort", abort));
-  };
+  }
 
-  forget(receipts: string[]): void {
-    if (receipts.length > 0) this.#order({ forget: receipts });
+  /** Call it a few times a second. When the pulses stop, the thread knows that the event loop is blocked. */
+  pulse(): void {
+    this.#order("pulse");
   }
 
   async close(): Promise<void> {
+    this.#isOver = true;
     await this.#thread.terminate();
   }
 

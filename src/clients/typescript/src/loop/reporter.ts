@@ -1,67 +1,106 @@
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { DibsError } from "../errors.js";
-import { isPassing } from "../wire/calls.js";
-import type { Attempt, Claimed } from "./attempt.js";
-import { MOST_JOBS, NO_ROOM } from "./holdings.js";
-import { fieldsOf, ifRefused, type Outcome } from "./outcome.js";
-import type { WorkLoop } from "./work-loop.js";
+import type { Heartbeat } from "../generated/api.js";
+import type { Claimed } from "./attempt.js";
+import type { Claim } from "./claim.js";
+import type { Claimer } from "./claimer.js";
+import { type Holdings, MOST_JOBS, NO_ROOM } from "./holdings.js";
+import type { Lifetime } from "./lifetime.js";
+import type { Link } from "./link.js";
+import { type Ending, fieldsOf, insteadOf, isSnooze, NOT_COMMITTED, type Outcome } from "./outcome.js";
+import { type Settings, warnOf } from "./settings.js";
 
 const BATCHES_AT_ONCE = 2;
 const SINGLES_AT_ONCE = 16;
 const BATCH_BYTES = 4 * 1024 * 1024;
+/** A batch of up to this many jobs is not worth splitting. */
 const UNSPLIT_JOBS = 100;
 const LINGER_MS = 5;
 /** A call that the server fails at this often is taken to be at fault itself. */
 const MOST_FAULTS = 5;
 
-interface Report {
-  job: Attempt;
-  outcome: Outcome;
+interface Completion {
+  claim: Claim;
+  ending: Ending & { kind: "complete" };
   fields: string;
 }
 
-/** Tells the server how jobs ended. Completions go in batches, each with the next claim. */
+interface CompletionReply {
+  jobs?: { code?: string }[];
+  next?: Claimed[];
+}
+
+/** Tells the server how jobs ended. Completions go in batches, each with the next claim, and other endings singly. */
 export class Reporter {
-  readonly #batchable: Report[] = [];
+  readonly #batchable: Completion[] = [];
   readonly #singles: (() => Promise<void>)[] = [];
+  /** The jobs that their handlers completed in their own transactions. */
+  readonly #unverified: Claim[] = [];
+  /** The reports that may be waiting for a handler's open transaction. */
+  readonly #behindTransactions = new Set<Promise<void>>();
   #batchSenders = 0;
   #singleSenders = 0;
-  /** Once one call has run out of time at a stop, the rest do not each wait for a reply. */
+  #isVerifying = false;
+  /** Once one call has run out of time at a stop, the rest fail with its error and do not each wait for a reply. */
   #gaveUp: DibsError | undefined;
 
-  constructor(private readonly loop: WorkLoop) {}
+  constructor(
+    private readonly settings: Settings,
+    private readonly lifetime: Lifetime,
+    private readonly holdings: Holdings,
+    private readonly link: Link,
+    private readonly claimer: Claimer,
+  ) {}
 
-  report(job: Attempt, outcome: Outcome): void {
-    const report = { job, outcome, fields: fieldsOf(job.receipt, outcome) };
-    if (outcome.kind !== "complete") {
-      this.#sendSingly(() => this.#sendAlone(report));
-    } else if (outcome.effects) {
-      this.#sendSingly(() => this.#completeAndClaim([report]));
+  report(claim: Claim, outcome: Outcome): void {
+    if (outcome.kind === "complete") {
+      const completion = { claim, ending: outcome, fields: fieldsOf(claim.attempt.receipt, outcome) };
+      // Only `complete` takes effects, and `complete-batch` does not.
+      if (outcome.effects) {
+        void this.#inTurn(() => this.#completeAndClaim([completion]));
+      } else {
+        this.#batchable.push(completion);
+        if (this.#batchSenders < BATCHES_AT_ONCE) void this.#sendBatches();
+      }
+    } else if (outcome.kind === "own") {
+      this.#unverified.push(claim);
+      if (!this.#isVerifying) void this.#verify();
+    } else if (outcome.kind === "lost") {
+      this.#warnOfLoss(claim);
+      this.#done([claim]);
+    } else if (claim.attempt.completesItself) {
+      // The transaction may stay open for long, so this report takes no turn from the others.
+      const sent = this.#sendAlone(claim, outcome).finally(() => this.#behindTransactions.delete(sent));
+      this.#behindTransactions.add(sent);
     } else {
-      this.#batchable.push(report);
-      if (this.#batchSenders < BATCHES_AT_ONCE) void this.#sendBatches();
+      void this.#inTurn(() => this.#sendAlone(claim, outcome));
     }
+  }
+
+  /** Resolves when the reports have ended that the holdings no longer count. */
+  async close(): Promise<void> {
+    await Promise.all(this.#behindTransactions);
   }
 
   async #sendBatches(): Promise<void> {
     this.#batchSenders++;
     while (this.#batchable.length > 0) {
-      await new Promise(setImmediate);
+      await nextTurn();
       // While the handlers have work in hand, a moment's wait costs nothing and fills the batch.
-      for (let waited = 0; waited < LINGER_MS && this.loop.holdings.hasReady; waited++) {
-        await new Promise((resolve) => setTimeout(resolve, 1));
-      }
+      for (let waited = 0; waited < LINGER_MS && this.holdings.first; waited++) await sleep(1);
       const batch = this.#takeBatch();
       if (batch.length > 0) await this.#completeAndClaim(batch);
     }
     this.#batchSenders--;
   }
 
-  #takeBatch(): Report[] {
+  #takeBatch(): Completion[] {
     // A large holding goes in two halves, so that the server works on one while the handlers work on the other.
-    const most = Math.min(MOST_JOBS, Math.max(UNSPLIT_JOBS, Math.ceil(this.loop.holdings.held.size / BATCHES_AT_ONCE)));
+    const most = Math.min(MOST_JOBS, Math.max(UNSPLIT_JOBS, Math.ceil(this.holdings.held.size / BATCHES_AT_ONCE)));
     let count = 0;
     let bytes = 0;
     for (const { fields } of this.#batchable) {
+      // A character of a string takes at most three bytes of UTF-8.
       bytes += 3 * fields.length;
       if (count === most || (count > 0 && bytes > BATCH_BYTES)) break;
       count++;
@@ -69,7 +108,8 @@ export class Reporter {
     return this.#batchable.splice(0, count);
   }
 
-  async #sendSingly(send: () => Promise<void>): Promise<void> {
+  /** Runs the call once fewer than SINGLES_AT_ONCE others are under way. */
+  async #inTurn(send: () => Promise<void>): Promise<void> {
     this.#singles.push(send);
     if (this.#singleSenders === SINGLES_AT_ONCE) return;
     this.#singleSenders++;
@@ -77,73 +117,123 @@ export class Reporter {
     this.#singleSenders--;
   }
 
-  async #completeAndClaim(batch: Report[]): Promise<void> {
-    const { loop } = this;
-    const room = loop.holdings.reserve(loop.isStopping ? 0 : loop.holdings.room + batch.length, batch.length);
-    const queue = room.jobs > 0 ? loop.rotation.forCompletion() : undefined;
-    const next = queue === undefined ? "" : `,"next":${JSON.stringify(loop.claimRequest([queue], room.jobs))}`;
+  async #completeAndClaim(batch: Completion[]): Promise<void> {
+    const { field, cells, settle } = this.claimer.alongWith(batch.length);
     const jobs = batch.map(({ fields }) => fields).join("},{");
-    try {
-      const reply = await (batch.length === 1
-        ? this.#send("complete", `{${jobs}${next}}`, true)
-        : this.#send("complete-batch", `{"jobs":[{${jobs}}]${next}}`, true));
-      const claimed = reply.next ?? [];
-      batch.forEach(({ job }, index) => {
-        if (reply.jobs?.[index]?.code) this.#lost(job);
+    const [name, body] =
+      batch.length === 1 ? ["complete", `{${jobs}${field}}`] : ["complete-batch", `{"jobs":[{${jobs}}]${field}}`];
+    const options = { cells, hasEffects: batch[0]?.ending.effects !== "" };
+    const reply = await this.#insist<CompletionReply>(name, body, true, options).catch(() => undefined);
+    const reported: Claim[] = [];
+    batch.forEach(({ claim, ending }, index) => {
+      const code = reply?.jobs?.[index]?.code;
+      if (code === "claim_lost") this.#warnOfLoss(claim);
+      if (reply && (!code || code === "claim_lost")) {
+        claim.stopRenewing();
+        reported.push(claim);
+      } else {
+        // One job can get a whole call refused, so each is sent again by itself, and gets an answer of its own.
+        void this.#inTurn(() => this.#sendAlone(claim, ending));
+      }
+    });
+    settle(reported, reply?.next ?? []);
+  }
+
+  /** A commit has ended the claim, so a receipt that still holds its job shows that there was none. */
+  async #verify(): Promise<void> {
+    this.#isVerifying = true;
+    while (this.#unverified.length > 0) {
+      await nextTurn();
+      const batch = this.#unverified.splice(0, MOST_JOBS);
+      const body = JSON.stringify({ receipts: batch.map(({ attempt }) => attempt.receipt) });
+      // With no answer it is safe to assume the worst, since a `fail` changes nothing once the job is completed.
+      const reply = await this.#insist<Heartbeat>("heartbeat", body, false).catch(() => undefined);
+      const committed: Claim[] = [];
+      batch.forEach((claim, index) => {
+        if (reply?.claims[index]?.held === false) committed.push(claim);
+        else this.report(claim, NOT_COMMITTED);
       });
-      if (queue !== undefined && claimed.length === 0) loop.rotation.foundEmpty(queue);
-      if (queue !== undefined && claimed.length < room.jobs) loop.holdings.cameShort(claimed.length);
-      loop.settle(
-        room,
-        batch.map(({ job }) => job),
-        claimed,
-      );
-    } catch {
-      // One job can sink a call, so each gets its own, and its own answer.
-      loop.holdings.cameShort(0);
-      loop.settle(room, [], []);
-      for (const report of batch) this.#sendSingly(() => this.#sendAlone(report));
+      this.#done(committed);
     }
+    this.#isVerifying = false;
   }
 
-  async #sendAlone({ job, outcome }: Report): Promise<void> {
+  async #sendAlone(claim: Claim, ending: Ending): Promise<void> {
     try {
-      await this.#end(job, outcome);
+      await this.#end(claim, ending);
     } catch (error) {
-      this.loop.warn(job, "could not be reported, so it will run again after its lease");
-      this.loop.fail(error);
+      warnOf(this.settings, claim.attempt, "could not be reported, so it will run again after its lease");
+      if (!isLockedOut(claim, error)) this.lifetime.fail(error);
     }
-    this.loop.settle(NO_ROOM, [job], []);
+    this.#done([claim]);
   }
 
-  async #end(job: Attempt, outcome: Outcome): Promise<void> {
-    if (outcome.kind === "lost") return this.#lost(job);
-    if (outcome.kind === "fail") this.loop.warn(job, `failed: ${outcome.error}`);
-    const instead = ifRefused(outcome);
+  async #end(claim: Claim, ending: Ending): Promise<void> {
+    const { attempt } = claim;
+    if (ending.kind === "fail") warnOf(this.settings, attempt, `failed: ${ending.error}`);
+    const body = `{${fieldsOf(attempt.receipt, ending)}}`;
+    const hasFallback = ending.kind === "complete" || isSnooze(ending);
+    const hasEffects = ending.kind === "complete" && ending.effects !== "";
     try {
-      await this.#send(outcome.kind, `{${fieldsOf(job.receipt, outcome)}}`, instead !== undefined);
+      await this.#insist(
+        ending.kind,
+        body,
+        hasFallback,
+        { hasEffects, mayBeLocked: attempt.completesItself },
+        (error) => {
+          // The job's lease is still renewed, but it makes way for others, since its transaction may never end.
+          if (isLockedOut(claim, error)) this.holdings.settle(NO_ROOM, [claim], []);
+        },
+      );
     } catch (error) {
       if (!(error instanceof DibsError)) throw error;
-      // A repeated release finds its claim gone, which is what it asked for.
-      if (error.code === "claim_lost") return outcome.kind === "release" ? undefined : this.#lost(job);
-      if (!instead || error.status === 401 || isPassing(error)) throw error;
-      await this.#end(job, instead(error.detail));
+      if (error.code === "claim_lost") {
+        // A release wanted the claim gone anyway, and a handler's own transaction ends it by committing.
+        if (ending.kind !== "release" && !attempt.completesItself) this.#warnOfLoss(claim);
+        return;
+      }
+      const instead = insteadOf(ending, error);
+      if (!instead) throw error;
+      await this.#end(claim, instead);
     }
   }
 
-  #lost(job: Attempt): void {
-    this.loop.warn(job, "lost its claim, so this attempt's outcome was dropped");
-  }
-
-  /** Outlasts any outage while the worker runs. With another way open, it minds faults too. */
-  async #send(name: string, body: string, hasAnotherWay: boolean) {
+  /**
+   * Outlasts any outage while the worker runs. If the caller has a fallback, such as splitting a batch or failing the
+   * attempt, it also gives up on a call that keeps causing a fault in the server.
+   */
+  async #insist<Reply>(
+    name: string,
+    body: string,
+    hasFallback: boolean,
+    options?: Parameters<Link["insist"]>[3],
+    onSetback?: (error: DibsError) => void,
+  ): Promise<Reply> {
     if (this.#gaveUp) throw this.#gaveUp;
     let faults = 0;
-    return this.loop.insist<{ jobs?: { code?: string }[]; next?: Claimed[] }>(name, body, (error) => {
-      if (this.loop.isOutOfTime) this.#gaveUp = error;
+    const giveUp = (error: DibsError) => {
+      onSetback?.(error);
+      if (this.lifetime.isOutOfTime) {
+        if (this.link.isAway) this.#gaveUp = error;
+        return true;
+      }
       // A batch may be too much for the statement timeout where its jobs are not.
       const isFault = error.code === "internal" || (error.code === "timeout" && name === "complete-batch");
-      return this.loop.isOutOfTime || (hasAnotherWay && isFault && ++faults >= MOST_FAULTS);
-    });
+      return hasFallback && isFault && ++faults >= MOST_FAULTS;
+    };
+    return this.link.insist<Reply>(name, body, giveUp, options);
+  }
+
+  #done(claims: Claim[]): void {
+    for (const claim of claims) claim.stopRenewing();
+    this.holdings.settle(NO_ROOM, claims, []);
+  }
+
+  #warnOfLoss({ attempt }: Claim): void {
+    warnOf(this.settings, attempt, "lost its claim, so this attempt's outcome was dropped");
   }
 }
+
+/** Whether a report timed out because the handler's own transaction is still open, and holds the job's row. */
+const isLockedOut = ({ attempt }: Claim, error: unknown): boolean =>
+  attempt.completesItself && error instanceof DibsError && error.code === "timeout";

@@ -1,9 +1,9 @@
 const LOOK_AROUND_MS = 250;
 
 /**
- * Which queue to ask next, so that none starves. A plain claim names all queues, with the one served longest ago
- * first. The claim in a completion tries only one, so it takes turns among those that are known to have work, and now
- * and then stands back for a plain claim.
+ * Chooses the queue to ask next, so that none starves. A plain claim, which is a call of its own, names all queues with
+ * the one served longest ago first. The claim that rides on a completion can try only one queue, so it takes turns among
+ * those known to have work. Now and then it is left out, and the free slots go to a plain claim that sees the others.
  */
 export class Rotation {
   readonly #byLastServed: Set<string>;
@@ -22,7 +22,7 @@ export class Rotation {
 
   endPlainClaim(served: string | undefined): void {
     this.#looking = false;
-    // Having found work in a quiet queue, it looks again: there may be more of those.
+    // Work in one queue that seemed empty suggests work in others, so in that case the next look is not put off.
     if (served === undefined || this.#busy.has(served)) this.#lookedAroundAt = performance.now();
     if (served !== undefined) this.#serve(served);
   }

@@ -30,7 +30,10 @@ export function currentTraceparent(): string | undefined {
 }
 
 /** Runs a handler in a span that continues the job's trace, if there are both a trace and a tracer. */
-export function continuingTrace(job: { id: string; queue: string; traceparent?: string }, run: () => unknown): unknown {
+export function continuingTrace(
+  job: { id: string; queue: string; traceparent?: string },
+  run: () => Promise<unknown>,
+): Promise<unknown> {
   if (!job.traceparent) return run();
   const { context, trace } = providers();
   if (!context || !trace) return run();

@@ -1,5 +1,8 @@
 import type { Duration } from "../generated/api.js";
 
+/** The longest delay that a timer takes. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
 const UNIT_MS: Record<string, number> = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 };
 const SHORT = /^(\d+(\.\d+)?(d|h|ms|m|s))+$/;
 const ISO = /^p(?=.*\d)(\d+d)?(t(\d+h)?(\d+m)?(\d+(\.\d+)?s)?)?$/;
@@ -15,17 +18,4 @@ export function millis(name: string, duration: Duration): number {
   for (const [, count, unit = ""] of text.matchAll(/([\d.]+)(d|h|ms|m|s)/g))
     sum += Number(count) * (UNIT_MS[unit] ?? 0);
   return Math.round(sum);
-}
-
-/** JSON.stringify, except that it refuses what that would silently turn into null or {}. */
-export function toJson(value: unknown): string {
-  const json: string | undefined = JSON.stringify(value ?? null, (_key, item: unknown) => {
-    if (typeof item === "number" && !Number.isFinite(item)) throw new TypeError(`JSON cannot hold ${item}`);
-    if (item instanceof Map || item instanceof Set || item instanceof Promise) {
-      throw new TypeError(`JSON cannot hold a ${item.constructor.name}`);
-    }
-    return item;
-  });
-  if (json === undefined) throw new TypeError(`JSON cannot hold a ${typeof value}`);
-  return json;
 }

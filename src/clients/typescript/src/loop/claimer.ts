@@ -1,0 +1,157 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { DibsError } from "../errors.js";
+import { isOutage, retrying } from "../wire/retrying.js";
+import { REPLY_TIMEOUT_MS } from "../wire/server.js";
+import type { Claimed } from "./attempt.js";
+import { Claim, newCells } from "./claim.js";
+import type { Holdings, Room } from "./holdings.js";
+import { LAST_CALLS_MS, type Lifetime } from "./lifetime.js";
+import type { Link } from "./link.js";
+import { Rotation } from "./rotation.js";
+import type { Settings } from "./settings.js";
+
+/** The longest that the server allows, so that an idle worker costs next to nothing. */
+const WAIT_MS = 25_000;
+/** In an outage a claim waits only briefly, since its answer is how the worker learns that Dibs is back. */
+const WAIT_WHEN_AWAY_MS = 500;
+const PAUSE_WHEN_EMPTY_MS = 250;
+/** By this long after it was sent, a claim has reached the server, and the repeat that ends it cannot overtake it. */
+const ARRIVAL_MS = 500;
+
+interface Reply {
+  jobs: Claimed[];
+  /** Jobs are due, but cannot be had yet. */
+  heldBack?: boolean;
+}
+
+/** A claim that rides on a completion. */
+export interface NextClaim {
+  /** The request's `next` field with a comma in front, or nothing if there is no room. */
+  field: string;
+  cells: Int32Array | undefined;
+  /** Call it once, when the call has ended. */
+  settle(reported: Claim[], claimed: Claimed[]): void;
+}
+
+/** Gets jobs: along with completions while the worker is busy, and by plain claims for the slots that stay free. */
+export class Claimer {
+  readonly #rotation: Rotation;
+  readonly #cutOff = new AbortController();
+  #askedAt = 0;
+
+  constructor(
+    queues: Iterable<string>,
+    private readonly settings: Settings,
+    private readonly lifetime: Lifetime,
+    private readonly holdings: Holdings,
+    private readonly link: Link,
+  ) {
+    this.#rotation = new Rotation(queues);
+  }
+
+  /** Makes plain claims until the worker stops or, if it drains, until no job is due. */
+  async run(drains: boolean): Promise<void> {
+    const { holdings, lifetime } = this;
+    while (!lifetime.isStopping) {
+      // A plain claim may wait for long, so it asks for no jobs that could not begin at once.
+      if (holdings.freeSlots <= 0) {
+        await holdings.nextChange();
+        continue;
+      }
+      const room = holdings.reserve(holdings.freeSlots);
+      const cells = newCells(room.jobs);
+      let reply: Reply = { jobs: [] };
+      try {
+        reply = await this.#claim(this.#request(this.#rotation.startPlainClaim(), room), cells, !drains);
+      } finally {
+        this.#rotation.endPlainClaim(reply.jobs[0]?.queue);
+        if (reply.jobs.length === 0) holdings.cameShort(0);
+        holdings.settle(room, [], this.#hold(reply.jobs, cells));
+      }
+      if (reply.jobs.length > 0 || lifetime.isStopping) continue;
+      // A job that ended during the claim may have made more work, so only a claim with nothing held shows there is none.
+      if (drains && room.wasIdle && !reply.heldBack) return;
+      // A claim that has waited is made again at once, so that no job arrives unseen.
+      const hasWaited = performance.now() - this.#askedAt > WAIT_MS / 2;
+      if (drains ? reply.heldBack || !holdings.isIdle : !hasWaited) await holdings.nextChange(PAUSE_WHEN_EMPTY_MS);
+    }
+  }
+
+  /** Cuts off the plain claim that is under way. */
+  stop(): void {
+    this.lifetime.after(this.#untilArrival(), () => this.#cutOff.abort());
+  }
+
+  /** Reserves room for the claim that rides on a call which completes this many jobs. */
+  alongWith(completing: number): NextClaim {
+    const { holdings } = this;
+    const wanted = this.lifetime.isStopping ? 0 : holdings.roomAfter(completing);
+    const queue = wanted > 0 ? this.#rotation.forCompletion() : undefined;
+    const room = holdings.reserve(wanted, completing);
+    if (queue === undefined) {
+      return { field: "", cells: undefined, settle: (reported) => holdings.settle(room, reported, []) };
+    }
+    const cells = newCells(room.jobs);
+    const settle = (reported: Claim[], claimed: Claimed[]) => {
+      if (claimed.length === 0) this.#rotation.foundEmpty(queue);
+      if (claimed.length < room.jobs) holdings.cameShort(claimed.length);
+      holdings.settle(room, reported, this.#hold(claimed, cells));
+    };
+    return { field: `,"next":${JSON.stringify(this.#request([queue], room))}`, cells, settle };
+  }
+
+  /** With a request id, repeating a claim whose reply was lost returns the same jobs. */
+  #request(queues: string[], { jobs: limit, ahead }: Room) {
+    const { executor, maxHeld, leaseMs } = this.settings;
+    const from = queues.length === 1 ? { queue: queues[0] } : { queues };
+    return { ...from, executor, limit, ahead, maxHeld, lease: `${leaseMs}ms`, requestId: randomUUID() };
+  }
+
+  #hold(jobs: Claimed[], cells: Int32Array): Claim[] {
+    const now = performance.now();
+    return jobs.map((job, index) => new Claim(job, this.link.send, now, cells, index));
+  }
+
+  async #claim(request: { limit: number }, cells: Int32Array, waits: boolean): Promise<Reply> {
+    const { link, lifetime } = this;
+    const { signal } = this.#cutOff;
+    const ask = () => {
+      this.#askedAt = performance.now();
+      const waitMs = waits ? (link.isAway ? WAIT_WHEN_AWAY_MS : WAIT_MS) : 0;
+      const body = JSON.stringify(waits ? { ...request, wait: `${waitMs}ms` } : request);
+      return link.send<Reply>("claim", body, { timeoutMs: REPLY_TIMEOUT_MS + waitMs, signal, cells });
+    };
+    try {
+      return await retrying(ask, (error) => isOutage(error) && !lifetime.isStopping, signal);
+    } catch (error) {
+      if (!(error instanceof DibsError)) throw error;
+      if (error.code === "too_large") return this.#afterTooLarge(error);
+      if (!(lifetime.isStopping && isOutage(error))) throw error;
+      return error.outcomeUnknown ? this.#endClaim(request, cells) : { jobs: [] };
+    }
+  }
+
+  /** One job that cannot be delivered must not end the worker, which has other jobs and queues to serve. */
+  async #afterTooLarge(error: DibsError): Promise<Reply> {
+    this.settings.warn(`a claim's reply could not be delivered: ${error.message}`);
+    await sleep(1000);
+    return { jobs: [], heldBack: true };
+  }
+
+  /**
+   * A claim that was cut off may have got jobs, or may still wait behind a gateway that passes no disconnect on. A
+   * repeat of its request id ends the wait, and fetches any such jobs so that they can be given back.
+   */
+  async #endClaim(request: { limit: number }, cells: Int32Array): Promise<Reply> {
+    await sleep(this.#untilArrival());
+    const deadline = performance.now() + LAST_CALLS_MS;
+    const body = JSON.stringify({ ...request, ahead: request.limit });
+    const isLate = (error: DibsError) => performance.now() + error.retryAfterMs > deadline;
+    return this.link.insist<Reply>("claim", body, isLate, { cells }).catch(() => ({ jobs: [] }));
+  }
+
+  #untilArrival(): number {
+    return Math.max(0, this.#askedAt + ARRIVAL_MS - performance.now());
+  }
+}
