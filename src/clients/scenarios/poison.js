@@ -3,34 +3,26 @@ import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { DIE, echo, times } from "./kit/actions.js";
+import { DIE, echoes } from "./kit/actions.js";
 import { Program, prepareWorker, WORKER_ENVIRONMENT } from "./kit/programs.js";
-import { call, countsOf } from "./kit/server.js";
+import { call, countsOf, enqueueAll } from "./kit/server.js";
 
 const count = Number(process.argv[2]);
 assert(
   Number.isInteger(count) && count > 0 && count <= 100_000,
   "give a number of jobs up to 100000, where counts end",
 );
-const BATCH = 1000;
 // The poison job has five attempts, and each may wait out a lease with nothing else left to do.
 const LONGEST_STANDSTILL_MS = 360_000;
 
-/** Returns the id of the poison job, which is in the middle. */
-async function fill(queue) {
-  const ids = [];
-  const middle = Math.floor(count / 2);
-  while (ids.length < count) {
-    const payloads = times(Math.min(BATCH, count - ids.length), (place) => ids.length + place);
-    const jobs = payloads.map((place) => ({ queue, payload: place === middle ? DIE : echo(place) }));
-    ids.push(...(await call("enqueue-batch", { jobs })).jobs.map(({ id }) => id));
-  }
-  return ids[middle];
-}
-
 async function drain(t, commandFor) {
   const queue = `poison-${randomUUID()}`;
-  const poison = await fill(queue);
+  const middle = Math.floor(count / 2);
+  const ids = await enqueueAll(
+    echoes(count)
+      .with(middle, DIE)
+      .map((payload) => ({ queue, payload })),
+  );
   const start = () => new Program(commandFor(JSON.stringify({ queues: [queue] })), WORKER_ENVIRONMENT);
   let worker = start();
   t.after(() => worker.kill());
@@ -47,7 +39,7 @@ async function drain(t, commandFor) {
   t.diagnostic(`${counts.completed} completed, ${counts.failed} failed, ${deaths} deaths: ${failed[0]?.error}`);
   assert.deepEqual(
     failed.map(({ id }) => id),
-    [poison],
+    [ids[middle]],
   );
   assert.equal(counts.completed, count - 1);
 }

@@ -35,6 +35,14 @@ export default {
     assert.deepEqual(await writesOf(queue), []);
   },
 
+  async "runs a step again whose own transaction did not commit"({ queue, enqueue, start }) {
+    const own = connect(COMPLETE, write(queue, "A"), firstTime(sql("rollback")), COMMIT);
+    const [id] = await enqueue([step("save", own)]);
+    start();
+    assert.deepEqual(outcomes(await jobIn("completed", id)), ["failed", "completed"]);
+    assert.deepEqual(await writesOf(queue), ["A"]);
+  },
+
   async "reports other jobs while its own transaction is left open"({ queue, enqueue, start }) {
     const named = sql(`set application_name = '${queue}'`);
     const [id] = await enqueue([{ ...connect(COMPLETE, named), leftOpen: true }], { maxAttempts: 1 });

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { ENDLESS, echoes, times } from "./actions.js";
 import { Program, WORKER_ENVIRONMENT } from "./programs.js";
 import { FaultyProxy } from "./proxy.js";
-import { call, DIBS_URL, until } from "./server.js";
+import { call, DIBS_URL, enqueueAll, until } from "./server.js";
 
 /** Plays a scenario with a queue, a proxy and workers of its own. A failure shows what the workers logged. */
 export async function play(scenario, commandFor, shared) {
@@ -20,10 +20,7 @@ export async function play(scenario, commandFor, shared) {
       workers.push(Object.assign(program, { executor }));
       return program;
     },
-    async enqueue(payloads, options) {
-      const reply = await call("enqueue-batch", { jobs: payloads.map((payload) => ({ queue, payload, ...options })) });
-      return reply.jobs.map((job) => job.id);
-    },
+    enqueue: (payloads, options) => enqueueAll(payloads.map((payload) => ({ queue, payload, ...options }))),
   };
   try {
     await call("set-queue", { queue, backoff: { initial: "10ms", max: "10ms" } });

@@ -38,6 +38,16 @@ export function jobIn(state, id) {
   });
 }
 
+/** Returns the jobs' ids. */
+export async function enqueueAll(jobs) {
+  const ids = [];
+  while (ids.length < jobs.length) {
+    const reply = await call("enqueue-batch", { jobs: jobs.slice(ids.length, ids.length + 1000) });
+    ids.push(...reply.jobs.map(({ id }) => id));
+  }
+  return ids;
+}
+
 export async function jobsOf(queue, cursor) {
   const page = await call("list-jobs", { queue, limit: 1000, cursor });
   return page.cursor ? [...page.jobs, ...(await jobsOf(queue, page.cursor))] : page.jobs;

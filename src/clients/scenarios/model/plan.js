@@ -51,6 +51,11 @@ const WEIGHTS = {
 };
 const WEIGHTED = Object.entries(WEIGHTS).flatMap(([kind, weight]) => times(weight, () => KINDS[kind]));
 
+function rollBack(plan) {
+  plan.failures++;
+  return firstTime(sql("rollback"), plan.label());
+}
+
 /** Each ending gives a program's last actions, and sets what the job must then be. */
 const ENDINGS = {
   returns: () => [],
@@ -58,10 +63,14 @@ const ENDINGS = {
     plan.result = plan.label();
     const inside = [write(plan.queue, plan.label(plan.finalWrites)), KINDS.enqueue(plan, { takesEffects: true })];
     if (plan.random.percent(50)) inside.push(KINDS.post(plan, { takesEffects: true }));
-    const rollBack = () => ++plan.failures && firstTime(sql("rollback"), plan.label());
-    const mishap = plan.random.pick([KINDS.throw, KINDS.die, rollBack, rollBack, KINDS.echo])(plan, place);
+    const mishap = plan.random.pick([KINDS.throw, KINDS.die, KINDS.echo, rollBack, rollBack]);
+    const actions = [{ do: "complete", value: plan.result }, ...inside, mishap(plan, place), COMMIT];
+    const transaction = connect(...actions.filter(Boolean));
     const after = plan.random.percent(25) ? [THROW] : [];
-    return [connect({ do: "complete", value: plan.result }, ...inside, ...(mishap ? [mishap] : []), COMMIT), ...after];
+    if (plan.random.percent(70)) return [transaction, ...after];
+    // A step around the transaction must run again after a rollback, though it came to its end.
+    plan.steps += mishap === rollBack ? 2 : 1;
+    return [step("a", transaction), ...after];
   },
   neverCommits: (plan) => plan.doom(2, connect({ do: "complete" }, write(plan.queue, plan.label(plan.finalWrites)))),
   throws: (plan) => plan.doom(2, THROW),

@@ -4,7 +4,7 @@ import { times } from "../kit/actions.js";
 import { Crew } from "../kit/crew.js";
 import { writesOf } from "../kit/database.js";
 import { outcomes } from "../kit/scene.js";
-import { call, effectsOf } from "../kit/server.js";
+import { call, effectsOf, enqueueAll } from "../kit/server.js";
 import { faultsOfCalmJob, faultsOfCaps, faultsOfJob, faultsOfWorkers } from "./check.js";
 import { Plan } from "./plan.js";
 import { Random } from "./random.js";
@@ -60,7 +60,7 @@ async function playRound(scene, seed, weather) {
       return new Plan({ name: `J${wave * JOBS_A_WAVE + place}`, queue, random, mishaps, ending });
     });
     const jobs = batch.map((plan) => requestFor(plan, weather, random));
-    const ids = (await call("enqueue-batch", { jobs })).jobs.map(({ id }) => id);
+    const ids = await enqueueAll(jobs);
     for (const [place, id] of ids.entries()) plans.set(id, batch[place]);
     await disturb(crew, ids[random.between(0, JOBS_A_WAVE / 2)], disturbance, weather);
   }
