@@ -4,7 +4,7 @@ from . import api
 from ._client import Dibs
 from ._errors import DibsError, JobStopped, PermanentError, StopReason
 from ._job import Job
-from ._transaction import InTransaction
-from ._worker import Worker
+from ._transaction import InTransaction, PostedInTransaction
+from ._worker import Worker, WorkerState
 
-__all__ = ["Dibs", "DibsError", "InTransaction", "Job", "JobStopped", "PermanentError", "StopReason", "Worker", "api"]
+__all__ = ["Dibs", "DibsError", "InTransaction", "Job", "JobStopped", "PermanentError", "PostedInTransaction", "StopReason", "Worker", "WorkerState", "api"]

@@ -48,7 +48,7 @@ class Dibs(Functions):
         return retrying(
             lambda: self._transport.send(name, body, _CALL_TIMEOUT, traceparent=traceparent),
             lambda error: (
-                is_passing(error.status)
+                is_passing(error)
                 and time.monotonic() + error.retry_after < deadline
                 and (not error.outcome_unknown or is_repeatable(name, fields))
             ),
@@ -71,8 +71,8 @@ class Dibs(Functions):
             concurrency: How many handlers run at once.
             lease: How soon the jobs of a dead worker run again.
             prefetch: The most jobs to fetch ahead, within about 100 ms of work. 0 turns it off.
-            timeout: How long a handler may run.
-            grace: How long a stop waits for running handlers.
+            timeout: How long a handler may run before it is asked to stop, and its attempt fails.
+            grace: How long a stop waits for running handlers, and how long one past its timeout keeps its claim.
             executor: The worker's name in Dibs. By default its host and process id.
             max_held: The most jobs that this executor may hold, over all its workers.
         """

@@ -25,7 +25,16 @@ class DibsError(Exception):
 
 
 class PermanentError(Exception):
-    """Raised by a handler, it fails the job for good, whatever attempts are left."""
+    """Raised by a handler, it fails the job for good, whatever attempts are left.
+
+    `no_effect` says that the attempt changed nothing. A workflow does not undo a step whose every attempt says so.
+    """
+
+    no_effect = False
+
+    def __init__(self, *args: object, no_effect: bool = False) -> None:
+        super().__init__(*args)
+        self.no_effect = no_effect
 
 
 class JobStopped(Exception):

@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar, cast
 
 from . import api
 from ._errors import JobStopped, StopReason
-from ._loop.threads import in_thread
-from ._wire.values import instant, request_to_wire, seconds, to_wire
+from ._loop.attempt import Attempt
+from ._loop.threads import in_thread, to_the_end
+from ._wire.values import instant, request_to_wire, seconds, to_json, to_wire
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
-
-    from ._loop.attempt import Attempt
 
 Payload = TypeVar("Payload", covariant=True)
 Value = TypeVar("Value")
@@ -55,27 +54,31 @@ class Job(Generic[Payload]):
 
     def sleep(self, duration: api.Duration) -> None:
         """Blocks for the duration, and raises JobStopped as soon as the handler should stop."""
-        self._attempt.stopped.wait(seconds("the duration", duration))
+        self._attempt.sleep(seconds("the duration", duration))
         self.raise_if_stopped()
 
     def step(self, name: str, step: Callable[[], Value]) -> Value:
-        """Runs `step` unless a checkpoint has its value. Returns the value as stored, so after a trip through JSON."""
-        if name not in self._attempt.checkpoints:
-            self.raise_if_stopped()
-            value = step()
-            if inspect.iscoroutine(value):
-                value.close()
-                raise TypeError(f"the step {name} is async: use `await job.astep(...)`")
-            self._attempt.checkpoint(name, value)
-        return cast("Value", self._attempt.checkpoints[name])
+        """Runs `step` unless a checkpoint has its value. Returns the value as stored, so after a trip through JSON.
+
+        A name that is used again is another step, `send#2`, and a step inside a step is `outer/inner`. What the step
+        enqueues, posts or spawns is kept with its checkpoint, and made in the commit that completes the job.
+        """
+        with self._attempt.steps.call(name) as call:
+            if self._must_run(call.name):
+                value = step()
+                if inspect.iscoroutine(value):
+                    value.close()
+                    raise TypeError(f"the step {name} is async: use `await job.astep(...)`")
+                self._attempt.store(call, value)
+            return cast("Value", self._attempt.checkpoints[call.name])
 
     async def astep(self, name: str, step: Callable[[], Awaitable[Value]]) -> Value:
         """`step`, for async handlers."""
-        if name not in self._attempt.checkpoints:
-            self.raise_if_stopped()
-            value = await step()
-            await in_thread(lambda: self._attempt.checkpoint(name, value))
-        return cast("Value", self._attempt.checkpoints[name])
+        with self._attempt.steps.call(name) as call:
+            if self._must_run(call.name):
+                value = await step()
+                await to_the_end(in_thread(lambda: self._attempt.store(call, value)))
+            return cast("Value", self._attempt.checkpoints[call.name])
 
     def progress(self, value: object) -> None:
         """Stores up to 4 KiB for readers of the job. It is dropped if Dibs is away."""
@@ -87,16 +90,26 @@ class Job(Generic[Payload]):
 
     def enqueue(self, queue: str, payload: object = None, **options: Unpack[api.EnqueueOptions]) -> None:
         """Enqueues a job in the commit that completes this one."""
-        self._attempt.add_effect("enqueue", request_to_wire("enqueue", {**options, "queue": queue, "payload": payload}))
+        self._add_effect("enqueue", request_to_wire("enqueue", {**options, "queue": queue, "payload": payload}))
 
     def post(self, **transaction: Unpack[api.PostRequest]) -> None:
         """Posts to the ledger in the commit that completes this job."""
-        self._attempt.add_effect("post", request_to_wire("post-transaction", transaction))
+        self._add_effect("post", request_to_wire("post-transaction", transaction))
 
     def spawn(self, **step: Unpack[api.StepRequest]) -> None:
         """Adds a step to this job's workflow in the commit that completes it."""
-        self._attempt.add_effect("spawn", to_wire("StepRequest", step))
+        self._add_effect("spawn", to_wire("StepRequest", step))
 
     def snooze(self, delay: api.Duration) -> NoReturn:
         """Ends the handler, and gives the job back until after the delay. It uses no attempt."""
         self._attempt.snooze(seconds("the delay", delay))
+
+    def _must_run(self, step: str) -> bool:
+        if step in self._attempt.checkpoints:
+            return False
+        self.raise_if_stopped()
+        self._attempt.raise_if_a_step_was_not_stored()
+        return True
+
+    def _add_effect(self, field: str, request: object) -> None:
+        self._attempt.steps.add_effect(field, to_json(request))

@@ -1,20 +1,22 @@
 import asyncio
 import base64
+import contextvars
 import hmac
 import logging
 import re
 import threading
 import time
-from collections.abc import Awaitable, Callable, Iterable, Mapping, MutableMapping, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping, MutableMapping, Sequence
 from http import HTTPStatus
 from typing import Any, TypeAlias
 
 from ._errors import DibsError
-from ._loop.attempt import Attempt, Await, Route, await_on
+from ._loop.attempt import Attempt
 from ._loop.outcome import Outcome
+from ._loop.route import Await, Route
 from ._loop.threads import in_thread
-from ._wire.retries import Send, is_outage, retrying
-from ._wire.values import parse_object
+from ._wire.retries import Reply, Send, is_outage, retrying
+from ._wire.values import parse_object, to_json
 
 _TOLERANCE = 300
 # More than Dibs ever sends. A longer body is cut there, and so fails its signature.
@@ -45,7 +47,7 @@ class PushReceiver:
         length = str(environ.get("CONTENT_LENGTH"))
         unstated = _LARGEST_BODY if environ.get("wsgi.input_terminated") else 0
         request = environ["wsgi.input"].read(min(int(length), _LARGEST_BODY) if length.isdecimal() else unstated)
-        status, body = self._answer(headers, request, asyncio.run)
+        status, body = self._answer(headers, request, lambda handling, _: asyncio.run(handling))
         start_response(f"{status} {HTTPStatus(status).phrase}", _headers(status, body))
         return [body]
 
@@ -59,7 +61,11 @@ class PushReceiver:
             request += message.get("body", b"")
             if not message.get("more_body"):
                 break
-        wait_for = await_on(asyncio.get_running_loop())
+        loop = asyncio.get_running_loop()
+
+        def wait_for(handling: Coroutine[Any, Any, Any], _withdraw: object) -> Any:
+            return asyncio.run_coroutine_threadsafe(handling, loop).result()
+
         status, body = await in_thread(lambda: self._answer(headers, bytes(request), wait_for))
         encoded = [(name.encode(), value.encode()) for name, value in _headers(status, body)]
         await send({"type": "http.response.start", "status": status, "headers": encoded})
@@ -78,29 +84,43 @@ class PushReceiver:
         timer = threading.Timer(route.timeout or 0, job.stop, ["timed_out"])
         if route.timeout:
             timer.start()
-        outcome = job.run(route, wait_for)
+        outcome = contextvars.copy_context().run(route.run, job, wait_for)
         timer.cancel()
-        if outcome.kind == "fail":
-            log.warning("%s failed: %s", job, outcome.error)
+        if outcome.only_if_held and self._has_ended(job):
+            return 200, b""
         return self._report(job, outcome)
 
     def _report(self, job: Attempt, outcome: Outcome) -> tuple[int, bytes]:
-        """A result or an ordinary failure travels in the reply. All else is a call, after which the reply is moot."""
+        """A result or an ordinary failure travels in the reply. All else is a call, and Dibs ignores the reply."""
+        if outcome.kind == "fail":
+            log.warning("%s failed: %s", job, outcome.error)
         if outcome.kind == "complete" and not outcome.effects:
             return 200, outcome.result
         if outcome.kind == "fail" and outcome.retry:
             return 500, outcome.error.encode(errors="replace")
         if outcome.kind == "lost":
             return 409, b"the claim was lost"
-        deadline = time.monotonic() + _PATIENCE
         try:
-            retrying(
-                lambda: self._send(outcome.kind, b"{%s}" % outcome.fields(job.receipt), _PATIENCE),
-                lambda error: is_outage(error) and time.monotonic() + error.retry_after < deadline,
-            )
+            self._call(outcome.kind, b"{%s}" % outcome.fields(job.receipt))
         except DibsError as error:
+            if instead := outcome.after_refusal(error):
+                return self._report(job, instead)
             return 500, f"could not {outcome.kind} the job: {error}\n{outcome.error}".encode(errors="replace")
         return 200, b""
+
+    def _has_ended(self, job: Attempt) -> bool:
+        """In doubt it says no: a 200 would complete a job that is still held, while a 500 cannot harm an ended one."""
+        try:
+            return not self._call("heartbeat", to_json({"receipts": [job.receipt]}))["claims"][0]["held"]
+        except DibsError:
+            return False
+
+    def _call(self, name: str, body: bytes) -> Reply:
+        deadline = time.monotonic() + _PATIENCE
+        return retrying(
+            lambda: self._send(name, body, _PATIENCE),
+            lambda error: is_outage(error) and time.monotonic() + error.retry_after < deadline,
+        )
 
     def _is_signed(self, headers: Mapping[str, str], body: bytes) -> bool:
         timestamp = headers.get("webhook-timestamp", "")

@@ -1,19 +1,19 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
+import logging
 import math
-import signal
 import threading
-from collections.abc import Callable, Coroutine, Iterator
-from typing import Any, TypeVar
+from collections.abc import Callable
+from typing import Any, Literal, TypeAlias, TypeVar
 
 from ._job import Job
-from ._loop.attempt import Route, await_on
 from ._loop.holdings import Settings
-from ._loop.threads import in_thread, spawn
+from ._loop.route import Route
+from ._loop.threads import in_thread, spawn, to_the_end
 from ._loop.work_loop import WorkLoop
 from ._push import AsgiApp, PushReceiver, WsgiApp
+from ._signals import stop_on_signals
 from ._wire.transport import Transport
 from ._wire.values import seconds
 from .api import Duration
@@ -21,6 +21,9 @@ from .api import Duration
 _MOST_QUEUES = 50
 
 Handler = TypeVar("Handler", bound=Callable[[Job[Any]], object])
+WorkerState: TypeAlias = Literal["new", "running", "away", "stopping", "stopped", "failed"]
+
+log = logging.getLogger("dibs")
 
 
 class Worker:
@@ -31,9 +34,26 @@ class Worker:
         self._settings = settings
         self._timeout = timeout
         self._routes: dict[str, Route] = {}
-        self._running = threading.Lock()
+        self._starting = threading.Lock()
         self._loop: WorkLoop | None = None
         self._stop_first_run = False
+
+    @property
+    def state(self) -> WorkerState:
+        """Of the current or latest run. A worker is `away` while it cannot reach Dibs."""
+        if not self._loop:
+            return "new"
+        shared = self._loop.shared
+        if shared.failure:
+            return "failed"
+        if shared.done.is_set():
+            return "stopped"
+        return "stopping" if shared.is_stopping else "away" if shared.outage else "running"
+
+    @property
+    def failure(self) -> BaseException | None:
+        """Why the state is `failed`."""
+        return self._loop.shared.failure if self._loop else None
 
     def handle(
         self, queue: str, *, parse: Callable[[Any], object] | None = None, timeout: Duration | None = None
@@ -49,7 +69,7 @@ class Worker:
             raise ValueError("timeout must be more than 0")
 
         def register(handler: Handler) -> Handler:
-            if self._running.locked():
+            if self._is_running:
                 raise RuntimeError("handlers cannot be added while the worker runs")
             if queue in self._routes:
                 raise ValueError(f"the queue {queue} already has a handler")
@@ -63,15 +83,21 @@ class Worker:
     def run(self) -> None:
         """Works until `stop()`, or on the main thread SIGTERM or SIGINT, and outlasts outages.
 
-        It raises DibsError if Dibs refuses the worker, as for a wrong key.
+        It raises if the worker cannot go on: Dibs refuses its key, every slot is stuck, or one of its threads has died.
         """
-        with self._new_loop() as loop, _stop_on_signals(loop), _EventLoopThread() as wait_for:
-            loop.run(wait_for, drain=False, limit=math.inf)
+        loop = self._new_loop()
+        with stop_on_signals(loop.shared.stop):
+            loop.run()
+
+    def start(self) -> None:
+        """Works in the background until `stop()`. While Dibs refuses its key it is `away`, and keeps trying."""
+        loop = self._new_loop(waits_for_key=True)
+        spawn("dibs-worker", loop.run, lambda error: log.error("the worker has failed", exc_info=error))
 
     def drain(self, limit: Duration | None = None) -> int:
         """Works until no job is due, or for the limit, after which it stops as `stop()` does. Returns the attempts."""
-        with self._new_loop() as loop, _EventLoopThread() as wait_for:
-            return loop.run(wait_for, drain=True, limit=_seconds_or_ever(limit))
+        most = _seconds_or_ever(limit)
+        return self._new_loop(drain=True).run(most)
 
     async def arun(self) -> None:
         """`run`, with async handlers on the caller's event loop. Cancel it to stop; it leaves signals alone."""
@@ -81,12 +107,17 @@ class Worker:
         """`drain`, with async handlers on the caller's event loop."""
         return await self._work_on_this_loop(drain=True, limit=_seconds_or_ever(limit))
 
-    def stop(self) -> None:
-        """Claims no more, releases what has not begun, and gives the rest the grace period. It does not wait."""
+    def stop(self, *, wait: bool = False) -> None:
+        """Claims no more, releases what has not begun, and gives the rest the grace period.
+
+        With `wait` it blocks until the worker has ended. A handler must not ask for that, since it would be waited for.
+        """
         # The thread that is to run the worker may not have got that far.
         self._stop_first_run = True
         if loop := self._loop:
-            loop.stop()
+            loop.shared.stop()
+            if wait:
+                loop.shared.done.wait()
 
     def wsgi_app(self, *secrets: str) -> WsgiApp:
         """Runs the handlers on pushed jobs. Any of the secrets may have signed a job."""
@@ -97,77 +128,29 @@ class Worker:
         return PushReceiver(secrets, self._routes, self._transport.send)
 
     async def _work_on_this_loop(self, drain: bool, limit: float) -> int:
-        wait_for = await_on(asyncio.get_running_loop())
-        with self._new_loop() as loop:
-            working = in_thread(lambda: loop.run(wait_for, drain, limit))
-            try:
-                return await asyncio.shield(working)
-            except asyncio.CancelledError:
-                loop.stop()
-                await working
-                raise
+        loop = self._new_loop(drain=drain, event_loop=asyncio.get_running_loop())
+        return await to_the_end(in_thread(lambda: loop.run(limit)), on_cancel=loop.shared.stop)
 
-    @contextlib.contextmanager
-    def _new_loop(self) -> Iterator[WorkLoop]:
+    def _new_loop(
+        self, *, drain: bool = False, waits_for_key: bool = False, event_loop: asyncio.AbstractEventLoop | None = None
+    ) -> WorkLoop:
         if not self._routes:
             raise RuntimeError("the worker has no handler")
-        if not self._running.acquire(blocking=False):
-            raise RuntimeError("the worker is already running")
-        try:
+        with self._starting:
+            if self._is_running:
+                raise RuntimeError("the worker is already running")
             is_first = self._loop is None
-            self._loop = WorkLoop(self._transport, self._settings, self._routes)
-            if is_first and self._stop_first_run:
-                self._loop.stop()
-            yield self._loop
-        finally:
-            self._running.release()
+            self._loop = loop = WorkLoop(
+                self._transport, self._settings, self._routes, drain, waits_for_key, event_loop
+            )
+        if is_first and self._stop_first_run:
+            loop.shared.stop()
+        return loop
+
+    @property
+    def _is_running(self) -> bool:
+        return self._loop is not None and not self._loop.shared.done.is_set()
 
 
 def _seconds_or_ever(limit: Duration | None) -> float:
     return math.inf if limit is None else seconds("the limit", limit)
-
-
-@contextlib.contextmanager
-def _stop_on_signals(loop: WorkLoop) -> Iterator[None]:
-    on_main_thread = threading.current_thread() is threading.main_thread()
-    before = {number: signal.getsignal(number) for number in (signal.SIGTERM, signal.SIGINT) if on_main_thread}
-
-    def restore() -> None:
-        for number, handler in before.items():
-            signal.signal(number, handler or signal.SIG_DFL)
-
-    def stop(*_: object) -> None:
-        # A second signal does what it did before, which is to end the process.
-        restore()
-        loop.stop()
-
-    for number in before:
-        signal.signal(number, stop)
-    try:
-        yield
-    finally:
-        restore()
-
-
-class _EventLoopThread(contextlib.AbstractContextManager["_EventLoopThread"]):
-    """The one event loop that a run's async handlers share. It starts when the first is awaited."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._loop: asyncio.AbstractEventLoop | None = None
-
-    def __call__(self, coroutine: Coroutine[Any, Any, Any]) -> Any:
-        with self._lock:
-            if not self._loop:
-                self._loop = loop = asyncio.new_event_loop()
-                spawn("dibs-asyncio", lambda: self._serve(loop))
-        return await_on(self._loop)(coroutine)
-
-    def __exit__(self, *_: object) -> None:
-        if self._loop:
-            self._loop.call_soon_threadsafe(self._loop.stop)
-
-    @staticmethod
-    def _serve(loop: asyncio.AbstractEventLoop) -> None:
-        with contextlib.closing(loop):
-            loop.run_forever()

@@ -1,6 +1,7 @@
 """Runs a handler on a made-up job, with no server."""
 
 import asyncio
+import contextvars
 import json
 import uuid
 from collections.abc import Callable, Mapping
@@ -10,13 +11,21 @@ from typing import Any
 
 from ._errors import StopReason
 from ._job import Job
-from ._loop.attempt import Attempt, Route
+from ._loop.attempt import Attempt
+from ._loop.outcome import Outcome
+from ._loop.route import Route
 from ._wire.retries import Reply
 from ._wire.values import from_wire, to_json, to_wire
 
 __all__ = ["HandlerRun", "run_handler"]
 
 _OUTCOMES = {"complete": "completed", "fail": "failed", "release": "released", "lost": "lost"}
+
+
+class _Checkpoints(dict[str, Any]):
+    """The steps' values. As in Dibs, what the steps enqueued, posted and spawned is kept apart from them."""
+
+    requests: tuple[dict[str, Any], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -28,10 +37,12 @@ class HandlerRun:
     result: Any
     error: str | None
     retry: bool
-    """False after a PermanentError."""
+    """False if the job failed for good."""
+    no_effect: bool
     delay: float | None
     """Of a snooze, in seconds."""
     enqueued: list[dict[str, Any]]
+    """As `posted` and `spawned`, what the completion makes: that of earlier runs' steps too, and none on a failure."""
     posted: list[dict[str, Any]]
     spawned: list[dict[str, Any]]
     progress: list[Any]
@@ -51,14 +62,18 @@ def run_handler(
     """Runs a plain or async handler once as a worker would. Values pass through JSON as they do in earnest.
 
     `checkpoints` is what earlier attempts stored. With `stop_reason`, the job has already been asked to stop. The
-    other fields are the job's, such as `attempt` or `workflow`.
+    other fields are the job's, such as `attempt` or `workflow`. A transaction in which the handler completes the job
+    is taken to commit.
     """
     progress = []
+    stored = list(checkpoints.requests) if isinstance(checkpoints, _Checkpoints) else []
 
     def send(name: str, body: bytes, _timeout: float) -> Reply:
         request = json.loads(body)
         if name == "set-progress":
             progress.append(request["progress"])
+        else:
+            stored.append(request)
         return {**request, "cancelRequested": False}
 
     defaults = {"id": "1", "uid": uuid.uuid4(), "queue": "test", "attempt": 1, "max_attempts": 5, "receipt": "test"}
@@ -68,17 +83,31 @@ def run_handler(
         attempt.stop(stop_reason)
     # The test's own thread may already have an event loop.
     with ThreadPoolExecutor(1) as thread:
-        outcome = attempt.run(Route(handler, parse), lambda handling: thread.submit(asyncio.run, handling).result())
+        outcome = contextvars.copy_context().run(
+            Route(handler, parse).run,
+            attempt,
+            lambda handling, _: thread.submit(contextvars.copy_context().run, asyncio.run, handling).result(),
+        )
+    if outcome.only_if_held:
+        outcome = Outcome("complete")
     request = json.loads(b"{%s}" % outcome.fields(attempt.receipt))
+    values = _Checkpoints(attempt.checkpoints)
+    values.requests = tuple(stored)
+
+    def made(field: str, record: str) -> Any:
+        requests = [*stored, request] if outcome.kind == "complete" else []
+        return from_wire(record, [effect for each in requests for effect in each.get(field, ())])
+
     return HandlerRun(
         outcome=_OUTCOMES[outcome.kind],
         result=request.get("result"),
         error=request.get("error"),
         retry=outcome.retry,
+        no_effect=outcome.no_effect,
         delay=request.get("delay"),
-        enqueued=from_wire("EnqueueRequest", request.get("enqueue", [])),
-        posted=from_wire("PostRequest", request.get("post", [])),
-        spawned=from_wire("StepRequest", request.get("spawn", [])),
+        enqueued=made("enqueue", "EnqueueRequest"),
+        posted=made("post", "PostRequest"),
+        spawned=made("spawn", "StepRequest"),
         progress=progress,
-        checkpoints=attempt.checkpoints,
+        checkpoints=values,
     )

@@ -1,36 +1,22 @@
+"""A claimed job: what its handler has done so far, and how that becomes an outcome."""
+
 from __future__ import annotations
 
 import asyncio
 import contextlib
-import inspect
+import json
 import math
 import threading
 import time
 import traceback
-from collections.abc import Awaitable, Callable, Coroutine
-from typing import Any, NamedTuple, NoReturn, TypeAlias
+from collections.abc import Awaitable
+from typing import Any, NoReturn
 
 from .._errors import DibsError, PermanentError, StopReason
-from .._job import Job
 from .._wire.retries import REPLY_TIMEOUT, Reply, Send, is_outage, retrying
-from .._wire.tracing import continuing_trace
 from .._wire.values import to_json
-from .outcome import Outcome, failure, not_stored, stopped
-
-_NOT_BOTH = "job.enqueue, job.post and job.spawn cannot commit with a job that is completed in a transaction"
-
-Await: TypeAlias = Callable[[Coroutine[Any, Any, Any]], Any]
-"""Runs a coroutine on some event loop, and blocks until it has ended."""
-
-
-def await_on(loop: asyncio.AbstractEventLoop) -> Await:
-    return lambda coroutine: asyncio.run_coroutine_threadsafe(coroutine, loop).result()
-
-
-class Route(NamedTuple):
-    handler: Callable[[Job[Any]], object]
-    parse: Callable[[Any], object] | None = None
-    timeout: float | None = None
+from .outcome import LOST, NOT_COMMITTED, UNSTARTED, Outcome, cut_short, failure, not_stored, refused, storable
+from .steps import Scope, Steps
 
 
 class _Snoozed(BaseException):
@@ -38,100 +24,127 @@ class _Snoozed(BaseException):
 
 
 class Attempt:
-    """A claimed job: what its handler has done so far, and how that becomes an outcome."""
-
     def __init__(self, claimed: dict[str, Any], send: Send, patience: float = math.inf) -> None:
         """The patience is how long a checkpoint waits out an outage."""
         self.claimed = claimed
         self.receipt: str = claimed["receipt"]
         self.queue: str = claimed["queue"]
+        self.tentative: bool = claimed.get("tentative", False)
+        """Dibs must be told before the handler begins. Until then, a crash of this worker costs the job nothing."""
+        self.alone: bool = claimed.get("alone", False)
+        """No other job may run beside it, so that a crash is known to be its fault and harms no other."""
         self.checkpoints: dict[str, Any] = claimed.get("checkpoints") or {}
+        self.steps = Steps()
         self.claimed_at = time.monotonic()
-        self.cut_off_at = math.inf
+        self.has_begun = False
+        self.times_out_at = math.inf
+        self.stalled_before = 0.0
+        """For how long the worker had been stalled in all when the handler began."""
         self.stop_reason: StopReason | None = None
-        self.stopped = threading.Event()
         self._send = send
         self._patience = patience
         self._lock = threading.Lock()
-        self._effects: dict[str, list[bytes]] = {}
+        self._stopped: threading.Event | None = None
         self._snoozed_for: float | None = None
-        self._ends_elsewhere = False
+        self._step_failure: Outcome | None = None
         self._ended = False
         self._task: asyncio.Task[Any] | None = None
 
     def __str__(self) -> str:
         return f"job {self.claimed['id']} in {self.queue}"
 
+    def begin(self, timeout: float | None) -> None:
+        self.has_begun = True
+        if timeout is not None:
+            self.times_out_at = time.monotonic() + timeout
+
     def stop(self, reason: StopReason) -> None:
-        """A lost claim outweighs every other reason, and a cancel gives way to every other."""
+        """Asks the handler to stop. A lost claim outweighs every other reason, and a cancel gives way to any."""
         with self._lock:
-            if self._ended or (reason == "claim_lost" and self._ends_elsewhere):
+            # A handler that completes its job itself has ended the claim, and so has not lost it.
+            if self._ended or (reason == "claim_lost" and self.steps.in_transaction):
                 return
-            if reason in ("timed_out", "stopping"):
-                self.cut_off_at = min(self.cut_off_at, time.monotonic())
             if reason != self.stop_reason and (self.stop_reason in (None, "cancelled") or reason == "claim_lost"):
                 self.stop_reason = reason
-                self.stopped.set()
+                if self._stopped:
+                    self._stopped.set()
                 if task := self._task:
                     with contextlib.suppress(RuntimeError):  # The application has closed its loop.
                         task.get_loop().call_soon_threadsafe(task.cancel)
 
-    def run(self, route: Route, wait_for: Await) -> Outcome:
-        """Runs the handler on this thread, and what it returns on an event loop if that is awaitable."""
-        try:
-            payload = self.claimed.get("payload")
-            job = Job(self, route.parse(payload) if route.parse else payload)
-        except Exception as misfit:
-            return failure(f"the payload does not fit: {_describe(misfit, brief=True)}")
-        result, raised = None, None
-        try:
-            with continuing_trace(self.claimed):
-                result = route.handler(job)
-                if inspect.isawaitable(result):
-                    result, raised = wait_for(self._cancellable(result))
-                    if raised is not None:
-                        raise raised
-        except BaseException as error:
-            raised = error
+    def sleep(self, seconds: float) -> None:
+        """Blocks for so long, or until the handler is asked to stop."""
         with self._lock:
-            self._ended = True
-        return self._outcome(result, raised)
+            if self.stop_reason:
+                return
+            # Most handlers never sleep, and an event is slow to make.
+            stopped = self._stopped = self._stopped or threading.Event()
+        stopped.wait(seconds)
 
-    def checkpoint(self, name: str, value: object) -> None:
-        body = to_json({"receipt": self.receipt, "name": name, "value": value})
-        deadline = time.monotonic() + self._patience
-        self.checkpoints[name] = retrying(
-            lambda: self._call("checkpoint", body, REPLY_TIMEOUT),
-            lambda error: is_outage(error) and not self.stop_reason and not self._ended and time.monotonic() < deadline,
-        ).get("value")
+    def snooze(self, delay: float) -> NoReturn:
+        self._snoozed_for = delay
+        raise _Snoozed
 
     def progress(self, value: object) -> None:
         try:
             if self._call("set-progress", to_json({"receipt": self.receipt, "progress": value}), 5)["cancelRequested"]:
                 self.stop("cancelled")
         except DibsError as error:
-            if not is_outage(error) and error.code != "claim_lost":
+            if not is_outage(error) and error.code not in ("claim_lost", "unauthenticated"):
                 raise
 
-    def add_effect(self, field: str, request: object) -> None:
-        if self._ends_elsewhere or self._ended:
-            raise RuntimeError(f"job.{field} was called after its handler had ended" if self._ended else _NOT_BOTH)
-        text = to_json(request)
-        self._effects.setdefault(field, []).append(text)
+    def raise_if_a_step_was_not_stored(self) -> None:
+        """The attempt fails whatever the handler does next, so it should do no more work."""
+        if failed := self._step_failure:
+            raise (RuntimeError if failed.retry else PermanentError)(failed.error)
 
-    def snooze(self, delay: float) -> NoReturn:
-        self._snoozed_for = delay
-        raise _Snoozed
+    def complete_in_transaction(self, result: object) -> str | None:
+        """From now on the worker never completes the job itself. Returns the result as JSON."""
+        # Otherwise a handler that caught the error could complete the job without that step's effects.
+        self.raise_if_a_step_was_not_stored()
+        self.steps.complete_in_transaction()
+        try:
+            return None if result is None else storable(result).decode()
+        except Exception as unwritable:
+            raise PermanentError(not_stored("the result", describe(unwritable, brief=True)).error) from unwritable
 
-    def end_elsewhere(self) -> None:
-        """The handler completes the job in a transaction of its own, so the claim's end is no loss."""
-        if self._effects:
-            raise RuntimeError(_NOT_BOTH)
-        self._ends_elsewhere = True
+    def store(self, step: Scope, value: object) -> None:
+        """Makes the step's checkpoint. If that fails so does the attempt, even if the handler catches the error."""
+        what = f'the value of step "{step.name}"'
+        try:
+            text = storable(value)
+        except Exception as unwritable:
+            self._step_failure = not_stored(what, describe(unwritable, brief=True))
+            raise PermanentError(self._step_failure.error) from unwritable
+        if self.steps.in_transaction:
+            # The transaction may yet roll back, and then a checkpoint would make the next attempt skip its writes.
+            self.checkpoints[step.name] = json.loads(text)
+            return
+        fields = to_json(self.receipt), to_json(step.name), text, self.steps.close(step)
+        body = b'{"receipt":%s,"name":%s,"value":%s%s}' % fields
+        deadline = time.monotonic() + self._patience
 
-    async def _cancellable(self, handling: Awaitable[object]) -> tuple[object, BaseException | None]:
-        """What is raised comes back as a value, since a SystemExit would end the event loop."""
+        def again(error: DibsError) -> bool:
+            is_wanted = self.stop_reason in (None, "cancelled") and not self._ended and time.monotonic() < deadline
+            return is_wanted and (is_outage(error) or error.status == 401)
+
+        try:
+            reply = retrying(lambda: self._call("checkpoint", body, REPLY_TIMEOUT), again)
+        except DibsError as error:
+            self._step_failure = self._step_failure or refused(what, error)
+            raise
+        self.checkpoints[step.name] = reply.get("value")
+
+    async def on_event_loop(
+        self, handling: Awaitable[object], timeout: float | None
+    ) -> tuple[object, BaseException | None]:
+        """Awaits an async handler. What it raises comes back as a value, since a SystemExit would end the loop."""
         with self._lock:
+            if self._ended:
+                if asyncio.iscoroutine(handling):
+                    handling.close()
+                return None, None
+            self.begin(timeout)
             self._task = asyncio.current_task()
             if self._task and self.stop_reason:
                 self._task.cancel()
@@ -142,22 +155,59 @@ class Attempt:
         finally:
             self._task = None
 
-    def _outcome(self, result: object, raised: BaseException | None) -> Outcome:
-        # A handler that returns early because it was asked to has not done its job. Only a cancel leaves the choice
-        # to the handler, since it may be too late to leave the work undone.
+    def withdraw(self) -> bool:
+        """Keeps a handler that still waits for the event loop from ever beginning. Returns whether it did."""
+        with self._lock:
+            self._ended |= not self.has_begun
+            return not self.has_begun
+
+    def end(self, result: object, raised: BaseException | None) -> Outcome:
+        """The outcome of a handler that has returned or raised."""
+        if not self.has_begun:
+            return self.abandon()
+        # A handler that kept hold of the GIL can get here before any other thread has seen its time run out.
+        if time.monotonic() >= self.times_out_at:
+            self.stop("timed_out")
+        self._ended = True
+        effects = self.steps.close(self.steps.body)
         if self._snoozed_for is not None:
             raised = None
+        # A handler that returns early because it was asked to has not done its job. Only a cancel leaves the choice
+        # to the handler, since it may be too late to leave the work undone.
         if self.stop_reason and (self.stop_reason != "cancelled" or raised is not None):
-            return stopped(self.claimed, self.stop_reason, "" if raised is None else _describe(raised))
+            return self._stopped_outcome("" if raised is None else describe(raised))
+        if self._step_failure:
+            return self._step_failure
         if self._snoozed_for is not None:
             return Outcome("release", delay=self._snoozed_for)
+        if isinstance(raised, PermanentError):
+            return failure(describe(raised), retry=False, no_effect=raised.no_effect)
         if raised is not None:
-            return failure(_describe(raised), retry=not isinstance(raised, PermanentError))
-        effects = b"".join(b',"%s":[%s]' % (field.encode(), b",".join(each)) for field, each in self._effects.items())
+            return failure(describe(raised), crashed=isinstance(raised, MemoryError))
+        if self.steps.in_transaction:
+            return NOT_COMMITTED
         try:
-            return Outcome("complete", b"" if result is None else to_json(result), effects)
+            return Outcome("complete", b"" if result is None else storable(result), effects)
         except Exception as unwritable:
-            return not_stored(_describe(unwritable, brief=True))
+            return not_stored("the result", describe(unwritable, brief=True))
+
+    def abandon(self) -> Outcome:
+        """The outcome of a job whose handler never began, or will not end although it was asked to."""
+        if self.withdraw():
+            return LOST if self.stop_reason == "claim_lost" else UNSTARTED
+        self._ended = True
+        return self._stopped_outcome("The handler did not end when asked.")
+
+    def _stopped_outcome(self, detail: str) -> Outcome:
+        if self.stop_reason == "claim_lost":
+            return LOST
+        if self._step_failure and not self._step_failure.retry:
+            return self._step_failure
+        if self.stop_reason == "cancelled":
+            return failure(f"stopped because the job was cancelled\n{detail}")
+        if self.stop_reason == "timed_out":
+            return failure(f"stopped because it ran past its timeout\n{detail}")
+        return cut_short(f"stopped because its worker was stopping\n{detail}")
 
     def _call(self, name: str, body: bytes, timeout: float) -> Reply:
         try:
@@ -168,7 +218,7 @@ class Attempt:
             raise
 
 
-def _describe(error: BaseException, brief: bool = False) -> str:
+def describe(error: BaseException, brief: bool = False) -> str:
     """The message comes first, since lists show only the start of an error."""
     try:
         message = "".join(traceback.format_exception_only(error))

@@ -1,14 +1,21 @@
+"""The jobs that a worker holds, which of them may begin, and how many more it may ask for."""
+
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from .attempt import Attempt
+from .outcome import UNSTARTED, Outcome
 
 MOST_JOBS = 1000
 """The most jobs that one call may claim or complete."""
+LONGEST_READY = 1
+"""A job that has not begun so many seconds after its claim is better off with another worker."""
 
 _PREFETCH_HORIZON = 0.1
+_FIRST_PATIENCE = 30
+_POSTPONED = Outcome("release", unstarted=True, delay=30)
 
 
 class Settings(NamedTuple):
@@ -25,6 +32,8 @@ class Room(NamedTuple):
 
     jobs: int = 0
     """How many jobs it may claim."""
+    ahead: int = 0
+    """How many of those would find no free slot."""
     completing: int = 0
     """How many of the held jobs it completes."""
     was_idle: bool = False
@@ -32,42 +41,50 @@ class Room(NamedTuple):
 
 
 class Holdings:
-    """The jobs that a worker holds, and the room that it has for more. Its user holds the loop's lock.
-
-    Each job is ready, running, or finished and not yet reported. Room is reserved before a call asks for it, so that
-    calls that overlap cannot overfill the worker.
-    """
+    """Its user holds the shared lock. A call reserves room first, so that calls that overlap cannot overfill it."""
 
     def __init__(self, settings: Settings) -> None:
         self.held: set[Attempt] = set()
         self.ready: deque[Attempt] = deque()
         self.running: dict[Attempt, float] = {}
-        """When each began."""
+        """When each got its slot."""
+        self.stuck: set[Attempt] = set()
+        """Jobs that were given up although their handlers still run. Each keeps its slot."""
+        self.is_blocked = False
+        """While the event loop is blocked, nothing begins and nothing is claimed."""
         self._settings = settings
         self._reserved = 0
         self._completing = 0
-        self._mean: float | None = None
+        self._mean_duration: float | None = None
         # The right to fetch ahead is earned one job at a time and lost in a lull, since the next jobs may be slow.
         self._earned = 0
+        # The job that has the whole worker to itself, from when it gets its slot until it has been reported.
+        self._alone: Attempt | None = None
+        # Such a job that is next in line, and since when it has waited there for the others to end.
+        self._next_alone: tuple[Attempt, float] | None = None
+        self._patience = _FIRST_PATIENCE
 
     @property
     def is_idle(self) -> bool:
         return not self.held and not self._reserved
 
     @property
-    def free_slots(self) -> int:
-        """A plain claim may wait for long, so it asks for no jobs that could not start at once."""
-        return min(self.room, self._settings.concurrency - len(self.running) - len(self.ready) - self._reserved)
+    def wanted_now(self) -> int:
+        """A plain claim may wait for long, so it asks only for jobs that could begin at once."""
+        return min(self.wanted(), self._unpromised_slots)
 
-    @property
-    def room(self) -> int:
-        slots = self._settings.concurrency
-        ahead = int(min(self._earned, slots * _PREFETCH_HORIZON / (self._mean or 1e-9)))
-        return slots + ahead - (len(self.held) - self._completing) - self._reserved
+    def wanted(self, completing: int = 0) -> int:
+        """How many more jobs to ask for, in a call that completes so many."""
+        if self.is_blocked or self._alone or (self.ready and self.ready[0].alone):
+            return 0
+        slots = self._settings.concurrency - len(self.stuck)
+        ahead = int(min(self._earned, slots * _PREFETCH_HORIZON / (self._mean_duration or 1e-9)))
+        return slots + ahead - (len(self.held) - self._completing - completing) - self._reserved
 
     def reserve(self, jobs: int, completing: int = 0) -> Room:
-        room = Room(max(0, min(jobs, MOST_JOBS)), completing, self.is_idle)
-        self._reserved += room.jobs
+        jobs = max(0, min(jobs, MOST_JOBS))
+        room = Room(jobs, max(0, jobs - max(0, self._unpromised_slots)), completing, self.is_idle)
+        self._reserved += jobs
         self._completing += completing
         return room
 
@@ -78,28 +95,61 @@ class Holdings:
         self.held.difference_update(reported)
         self.held.update(claimed)
         self.ready.extend(claimed)
+        if self._alone not in self.held:
+            self._alone = None
 
     def came_short(self, received: int) -> None:
-        """Either the queue has no more jobs, or they filled the reply; so this also bounds the memory of large jobs."""
+        """Fetches no further ahead than a claim got: its queue ran out, or its jobs are so large that few fit."""
         self._earned = min(self._earned, received)
 
     def start(self) -> Attempt | None:
-        """Gives a slot to the first ready job, if there is one of each."""
-        if not self.ready or len(self.running) >= self._settings.concurrency:
+        """Gives a slot to the first ready job, if it may begin now."""
+        if not self.ready or self._alone or self.is_blocked:
             return None
-        job = self.ready.popleft()
-        self.running[job] = time.monotonic()
+        job, now, taken = self.ready[0], time.monotonic(), len(self.running) + len(self.stuck)
+        if job.alone:
+            if taken or len(self.held) > len(self.ready):
+                return None
+            self._alone, self._patience = job, _FIRST_PATIENCE
+        # A job that has waited too long is about to be given back. After a stall, its lease may even have run out.
+        elif taken >= self._settings.concurrency or now - job.claimed_at >= LONGEST_READY:
+            return None
+        self.running[self.ready.popleft()] = now
         return job
 
     def finish(self, job: Attempt) -> None:
-        took = time.monotonic() - self.running.pop(job)
-        self._mean = took if self._mean is None else self._mean + (took - self._mean) / 8
+        took, mean = time.monotonic() - self.running.pop(job), self._mean_duration
+        self._mean_duration = took if mean is None else mean + (took - mean) / 8
         self._earned = min(self._settings.prefetch, self._earned + 1)
 
-    def take_unbegun(self, age: float) -> list[Attempt]:
-        """Removes the ready jobs that have waited this long."""
-        taken = []
-        while self.ready and time.monotonic() - self.ready[0].claimed_at >= age:
-            taken.append(self.ready.popleft())
+    def take_overdue(self, everything: bool) -> list[tuple[Attempt, Outcome]]:
+        """Removes the ready jobs that should be given back, and says how to give back each."""
+        now = time.monotonic()
+        taken: list[tuple[Attempt, Outcome]] = []
+        waiting_alone = None
+        while self.ready and (everything or now - self.ready[0].claimed_at >= LONGEST_READY):
+            job = self.ready.popleft()
+            if not job.alone or waiting_alone or everything or self.is_blocked:
+                taken.append((job, UNSTARTED))
+            elif self._has_patience_for(job, now):
+                waiting_alone = job
+            else:
+                taken.append((job, _POSTPONED))
+        if waiting_alone:
+            self.ready.appendleft(waiting_alone)
+        if taken:
             self.came_short(0)
         return taken
+
+    def _has_patience_for(self, job: Attempt, now: float) -> bool:
+        """The free slots idle while such a job waits. The patience doubles, so that it outlasts long jobs one day."""
+        if not self._next_alone or self._next_alone[0] is not job:
+            self._next_alone = job, now
+        if now - self._next_alone[1] < self._patience:
+            return True
+        self._patience *= 2
+        return False
+
+    @property
+    def _unpromised_slots(self) -> int:
+        return self._settings.concurrency - len(self.running) - len(self.stuck) - len(self.ready) - self._reserved

@@ -1,3 +1,5 @@
+"""Tells Dibs how jobs ended. Completions go in batches, each with the next claim, and all else goes singly."""
+
 from __future__ import annotations
 
 import logging
@@ -5,30 +7,27 @@ import math
 import time
 from collections import deque
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
 from .._errors import DibsError
-from .._wire.retries import REPLY_TIMEOUT, Reply, is_outage, is_passing, retrying
+from .._wire.retries import Reply, is_outage, retrying
 from .._wire.values import to_json
 from .attempt import Attempt
 from .holdings import MOST_JOBS, Room
 from .outcome import Outcome
+from .shared import Shared
 from .threads import Pool
-
-if TYPE_CHECKING:
-    from .work_loop import WorkLoop
-
-LAST_CALLS = 3
-"""For how many seconds after its grace period a worker tries to reach the server."""
 
 _BATCHES_AT_ONCE = 2
 _SINGLES_AT_ONCE = 16
+_LOCKED_AT_ONCE = 2
 _BATCH_BYTES = 4 << 20
 _UNSPLIT_JOBS = 100
 _LINGER_MILLIS = 5
-# A call that the server fails at this often is taken to be at fault itself.
+# A call that makes Dibs fail this often is taken to be the cause, and is not repeated as it is.
 _MOST_FAULTS = 5
 _LOST = "%s lost its claim, so this attempt's outcome was dropped"
+UNREPORTED = "%s could not be reported, so it will run again after its lease"
 
 log = logging.getLogger("dibs")
 
@@ -39,48 +38,48 @@ class _Report(NamedTuple):
 
 
 class Reporter:
-    """Tells the server how jobs ended. Completions go in batches, each with the next claim."""
-
-    def __init__(self, loop: WorkLoop) -> None:
-        self._loop = loop
-        self._batches = Pool("dibs-complete", _BATCHES_AT_ONCE, loop.fail)
-        self._singles = Pool("dibs-report", _SINGLES_AT_ONCE, loop.fail)
+    def __init__(self, shared: Shared) -> None:
+        self.locked: set[Attempt] = set()
+        """Jobs that cannot be reported yet, since their handlers left a transaction open. They take up no room."""
+        self._shared = shared
+        self._batches = Pool("dibs-complete", _BATCHES_AT_ONCE, shared.fail)
+        self._singles = Pool("dibs-report", _SINGLES_AT_ONCE, shared.fail)
+        self._retries_of_locked = Pool("dibs-report-locked", _LOCKED_AT_ONCE, shared.fail)
         self._batchable: deque[_Report] = deque()
         self._batch_senders = 0
-        # Once one call has run out of time at a stop, the rest do not each wait for a reply.
-        self._gave_up: DibsError | None = None
 
     def report(self, job: Attempt, outcome: Outcome) -> None:
-        """Its caller holds the loop's lock."""
+        """Its caller holds the shared lock."""
         report = _Report(job, outcome)
-        if outcome.kind != "complete":
-            self._singles.submit(partial(self._send_alone, report))
-        elif outcome.effects:
-            self._singles.submit(partial(self._complete_and_claim, [report]))
-        else:
+        if outcome.effects:
+            self._singles.submit(partial(self._send_batch, [report]))
+        elif outcome.kind == "complete" or outcome.only_if_held:
             self._batchable.append(report)
             if self._batch_senders < _BATCHES_AT_ONCE:
                 self._batch_senders += 1
                 self._batches.submit(self._send_batches)
+        else:
+            self._send_singly([report])
 
     def close(self) -> None:
-        self._batches.close()
-        self._singles.close()
+        for pool in self._batches, self._singles, self._retries_of_locked:
+            pool.close()
 
     def _send_batches(self) -> None:
         while batch := self._take_batch_or_end():
-            self._complete_and_claim(batch)
+            self._send_batch(batch)
 
     def _take_batch_or_end(self) -> list[_Report]:
+        holdings = self._shared.holdings
         # While the handlers have work in hand, a moment's wait costs nothing and fills the batch.
         for _ in range(_LINGER_MILLIS):
-            if self._loop.holdings.ready:
+            if holdings.ready and holdings.running:
                 time.sleep(0.001)
         batch: list[_Report] = []
         size = 0
-        with self._loop.lock:
-            # A large holding goes in two halves, so that the server works on one while the handlers work on the other.
-            most = min(MOST_JOBS, max(_UNSPLIT_JOBS, math.ceil(len(self._loop.holdings.held) / _BATCHES_AT_ONCE)))
+        with self._shared.lock:
+            # Many jobs go in two halves, so that Dibs works on one while the handlers work on the other.
+            most = min(MOST_JOBS, max(_UNSPLIT_JOBS, math.ceil(len(holdings.held) / _BATCHES_AT_ONCE)))
             while self._batchable and len(batch) < most:
                 size += len(self._batchable[0].outcome.result)
                 if batch and size > _BATCH_BYTES:
@@ -90,77 +89,120 @@ class Reporter:
                 self._batch_senders -= 1
         return batch
 
-    def _complete_and_claim(self, batch: list[_Report]) -> None:
-        loop = self._loop
-        with loop.lock:
-            room = loop.holdings.reserve(0 if loop.is_stopping else loop.holdings.room + len(batch), len(batch))
-            queue = loop.rotation.for_completion() if room.jobs else None
-        claim = b',"next":' + to_json(loop.claim_request([queue], room.jobs)) if queue else b""
-        jobs = b"},{".join(outcome.fields(job.receipt) for job, outcome in batch)
+    def _send_batch(self, batch: list[_Report]) -> None:
+        """Ends the batch's jobs, and claims as many as there is then room for."""
+        shared, holdings = self._shared, self._shared.holdings
+        completions = [report for report in batch if not report.outcome.only_if_held]
+        ended = self._find_committed([report for report in batch if report.outcome.only_if_held])
+        count = len(ended) + len(completions)
+        with shared.lock:
+            room = holdings.reserve(0 if shared.is_stopping else holdings.wanted(count), count)
+            queue = shared.rotation.for_completion() if room.jobs else None
+        claim = to_json(shared.claim_request([queue], room)) if queue else b""
         try:
-            if len(batch) == 1:
-                reply = self._send("complete", b"{%s%s}" % (jobs, claim), has_another_way=True)
-            else:
-                reply = self._send("complete-batch", b'{"jobs":[{%s}]%s}' % (jobs, claim), has_another_way=True)
-        except Exception:
+            endings, claimed = self._complete_and_claim(completions, claim)
+        except DibsError:
             # One job can sink a call, so each gets its own, and its own answer.
-            with loop.lock:
-                loop.holdings.came_short(0)
-            loop.settle(room, [], [])
-            for report in batch:
-                self._singles.submit(partial(self._send_alone, report))
-            return
-        for report, ending in zip(batch, reply.get("jobs", ()), strict=False):
-            if ending.get("code"):
+            endings, claimed = [{"code": "unknown"}] * len(completions), []
+        unsettled = []
+        for report, ending in zip(completions, endings, strict=True):
+            code = ending.get("code")
+            if code == "claim_lost":
                 log.warning(_LOST, report.job)
-        claimed = reply.get("next") or []
-        with loop.lock:
+            elif code:
+                unsettled.append(report)
+                continue
+            ended.append(report.job)
+        with shared.lock:
             if queue and not claimed:
-                loop.rotation.found_empty(queue)
+                shared.rotation.found_empty(queue)
             if queue and len(claimed) < room.jobs:
-                loop.holdings.came_short(len(claimed))
-        loop.settle(room, [job for job, _ in batch], claimed)
+                holdings.came_short(len(claimed))
+        shared.settle(room, ended, claimed)
+        self._send_singly(unsettled)
 
-    def _send_alone(self, report: _Report) -> None:
+    def _find_committed(self, batch: list[_Report]) -> list[Attempt]:
+        """Returns the jobs that their handlers' own transactions have ended. It fails the attempts of the others."""
+        if not batch:
+            return []
         try:
-            self._end(*report)
-        except Exception as error:
-            log.warning("%s could not be reported, so it will run again after its lease", report.job)
-            self._loop.fail(error)
-        self._loop.settle(Room(), [report.job], [])
+            body = to_json({"receipts": [job.receipt for job, _ in batch]})
+            held = [claim["held"] for claim in self._shared.insist("heartbeat", body, is_outage)["claims"]]
+        except DibsError:
+            # Dibs refuses to fail a job that has ended, so in doubt it is safe to try.
+            held = [True] * len(batch)
+        self._send_singly([report for report, is_held in zip(batch, held, strict=True) if is_held])
+        return [job for (job, _), is_held in zip(batch, held, strict=True) if not is_held]
 
-    def _end(self, job: Attempt, outcome: Outcome) -> None:
-        if outcome.kind == "lost":
-            log.warning(_LOST, job)
-            return
-        if outcome.kind == "fail":
+    def _complete_and_claim(self, batch: list[_Report], claim: bytes) -> tuple[list[Reply], list[dict[str, Any]]]:
+        """Returns the answer for each job of the batch, and the jobs claimed."""
+        if not batch:
+            return [], self._send("claim", claim, has_fallback=True)["jobs"] if claim else []
+        jobs = b"},{".join(outcome.fields(job.receipt) for job, outcome in batch)
+        next_field = claim and b',"next":' + claim
+        if len(batch) == 1:
+            reply = self._send("complete", b"{%s%s}" % (jobs, next_field), has_fallback=True)
+            return [reply], reply.get("next") or []
+        reply = self._send("complete-batch", b'{"jobs":[{%s}]%s}' % (jobs, next_field), has_fallback=True)
+        return reply["jobs"], reply.get("next") or []
+
+    def _send_singly(self, reports: list[_Report]) -> None:
+        for report in reports:
+            self._singles.submit(partial(self._send_single, *report))
+
+    def _send_single(self, job: Attempt, outcome: Outcome) -> None:
+        shared = self._shared
+        if outcome.kind == "fail" and job not in self.locked:
             log.warning("%s failed: %s", job, outcome.error)
         try:
-            self._send(outcome.kind, b"{%s}" % outcome.fields(job.receipt), has_another_way=outcome.is_refusable)
+            # Once a refused key works again this starts from the handler's own outcome, which Dibs may then accept.
+            retrying(lambda: self._end(job, outcome), shared.awaits_key, shared.done.wait)
         except DibsError as error:
-            if error.code == "claim_lost":
-                # A repeated release finds its claim gone, which is what it asked for.
-                if outcome.kind != "release":
-                    log.warning(_LOST, job)
-            elif outcome.is_refusable and error.status != 401 and not is_passing(error.status):
-                self._end(job, outcome.refused(error.detail))
-            else:
-                raise
+            if _is_locked(job, error) and not shared.is_stopping:
+                self.locked.add(job)
+                shared.settle(Room(), [job], [])
+                shared.done.wait(min(error.retry_after, 1))
+                self._retries_of_locked.submit(partial(self._send_single, job, outcome))
+                return
+            if not shared.done.is_set():
+                log.warning(UNREPORTED + ": %s", job, error)
+            if error.status in (401, 403):
+                shared.fail(error)
+        self.locked.discard(job)
+        shared.settle(Room(), [job], [])
 
-    def _send(self, name: str, body: bytes, *, has_another_way: bool) -> Reply:
-        """Outlasts any outage while the worker runs. With another way open, it minds faults too."""
-        if self._gave_up:
-            raise self._gave_up
-        loop = self._loop
+    def _end(self, job: Attempt, outcome: Outcome) -> Reply:
+        try:
+            if outcome.kind != "lost":
+                body = b"{%s}" % outcome.fields(job.receipt)
+                return self._send(outcome.kind, body, has_fallback=outcome.is_refusable, job=job)
+        except DibsError as error:
+            if instead := outcome.after_refusal(error):
+                log.warning("%s failed: %s", job, instead.error)
+                return self._end(job, instead)
+            if error.code != "claim_lost":
+                raise
+        # It is no news that the claim has ended if the handler's own transaction did that, or an earlier try at a
+        # release whose reply was lost.
+        if outcome.kind != "release" and not job.steps.in_transaction:
+            log.warning(_LOST, job)
+        return {}
+
+    def _send(self, name: str, body: bytes, *, has_fallback: bool, job: Attempt | None = None) -> Reply:
+        """Outlasts any outage. If the caller has something else to try, it gives up on a call that keeps failing."""
         faults = 0
 
         def again(error: DibsError) -> bool:
             nonlocal faults
-            if is_outage(error) and time.monotonic() > loop.grace_ends_at + LAST_CALLS:
-                self._gave_up = error
-                return False
             # A batch may be too much for the statement timeout where its jobs are not.
             faults += error.code == "internal" or (error.code == "timeout" and name == "complete-batch")
-            return is_outage(error) and not (has_another_way and faults >= _MOST_FAULTS)
+            if (has_fallback and faults >= _MOST_FAULTS) or (job and _is_locked(job, error)):
+                return False
+            return is_outage(error)
 
-        return retrying(lambda: loop.send(name, body, LAST_CALLS if loop.is_stopping else REPLY_TIMEOUT), again)
+        return self._shared.insist(name, body, again)
+
+
+def _is_locked(job: Attempt, error: DibsError) -> bool:
+    """An open transaction that has completed the job holds its row, and every call that needs the row times out."""
+    return job.steps.in_transaction and error.code == "timeout"

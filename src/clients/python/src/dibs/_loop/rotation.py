@@ -5,10 +5,11 @@ _LOOK_AROUND = 0.25
 
 
 class Rotation:
-    """Which queue to ask next, so that none starves. Its user holds the loop's lock.
+    """Which queue to ask next, so that none starves. Its user holds the shared lock.
 
     A plain claim names all queues, with the one served longest ago first. The claim in a completion tries only one, so
-    it takes turns among those that are known to have work, and now and then stands back for a plain claim.
+    it takes turns among the busy queues, which are those known to have work. Now and then a completion claims nothing,
+    so that a slot falls free and a plain claim looks at the quiet queues.
     """
 
     def __init__(self, queues: Iterable[str]) -> None:
@@ -23,7 +24,7 @@ class Rotation:
 
     def end_plain_claim(self, served: str | None) -> None:
         self._looking = False
-        # Having found work in a quiet queue, it looks again: there may be more of those.
+        # If it found work in a quiet queue, other quiet queues may have some too, so the next look stays due.
         if served is None or served in self._busy:
             self._looked_around_at = time.monotonic()
         if served is not None:

@@ -1,17 +1,25 @@
 """Daemon threads. Unlike those of concurrent.futures, one that hangs does not keep the process from ending."""
 
 import asyncio
+import contextvars
 import threading
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 Value = TypeVar("Value")
+OnFault: TypeAlias = Callable[[BaseException], None]
 
 
-def spawn(name: str, task: Callable[[], object]) -> threading.Thread:
-    thread = threading.Thread(target=task, name=name, daemon=True)
+def spawn(name: str, task: Callable[[], object], on_fault: OnFault) -> threading.Thread:
+    def run() -> None:
+        try:
+            task()
+        except BaseException as fault:
+            on_fault(fault)
+
+    thread = threading.Thread(target=run, name=name, daemon=True)
     thread.start()
     return thread
 
@@ -20,21 +28,25 @@ def in_thread(task: Callable[[], Value]) -> asyncio.Future[Value]:
     """Unlike asyncio.to_thread, it never waits for a thread that another handler holds."""
     future: Future[Value] = Future()
     future.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            future.set_result(task())
-        except BaseException as error:
-            future.set_exception(error)
-
-    spawn("dibs-call", run)
+    context = contextvars.copy_context()
+    spawn("dibs-call", lambda: future.set_result(context.run(task)), future.set_exception)
     return asyncio.wrap_future(future)
+
+
+async def to_the_end(work: asyncio.Future[Value], on_cancel: Callable[[], object] = lambda: None) -> Value:
+    """Awaits work on a thread, which cannot be cancelled. A cancel is passed on only once the work has ended."""
+    try:
+        return await asyncio.shield(work)
+    except asyncio.CancelledError:
+        on_cancel()
+        await work
+        raise
 
 
 class Pool:
     """Runs tasks on threads that it makes as they are needed."""
 
-    def __init__(self, name: str, most: float, on_fault: Callable[[BaseException], None]) -> None:
+    def __init__(self, name: str, most: float, on_fault: OnFault) -> None:
         self._name = name
         self._most = most
         self._on_fault = on_fault
@@ -48,8 +60,8 @@ class Pool:
         with self._changed:
             self._tasks.append(task)
             if len(self._tasks) > self._idle and self._threads < self._most:
+                spawn(self._name, self._serve, self._on_fault)
                 self._threads += 1
-                spawn(self._name, self._serve)
             self._changed.notify()
 
     def close(self) -> None:

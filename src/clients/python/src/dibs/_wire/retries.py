@@ -20,13 +20,14 @@ _ALWAYS_REPEATABLE = {
 }
 
 
-def is_passing(status: int) -> bool:
+def is_passing(error: DibsError) -> bool:
     """Whether the same call may succeed later."""
-    return status in (0, 408, 429) or status >= 502
+    return error.code == "unavailable" or error.status in (408, 429) or error.status >= 502
 
 
 def is_outage(error: DibsError) -> bool:
-    return is_passing(error.status) or error.status >= 500
+    """A worker also waits out a fault inside Dibs, which a client's call passes on to its caller."""
+    return is_passing(error) or error.status >= 500
 
 
 def retrying(
@@ -40,7 +41,7 @@ def retrying(
             return call()
         except DibsError as error:
             # A later try that wrote nothing says nothing of an earlier one that may have.
-            hides_a_write = may_have_written and not error.outcome_unknown and is_passing(error.status)
+            hides_a_write = may_have_written and not error.outcome_unknown and is_passing(error)
             may_have_written |= error.outcome_unknown
             # The jitter keeps a fleet from coming back all at once.
             delay = min(max(backoff / 2, error.retry_after), 3600) + random.uniform(0, backoff / 2)
@@ -58,7 +59,7 @@ def is_repeatable(name: str, request: Mapping[str, Any]) -> bool:
             return _holds_its_key(request)
         case "enqueue-batch":
             return all(map(_holds_its_key, request.get("jobs", ())))
-        case "post-transaction" | "start-workflow":
+        case "post-transaction" | "post-transfer" | "start-workflow":
             return request.get("key") is not None
         case "post-transaction-batch":
             return all(post.get("key") is not None for post in request.get("transactions", ()))

@@ -1,21 +1,31 @@
 import contextlib
 import email.utils
+import gzip
 import http.client
 import os
 import socket
 import ssl
 import time
 import weakref
+import zlib
 from collections import deque
 from typing import Any
 from urllib.parse import quote, urlsplit
 
 from .._errors import DibsError
-from .retries import is_passing
 from .values import parse_object
 
-# An idle connection is dropped from this end first, so that no request meets one that is closing.
+# A server or a NAT may drop an idle connection at any moment, and a request sent on it has an unknown outcome.
 _LONGEST_IDLE = 4
+
+# A field that Dibs' reply to each of a worker's calls always has. It tells that reply from a proxy's page in JSON.
+_TELLTALES = {
+    **dict.fromkeys(("claim", "complete-batch"), "jobs"),
+    **dict.fromkeys(("complete", "fail", "release"), "id"),
+    "heartbeat": "claims",
+    "checkpoint": "created",
+    "set-progress": "cancelRequested",
+}
 
 
 class Abort:
@@ -45,7 +55,8 @@ class Transport:
         self._host = parts.netloc
         self._path = parts.path.rstrip("/")
         self._tls = ssl.create_default_context() if parts.scheme == "https" else None
-        self._headers = {"Content-Type": "application/json"}
+        self._headers = {"Content-Type": "application/json", "Accept-Encoding": "gzip"}
+        self._dibs_has_answered = False
         if api_key:
             self._headers["Authorization"] = f"Bearer {api_key}"
         self._idle: deque[tuple[http.client.HTTPConnection, int, float]] = deque()
@@ -70,20 +81,23 @@ class Transport:
                 connection.request("POST", f"{self._path}/{quote(name, safe='')}", body, headers)
             response = connection.getresponse()
             reply = response.read()
-        except (OSError, http.client.HTTPException) as error:
+            if response.getheader("Content-Encoding", "").lower() == "gzip":
+                reply = gzip.decompress(reply)
+        except (OSError, http.client.HTTPException, EOFError, zlib.error) as error:
             connection.close()
             raise DibsError(0, "unavailable", f"no reply from {self._url}: {error}", outcome_unknown=True) from error
         finally:
             abort.socket = None
         if connection.sock:
-            self._idle.append((connection, os.getpid(), time.monotonic()))
-        return self._read(response, reply)
+            # The wall clock is used since it goes on while a machine or a serverless function is suspended.
+            self._idle.append((connection, os.getpid(), time.time()))
+        return self._read(name, response, reply)
 
     def _kept_connection(self) -> http.client.HTTPConnection | None:
         with contextlib.suppress(IndexError):
             while True:
                 connection, pid, since = self._idle.pop()
-                if pid == os.getpid() and time.monotonic() - since < _LONGEST_IDLE and _is_open(connection.sock):
+                if pid == os.getpid() and 0 <= time.time() - since < _LONGEST_IDLE and _is_open(connection.sock):
                     return connection
                 connection.close()
         return None
@@ -98,16 +112,27 @@ class Transport:
         connection.connect()
         return connection
 
-    def _read(self, response: http.client.HTTPResponse, body: bytes) -> dict[str, Any]:
+    def _read(self, name: str, response: http.client.HTTPResponse, body: bytes) -> dict[str, Any]:
         status, reply = response.status, parse_object(body)
-        if status == 200 and reply is not None:
+        if status == 200 and reply is not None and (name not in _TELLTALES or _TELLTALES[name] in reply):
+            self._dibs_has_answered = True
             return reply
         retry_after = _seconds_until(response.getheader("Retry-After", "0"))
-        if reply and isinstance(reply.get("code"), str) and isinstance(reply.get("detail"), str):
+        if reply and _is_refusal(status, reply):
+            self._dibs_has_answered = True
             unknown = status >= 500 and reply["code"] not in ("timeout", "overloaded")
             raise DibsError(status, reply["code"], reply["detail"], unknown, retry_after)
         detail = f"{self._url} answered {status}, and not as Dibs does: {body[:200].decode(errors='replace')}"
-        raise DibsError(status, "unavailable" if is_passing(status) else "no_reply", detail, True, retry_after)
+        if status in (413, 429):
+            # A gateway gives these in place of passing the request on, so nothing was written.
+            raise DibsError(status, "too_large" if status == 413 else "unavailable", detail, False, retry_after)
+        # Until Dibs has answered here, a stranger's 404 most likely means a wrong URL. Afterwards it means an outage.
+        is_outage = self._dibs_has_answered or status == 408 or status >= 502
+        raise DibsError(status, "unavailable" if is_outage else "no_reply", detail, True, retry_after)
+
+
+def _is_refusal(status: int, reply: dict[str, Any]) -> bool:
+    return status >= 400 and isinstance(reply.get("code"), str) and isinstance(reply.get("detail"), str)
 
 
 def _is_open(idle: socket.socket) -> bool:
@@ -126,7 +151,11 @@ def _close_all(idle: deque[tuple[http.client.HTTPConnection, int, float]]) -> No
 
 
 def _seconds_until(retry_after: str) -> float:
-    if retry_after.isdecimal():
-        return int(retry_after)
-    date = email.utils.parsedate_tz(retry_after)
-    return max(0, email.utils.mktime_tz(date) - time.time()) if date else 0
+    """Reads a Retry-After header, which is whole seconds or an HTTP date. Anything else counts as none."""
+    if retry_after.strip().isdecimal():
+        return float(retry_after)
+    try:
+        date = email.utils.parsedate_tz(retry_after)
+        return max(0, email.utils.mktime_tz(date) - time.time()) if date else 0
+    except (ValueError, OverflowError):
+        return 0

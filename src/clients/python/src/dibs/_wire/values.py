@@ -14,6 +14,7 @@ from uuid import UUID
 from .._functions import FIELDS, RECORDS
 from ..api import Duration
 
+_LONGEST_INT = 4300
 _UNIT_SECONDS = {"d": 86400, "h": 3600, "m": 60, "s": 1, "ms": 0.001}
 _DURATION = re.compile(r"(\d+(\.\d+)?(d|h|ms|m|s))+|p(?=.*\d)(\d+d)?(t(\d+h)?(\d+m)?(\d+(\.\d+)?s)?)?")
 
@@ -41,7 +42,7 @@ def _plain(value: object) -> object:
         return str(value)
     if isinstance(value, Mapping):
         return dict(value)
-    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+    if dataclasses.is_dataclass(value) and not isinstance(value, type | BaseException):
         return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
     raise TypeError(f"JSON cannot hold a {type(value).__name__}")
 
@@ -62,9 +63,13 @@ def parse_object(text: bytes) -> dict[str, Any] | None:
     return value if isinstance(value, dict) else None
 
 
-def _integer(digits: str) -> int:
-    # int() refuses over 4,300 digits, and one such payload would make a whole claim unreadable.
-    return int(digits) if len(digits) < 600 else int(Decimal(digits))
+def _integer(digits: str) -> int | Decimal:
+    # An application may set int() to refuse text of over 640 digits, which would make a whole claim unreadable.
+    if len(digits) <= 640:
+        return int(digits)
+    # Making an int takes time that grows with the square of its length, with the GIL held. A Decimal is as exact.
+    exact = Decimal(digits)
+    return int(exact) if exact.adjusted() < _LONGEST_INT else exact
 
 
 def instant(text: str) -> dt.datetime:

@@ -1,0 +1,126 @@
+"""Claims jobs for the slots that no completion has refilled."""
+
+import contextlib
+import logging
+import math
+import threading
+import time
+
+from .._errors import DibsError
+from .._wire.retries import REPLY_TIMEOUT, Reply, retrying
+from .._wire.transport import Abort
+from .._wire.values import to_json
+from .shared import LAST_CALLS, Shared
+
+# The longest that Dibs allows, so that an idle worker costs next to nothing.
+_WAIT = 25
+_PAUSE_WHEN_EMPTY = 0.25
+# So long after a claim was sent, Dibs has it, and the call that ends it cannot arrive first.
+_ON_ITS_WAY = 0.5
+
+log = logging.getLogger("dibs")
+
+
+class Claimer:
+    def __init__(self, shared: Shared, drain: bool) -> None:
+        self._shared = shared
+        self._drain = drain
+        self._asked_at = -math.inf
+        self._stop_seen = threading.Event()
+        self._abort = Abort()
+
+    def run(self) -> None:
+        """Claims until the worker stops, or a drain finds nothing due. Then it stops the worker."""
+        while self._claim_for_free_slots():
+            pass
+        self._shared.stop()
+
+    def interrupt(self) -> None:
+        """Ends whatever it waits for. During a stop, call this again and again, with the shared lock held."""
+        self._stop_seen.set()
+        self._shared.room_made.notify()
+        if time.monotonic() - self._asked_at > _ON_ITS_WAY:
+            self._abort()
+
+    def _claim_for_free_slots(self) -> bool:
+        """Returns whether to go on."""
+        shared, holdings = self._shared, self._shared.holdings
+        with shared.lock:
+            shared.room_made.wait_for(lambda: shared.is_stopping or holdings.wanted_now > 0)
+            if shared.is_stopping:
+                return False
+            room = holdings.reserve(holdings.wanted_now)
+            queues = shared.rotation.start_plain_claim()
+            self._asked_at = time.monotonic()
+        jobs = []
+        try:
+            reply = self._claim(shared.claim_request(queues, room))
+            jobs = reply["jobs"]
+        finally:
+            with shared.lock:
+                shared.rotation.end_plain_claim(jobs[0]["queue"] if jobs else None)
+            shared.settle(room, [], jobs)
+        if jobs:
+            return True
+        # A job that ended during the claim may have made more work, so only a claim made with nothing held shows that
+        # there is none.
+        if self._drain and room.was_idle and not reply.get("heldBack"):
+            return False
+        with shared.lock:
+            holdings.came_short(0)
+            is_busy = bool(holdings.held)
+        # A claim that has waited is made again at once, so that no job arrives unseen.
+        if (is_busy or reply.get("heldBack")) if self._drain else time.monotonic() - self._asked_at < _WAIT / 2:
+            self._pause()
+        return True
+
+    def _pause(self) -> None:
+        """A drain is woken when its last job has been reported, since that may be its end."""
+        shared = self._shared
+        with shared.lock:
+            was_busy = bool(shared.holdings.held)
+            shared.room_made.wait_for(
+                lambda: shared.is_stopping or (was_busy and shared.holdings.is_idle), _PAUSE_WHEN_EMPTY
+            )
+
+    def _claim(self, request: dict[str, object]) -> Reply:
+        shared = self._shared
+
+        def ask() -> Reply:
+            # After an outage a short wait comes first, so that the worker soon knows that it is no longer away.
+            for wait in [None] if self._drain else [1, _WAIT] if shared.outage else [_WAIT]:
+                self._asked_at = time.monotonic()
+                body = to_json({**request, "wait": wait} if wait else request)
+                reply = shared.send("claim", body, REPLY_TIMEOUT + (wait or 0), self._abort)
+                if reply["jobs"]:
+                    break
+            return reply
+
+        try:
+            return retrying(
+                ask, lambda error: shared.can_wait_out(error) and not shared.is_stopping, self._stop_seen.wait
+            )
+        except DibsError as error:
+            if error.status == 413:
+                # A gateway could not carry the reply. One large job must not end every worker that meets it.
+                log.warning("a claim's jobs could not be delivered, so they will run after their lease: %s", error)
+                return {"jobs": [], "heldBack": True}
+            if not (shared.is_stopping and shared.can_wait_out(error)):
+                raise
+        return self._recall(request)
+
+    def _recall(self, request: dict[str, object]) -> Reply:
+        """Repeats a claim that a stop has cut off, with no wait.
+
+        Behind a gateway the first may still be waiting at Dibs, where it would take a job for a worker that is gone.
+        The repeat ends it, and returns any jobs that it has got, so that they can be given back.
+        """
+        time.sleep(max(0, self._asked_at + _ON_ITS_WAY - time.monotonic()))
+        deadline = time.monotonic() + LAST_CALLS
+        with contextlib.suppress(DibsError):
+            return self._shared.insist(
+                "claim",
+                to_json({**request, "ahead": request["limit"]}),
+                lambda error: self._shared.can_wait_out(error) and time.monotonic() + error.retry_after < deadline,
+            )
+        return {"jobs": []}
