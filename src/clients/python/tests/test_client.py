@@ -1,34 +1,29 @@
-"""What the scenarios leave out. It needs a server: DIBS_URL, DIBS_API_KEY and DATABASE_URL."""
+"""The client's calls and values, tracing, the push applications and the test helper."""
 
 import asyncio
 import base64
 import datetime as dt
+import email.utils
+import gzip
 import hmac
 import json
-import logging
-import os
 import pickle
 import threading
 import time
-import unittest
-import uuid
 from collections.abc import Callable, MutableMapping
 from dataclasses import dataclass
 from decimal import Decimal
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from typing import Any
 
-import psycopg
+from kit import Answer, Gateway, QueueTest, dibs
 from opentelemetry import trace
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
-from dibs import Dibs, DibsError, Job, PermanentError
+from dibs import Dibs, Job, PermanentError
 from dibs.testing import run_handler
-
-dibs = Dibs()
-logging.getLogger("dibs").setLevel(logging.ERROR)
 
 BUSY = 503, {"code": "overloaded", "detail": "busy"}
 ENQUEUED = 200, {"id": "1", "created": True, "state": "a state of the future", "newField": 1}
@@ -64,15 +59,7 @@ class Scripted(HTTPServer):
         self.server_close()
 
 
-class ClientTest(unittest.TestCase):
-    def setUp(self) -> None:
-        self.queue = str(uuid.uuid4())
-
-    def refusal(self, call: Callable[..., object], *arguments: object, **named: object) -> DibsError:
-        with self.assertRaises(DibsError) as raised:
-            call(*arguments, **named)
-        return raised.exception
-
+class ClientTest(QueueTest):
     def test_a_lost_reply_is_repeated_only_where_that_has_no_second_effect(self) -> None:
         with Scripted(None, ENQUEUED) as server:
             self.assertEqual(server.client.enqueue("q", key="k")["state"], "a state of the future")
@@ -94,6 +81,29 @@ class ClientTest(unittest.TestCase):
         with Scripted(None, BUSY) as server:
             error = self.refusal(server.client.enqueue, "q", key="k")
             self.assertEqual((error.code, error.outcome_unknown), ("unavailable", True))
+
+    def test_a_strangers_reply_is_an_outage_once_dibs_has_answered_and_its_429_wrote_nothing(self) -> None:
+        not_found = 404, {"detail": "Not Found"}
+        with Scripted(not_found, (429, "slow down"), ENQUEUED, not_found, ENQUEUED) as server:
+            self.assertEqual(self.refusal(server.client.enqueue, "q", key="k").code, "no_reply")
+            self.assertTrue(server.client.enqueue("q")["created"])
+            self.assertTrue(server.client.enqueue("q", key="k")["created"])
+
+    def test_retry_after_is_whole_seconds_or_a_date(self) -> None:
+        def read(header: str) -> float:
+            with Gateway(lambda name: Answer(400, b"", (("Retry-After", header),))) as gateway:
+                return self.refusal(gateway.client.get_key).retry_after
+
+        self.assertEqual(read("120"), 120)
+        self.assertAlmostEqual(read(email.utils.formatdate(time.time() + 600, usegmt=True)), 600, delta=60)
+        for ignored in "1.5", "-1", "1e3", "soon", "", "Sun, 06 Nov 1994 08:49:37 GMT", "1 Jan 99999 00:00:00 GMT":
+            self.assertEqual(read(ignored), 0, ignored)
+
+    def test_it_asks_for_gzip_and_takes_a_broken_one_for_a_lost_reply(self) -> None:
+        packed = gzip.compress(b'{"scopes": ["read"]}')
+        answers = [Answer(200, body, (("Content-Encoding", "gzip"),)) for body in (packed, packed[:-9], b"plain")]
+        with Gateway(lambda name: answers.pop()) as gateway:
+            self.assertEqual((gateway.client.get_key()["scopes"], gateway.accepted_encodings), (["read"], {"gzip"}))
 
     def test_bad_input_is_named(self) -> None:
         error = pickle.loads(pickle.dumps(self.refusal(dibs.enqueue, "q", dealy="5m")))
@@ -124,28 +134,6 @@ class ClientTest(unittest.TestCase):
         dibs.enqueue_batch(jobs=[{"queue": self.queue, "payload": n, "max_attempts": 1} for n in range(5)])
         self.assertEqual(sorted(job["payload"] for job in dibs.iter_jobs(queue=self.queue, limit=2)), [0, 1, 2, 3, 4])
 
-    def test_enqueue_checkpoint_and_complete_join_the_callers_transaction(self) -> None:
-        with psycopg.connect(os.environ["DATABASE_URL"]) as connection:
-            within = dibs.within(connection)
-            gone = within.enqueue(self.queue)
-            connection.rollback()
-            self.assertEqual(self.refusal(dibs.get_job, id=gone).code, "not_found")
-            kept = within.enqueue(self.queue, ["it's %s"], key="k", group="g", priority=3, delay=0, key_until="ended")
-            connection.commit()
-            worker = dibs.worker()
-            seen: list[object] = []
-
-            @worker.handle(self.queue)
-            def handle(job: Job[object]) -> None:
-                seen.extend([job.payload, job.group, within.checkpoint(job, "a"), within.checkpoint(job, "a")])
-                within.complete(job, {"by": "sql"})
-                connection.commit()
-                seen.append(self.refusal(within.complete, job).code)
-
-            worker.drain()
-        self.assertEqual(seen, [["it's %s"], "g", True, False, "claim_lost"])
-        self.assertEqual(dibs.get_job(id=kept)["result"], {"by": "sql"})
-
     def test_a_handlers_span_continues_the_trace_of_its_enqueue(self) -> None:
         spans, provider = InMemorySpanExporter(), TracerProvider()
         provider.add_span_processor(SimpleSpanProcessor(spans))
@@ -163,33 +151,6 @@ class ClientTest(unittest.TestCase):
         assert span.parent and span.context
         self.assertEqual((span.name, span.parent[:2]), (f"process {self.queue}", parent.get_span_context()[:2]))
         self.assertEqual(dibs.get_job(id=job_id)["result"], span.context.span_id)
-
-    def test_a_stop_that_comes_before_the_run_is_not_lost(self) -> None:
-        dibs.enqueue(self.queue)
-        worker = dibs.worker()
-        worker.handle(self.queue)(lambda job: None)
-        worker.stop()
-        worker.run()
-        self.assertEqual(worker.drain(), 1)
-
-    def test_arun_uses_the_callers_loop_and_stops_in_good_order_when_cancelled(self) -> None:
-        job_id = dibs.enqueue(self.queue)["id"]
-
-        async def main() -> None:
-            worker, began, loop = dibs.worker(), asyncio.Event(), asyncio.get_running_loop()
-
-            @worker.handle(self.queue)
-            async def handle(job: Job[None]) -> bool:
-                began.set()
-                return await asyncio.sleep(0.2, asyncio.get_running_loop() is loop)
-
-            running = asyncio.create_task(worker.arun())
-            await began.wait()
-            running.cancel()
-            await running
-
-        self.assertRaises(asyncio.CancelledError, asyncio.run, main())
-        self.assertIs(dibs.get_job(id=job_id)["result"], True)
 
     def test_a_push_application_speaks_asgi_and_takes_any_of_its_secrets(self) -> None:
         worker = dibs.worker()

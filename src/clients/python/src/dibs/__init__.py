@@ -7,4 +7,16 @@ from ._job import Job
 from ._transaction import InTransaction, PostedInTransaction
 from ._worker import Worker, WorkerState
 
-__all__ = ["Dibs", "DibsError", "InTransaction", "Job", "JobStopped", "PermanentError", "PostedInTransaction", "StopReason", "Worker", "WorkerState", "api"]
+__all__ = [
+    "Dibs",
+    "DibsError",
+    "InTransaction",
+    "Job",
+    "JobStopped",
+    "PermanentError",
+    "PostedInTransaction",
+    "StopReason",
+    "Worker",
+    "WorkerState",
+    "api",
+]

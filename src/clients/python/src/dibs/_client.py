@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any, cast
 from . import api
 from ._functions import RECORDS, Functions
 from ._loop.holdings import Settings
+from ._repeatable import is_repeatable
 from ._transaction import Connection, InTransaction
-from ._wire.retries import is_passing, is_repeatable, retrying
+from ._wire.retries import is_passing, retrying
 from ._wire.tracing import current_traceparent
 from ._wire.transport import Transport
 from ._wire.values import from_wire, request_to_wire, seconds, to_json

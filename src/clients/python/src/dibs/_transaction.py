@@ -63,7 +63,11 @@ class InTransaction:
         if transaction.get("token") is None or transaction.get("side") is None:
             raise TypeError("a post needs a token and a side")
         account = transaction.get("account")
-        fields = {**transaction, "account": "default" if account is None else account, "side": transaction["side"].lower()}
+        fields = {
+            **transaction,
+            "account": "default" if account is None else account,
+            "side": transaction["side"].lower(),
+        }
         arguments, values = _by_name(fields, _POST_TYPES, lambda field: f"p_{field}")
         posted = self._select(f"(select id || ' ' || created from dibs.post_transaction({arguments}))", *values).split()
         return {"id": posted[0], "created": posted[1] == "true"}

@@ -1,8 +1,8 @@
-"""Which calls may be repeated, and how long to leave between tries."""
+"""Which errors are worth another try, and how long to leave between tries."""
 
 import random
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from .._errors import DibsError
@@ -12,12 +12,6 @@ Send: TypeAlias = Callable[[str, bytes, float], Reply]
 """Makes one try at a function, with a request in JSON and a timeout."""
 
 REPLY_TIMEOUT = 20
-
-_ALWAYS_REPEATABLE = {
-    *("preview-schedule", "verify-ledger", "check-database", "tick", "reap"),
-    *("fail", "heartbeat", "checkpoint", "set-progress", "signal-workflow"),
-    *("set-queue", "set-schedule", "pause-schedule", "resume-schedule", "cancel-job", "cancel-workflow"),
-}
 
 
 def is_passing(error: DibsError) -> bool:
@@ -50,28 +44,3 @@ def retrying(
                     raise DibsError(error.status, "unavailable", error.detail, outcome_unknown=True) from error
                 raise
         backoff = min(2, backoff * 2)
-
-
-def is_repeatable(name: str, request: Mapping[str, Any]) -> bool:
-    """Whether the call has its effect once, however often it is made."""
-    match name:
-        case "enqueue":
-            return _holds_its_key(request)
-        case "enqueue-batch":
-            return all(map(_holds_its_key, request.get("jobs", ())))
-        case "post-transaction" | "post-transfer" | "start-workflow":
-            return request.get("key") is not None
-        case "post-transaction-batch":
-            return all(post.get("key") is not None for post in request.get("transactions", ()))
-        case "claim":
-            return request.get("requestId") is not None
-        case "complete" | "complete-batch":
-            return request.get("next") is None or request["next"].get("requestId") is not None
-        case _:
-            return name.startswith(("get-", "list-")) or name in _ALWAYS_REPEATABLE
-
-
-def _holds_its_key(job: Mapping[str, Any]) -> bool:
-    # A key that lets go may be free again by the time of the repeat, which would make a second job.
-    has_key = bool(job.get("key") or job.get("unique") or job.get("oncePer"))
-    return has_key and not job.get("replace") and str(job.get("keyUntil") or "pruned").lower() == "pruned"
