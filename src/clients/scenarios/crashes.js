@@ -58,10 +58,9 @@ export default {
 
   async "never fails a job that was only fetched ahead, with a maxAttempts of 1"(scene) {
     const { queue, proxy } = scene;
-    await call("set-queue", { queue, maxAttempts: 1 });
     // So the worker still holds what it fetched ahead when it is killed.
     proxy.fault = ({ name }) => (name === "release" ? "lose request" : undefined);
-    const { worker, slow } = await turnSlow(scene);
+    const { worker, slow } = await turnSlow(scene, {}, { maxAttempts: 1 });
     await until("a job that was fetched ahead", () => proxy.named(/^release$/).length > 0);
     await worker.kill();
     await call("reap-executor", { executor: worker.executor });

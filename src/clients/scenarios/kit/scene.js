@@ -41,9 +41,12 @@ export const lastError = (job) => job.attempts.at(-1).error;
  * Starts a worker on 60 quick jobs and then 10 endless ones, and returns once an endless one runs.
  * Replies can overtake each other, so some quick ones may not have begun by then.
  */
-export async function turnSlow({ enqueue, start }, settings) {
+export async function turnSlow({ enqueue, start }, settings, slowOptions) {
   const quick = await enqueue(echoes(60), { priority: 1 });
-  const slow = await enqueue(times(10, () => ENDLESS));
+  const slow = await enqueue(
+    times(10, () => ENDLESS),
+    slowOptions,
+  );
   const worker = start(settings);
   await until("an endless job to start", () => worker.events("start").some(({ id }) => slow.includes(id)));
   return { worker, quick, slow };
