@@ -27,7 +27,7 @@ schemas:
     $like: [ClaimRequest]
   Claimed:
     jobs: ["The jobs claimed, in the queue's order. Empty if there is none to take."]
-    heldBack: ["True if there is none because of a rate limit. Only for a claim with `ahead` and no `wait`.", true]
+    heldBack: ["True if there is none because of a rate limit, or a cap on the queue or the executor. Only for a claim with `ahead` and no `wait`.", true]
   ClaimedJob:
     id: ["The job's id, the same on every attempt.", "17"]
     queue: ["The job's queue.", emails]

@@ -166,7 +166,7 @@ class Claimed(TypedDict):
     jobs: list[ClaimedJob]
     """The jobs claimed, in the queue's order. Empty if there is none to take."""
     held_back: NotRequired[bool]
-    """True if there is none because of a rate limit. Only for a claim with `ahead` and no `wait`."""
+    """True if there is none because of a rate limit, or a cap on the queue or the executor. Only for a claim with `ahead` and no `wait`."""
 
 
 class ClaimedJob(TypedDict):

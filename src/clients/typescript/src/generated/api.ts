@@ -156,7 +156,7 @@ export interface ClaimRequest {
 export interface Claimed {
   /** The jobs claimed, in the queue's order. Empty if there is none to take. */
   jobs: Array<ClaimedJob>;
-  /** True if there is none because of a rate limit. Only for a claim with `ahead` and no `wait`. */
+  /** True if there is none because of a rate limit, or a cap on the queue or the executor. Only for a claim with `ahead` and no `wait`. */
   heldBack?: boolean;
 }
 

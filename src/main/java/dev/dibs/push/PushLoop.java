@@ -59,6 +59,10 @@ final class PushLoop {
   private final InFlightLimit inFlight;
   private final Pace pace;
   private final Set<String> claiming = new HashSet<>();
+
+  /** The queues whose next job must be sent with no other in flight. */
+  private final Set<String> oneAtATime = new HashSet<>();
+
   private final Map<String, Long> restingSince = new HashMap<>();
 
   /** The queues that may have work, in the order of their turns. */
@@ -113,7 +117,7 @@ final class PushLoop {
     lookAgain = false;
     List<String> few =
         pending.stream()
-            .filter(queue -> inFlight.freeFor(queue) > 0 && !claiming.contains(queue))
+            .filter(queue -> roomFor(queue) > 0 && !claiming.contains(queue))
             .limit(QUEUES_A_LOOK)
             .toList();
     // Only a look at all queues can show that there is nothing left to do.
@@ -167,7 +171,7 @@ final class PushLoop {
     if (restingSince.containsKey(queue) || !pace.mayStart(target)) {
       return;
     }
-    int limit = inFlight.freeFor(queue);
+    int limit = roomFor(queue);
     if (limit <= 0 || claiming.size() >= CLAIMS_AT_ONCE || claiming.contains(queue)) {
       pending.add(queue);
       return;
@@ -189,7 +193,7 @@ final class PushLoop {
                 pending.add(queue);
               }
               Duration claimTook = Duration.ofNanos(System.nanoTime() - askedNanos);
-              jobs.forEach(job -> deliver(target, job, claimTook));
+              deliverAll(target, jobs, pace.clip(target.timeoutAfter(claimTook)));
               goOn();
             });
   }
@@ -199,8 +203,26 @@ final class PushLoop {
     return List.of();
   }
 
-  private void deliver(Target target, ClaimedJob job, Duration claimTook) {
-    Duration timeout = stopping ? Duration.ZERO : pace.clip(target.timeoutAfter(claimTook));
+  private int roomFor(String queue) {
+    int free = inFlight.freeFor(queue);
+    return oneAtATime.contains(queue) ? Math.min(free, 1 - inFlight.placesOf(queue)) : free;
+  }
+
+  /** A job that must run alone goes only if nothing is in flight, and those behind it go back. */
+  private void deliverAll(Target target, List<ClaimedJob> jobs, Duration timeout) {
+    String queue = target.queue();
+    oneAtATime.remove(queue);
+    for (ClaimedJob job : jobs) {
+      boolean alone = job.alone() != null;
+      boolean mustWait = oneAtATime.contains(queue) || (alone && inFlight.placesOf(queue) > 0);
+      if (alone) {
+        oneAtATime.add(queue);
+      }
+      deliver(target, job, stopping || mustWait ? Duration.ZERO : timeout);
+    }
+  }
+
+  private void deliver(Target target, ClaimedJob job, Duration timeout) {
     PushSender.Delivery delivery = sender.deliver(target, job, timeout);
     inFlight.take(target.queue(), 1, delivery.bytes());
     delivery

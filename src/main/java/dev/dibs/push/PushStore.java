@@ -25,7 +25,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +40,11 @@ class PushStore {
   private static final int GONE = 410;
   private static final Duration RETRY_AFTER = Duration.ofMillis(500);
   private static final int RETRIES = 8;
+
+  /** A receiver that broke off a delivery may have crashed, and gets this long to start again. */
+  private static final Duration RESTART = Duration.ofSeconds(30);
+
+  private static final Duration RESTART_PAUSE = Duration.ofSeconds(1);
   private static final Logger LOG = Logger.getLogger(PushStore.class);
 
   /** What is kept of a job once it is sent, which leaves its payload free to be collected. */
@@ -53,6 +60,7 @@ class PushStore {
   private final Endings endings;
   private final Completions completions;
   private final AllowList allowList;
+  private final Map<String, Long> brokeAtNanos = new ConcurrentHashMap<>();
   private Set<String> refusedQueues = Set.of();
 
   PushStore(
@@ -124,9 +132,7 @@ class PushStore {
                   endings.fail(
                       new FailRequest(receipt, error, true, refused.retryIn(), false, false)));
     } else if (outcome instanceof Outcome.Broken broken) {
-      return endings.fail(
-          new FailRequest(
-              receipt, broken.error(), true, null, !broken.connected(), broken.connected()));
+      return endBroken(sent, broken);
     } else if (outcome instanceof Outcome.TimedOut late) {
       return endings.timeOut(receipt, late.error());
     } else if (outcome instanceof Outcome.Abandoned left && left.connected()) {
@@ -134,6 +140,24 @@ class PushStore {
           new ReleaseRequest(receipt, null, false, "Dibs stopped before the receiver had replied"));
     }
     return endings.release(new ReleaseRequest(receipt, null, true, null));
+  }
+
+  /**
+   * The jobs that come while a crashed receiver restarts must not pay for the one that crashed it.
+   */
+  private Uni<?> endBroken(Sent sent, Outcome.Broken broken) {
+    long now = System.nanoTime();
+    brokeAtNanos.values().removeIf(at -> now - at > RESTART.toNanos());
+    String url = sent.target().url();
+    if (broken.reach() == Outcome.Reach.HUNG_UP) {
+      brokeAtNanos.put(url, now);
+    } else if (broken.reach() == Outcome.Reach.NONE && brokeAtNanos.containsKey(url)) {
+      return endings.release(new ReleaseRequest(sent.receipt(), RESTART_PAUSE, true, null));
+    }
+    boolean noEffect = broken.reach() == Outcome.Reach.NONE;
+    boolean crashed = broken.reach() == Outcome.Reach.HUNG_UP;
+    return endings.fail(
+        new FailRequest(sent.receipt(), broken.error(), true, null, noEffect, crashed));
   }
 
   /** A reply may quote the request, and reads must never show a receipt. */

@@ -135,7 +135,7 @@ begin
     if cardinality(v_repeated) > 0 then
       select coalesce(min(c.queue), p_queue), array_agg(c.job_id), array_agg(c.token), array_agg(c.attempt), array_agg(c.last_attempt),
         array_agg(c.lease_until), array_agg(c.progress), array_agg(c.job_id) filter (where c.tentative),
-        array_agg(c.job_id) filter (where c.tentative and dibs.must_run_alone(c.crashes, c.attempt, c.last_attempt))
+        array_agg(c.job_id) filter (where dibs.must_run_alone(c.crashes, c.attempt, c.last_attempt))
       into queue, ids, tokens, attempts, last_attempts, lease_untils, progresses, tentative_ids, alone_ids
       from (
         -- One name may have been used for each of the queues alone; the first claim answers then.
@@ -216,7 +216,7 @@ begin
     from taken)
   select array_agg(job_id), array_agg(token), array_agg(attempt), array_agg(last_attempt),
     array_agg(job_id) filter (where p_ahead is not null and dibs.is_tentative(crashes, attempt, last_attempt)),
-    array_agg(job_id) filter (where p_ahead is not null and dibs.must_run_alone(crashes, attempt, last_attempt)),
+    array_agg(job_id) filter (where dibs.must_run_alone(crashes, attempt, last_attempt)),
     array_agg(lane) filter (where lane is not null), sum(size_bytes), min(priority), min(due_at) filter (where job_id = v_last_id)
   into ids, tokens, attempts, last_attempts, tentative_ids, alone_ids, v_lanes, v_bytes, hint_priority, hint_due
   from taken;

@@ -129,13 +129,13 @@ begin
         dibs.lane_offer(lane, v_policy.fifo, v_policy.fifo_on_failure = 'hold', v_policy.group_concurrency, false, v_now, 1, '{}'));
 end $$;
 
--- Whether one of the queues has a job that may be waiting only for its rate limit.
+-- Whether one of the queues has a job that waits only for a cap or a rate limit.
 create or replace function dibs.is_held_back(p_queues text[]) returns boolean
 language plpgsql stable as $$
 begin
   return exists (
     select from unnest(p_queues) name, dibs.policy(name) p
-    where case when p.rate_count is not null and not p.paused then dibs.has_claimable(name) end);
+    where case when not p.paused then dibs.has_claimable(name) end);
 end $$;
 
 call dibs.pin_plans('has_claimable', 'is_held_back', 'claims_to_try', 'claims_worth_trying');

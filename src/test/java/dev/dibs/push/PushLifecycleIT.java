@@ -65,7 +65,9 @@ class PushLifecycleIT {
         again.next().reply(200, "");
 
         JsonNode released = again.awaitState(slow.header("webhook-id"), "completed");
-        assertThat(texts(released.get("attempts"), "attempt")).containsExactly("1");
+        assertThat(texts(released.get("attempts"), "attempt")).containsExactly("1", "1");
+        assertThat(texts(released.get("attempts"), "outcome"))
+            .containsExactly("released", "completed");
 
         // New work needs no tick, and a later job tells an outside timer when to come back.
         again.enqueue();

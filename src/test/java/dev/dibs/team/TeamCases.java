@@ -31,7 +31,8 @@ final class TeamCases {
       claim                  {queues: ['$y', '$z'], executor: 'e'}
       heartbeat              {receipts: ['@receipt']}
       set-progress           {receipt: '@receipt', progress: 1}
-      checkpoint             {receipt: '@receipt', name: 'n'}
+      checkpoint             {receipt: '@receipt', name: 'n', enqueue: [{queue: '$y'}], post: [POST]}
+      checkpoint             {receipt: '@receipt', name: 'o', spawn: [{name: 'c', queue: '$y', undo: {queue: '$z'}}]}
       complete               {receipt: '@receipt', EFFECTS, next: {queue: '$y', executor: 'e'}}
       complete               {receipt: '@receipt', next: {queues: ['$y', '$z'], executor: 'e'}}
       complete-batch         {jobs: [{receipt: '@receipt'}], next: {queue: '$y', executor: 'e'}}

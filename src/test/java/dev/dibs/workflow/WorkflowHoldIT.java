@@ -81,7 +81,7 @@ class WorkflowHoldIT {
               if (step.equals("worked")) {
                 dibs.call("checkpoint", "receipt", job.get("receipt"), "name", "charged");
               }
-              dibs.call("release", "receipt", job.get("receipt"));
+              dibs.call("release", "receipt", job.get("receipt"), "unstarted", true);
             });
     dibs.call("cancel-workflow", "id", id);
     assertThat(flows.undoAll()).containsExactly("worked:unknown");

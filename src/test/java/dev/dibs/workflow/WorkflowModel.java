@@ -105,7 +105,7 @@ final class WorkflowModel {
     return true;
   }
 
-  void checkpoint(Job job) {
+  void didWork(Job job) {
     if (!job.isUndo()) {
       job.step.outcome = "unknown";
     }

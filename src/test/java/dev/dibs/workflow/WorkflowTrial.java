@@ -215,10 +215,14 @@ final class WorkflowTrial {
     if (dice < 8) {
       note("checkpoint", job);
       dibs.call("checkpoint", "receipt", receipt, "name", "done");
-      model.checkpoint(job);
+      model.didWork(job);
     } else if (dice < 15) {
-      note("release", job);
-      dibs.call("release", "receipt", receipt);
+      boolean unstarted = random.nextBoolean();
+      note(unstarted ? "release unstarted" : "release", job);
+      dibs.call("release", "receipt", receipt, "unstarted", unstarted);
+      if (!unstarted) {
+        model.didWork(job);
+      }
       model.release(job);
     } else if (dice < 22) {
       note("reap", job);

@@ -19,7 +19,7 @@ public class ClaimFunction {
   /**
    * In the queue's order.
    *
-   * @param heldBack true if there are none because of a rate limit
+   * @param heldBack true if there are none because of a cap or a rate limit
    */
   public record Claimed(
       List<ClaimedJob> jobs,

@@ -67,7 +67,7 @@ public class Claims {
     return attempt(new Try(by, by.spec().first()), true).chain(jobs -> orFromOthers(jobs, by));
   }
 
-  /** Whether one of its queues has a due job that may be waiting only for its rate limit. */
+  /** Whether one of its queues has a due job that waits only for a cap or a rate limit. */
   Uni<Boolean> isHeldBack(ClaimSpec spec) {
     Tuple queues = Tuple.tuple().addValue(spec.names().toArray(String[]::new));
     return database.callOne("select dibs.is_held_back($1)", queues).map(row -> row.getBoolean(0));

@@ -88,6 +88,9 @@ public final class Exchange {
 
   private void read(HttpClientResponse head) {
     response = head;
+    // Vert.x would keep the connection for as long as this header says, which is just when the
+    // receiver closes it. A delivery that crosses that close would fail.
+    head.headers().remove("Keep-Alive");
     head.exceptionHandler(this::broke)
         .handler(chunk -> append(head, chunk))
         .endHandler(end -> outcome.tryComplete(judge(head)));
@@ -100,7 +103,7 @@ public final class Exchange {
     int before = reply.length();
     reply.appendBuffer(chunk);
     if (reply.length() > (needsBody(head) ? Results.MAX_BYTES : ERROR_EXCERPT_BYTES)) {
-      cutShort(new Outcome.Broken(Results.TOO_LARGE, true));
+      cutShort(new Outcome.Broken(Results.TOO_LARGE, Outcome.Reach.REPLIED));
     } else if (before <= LargeReplies.SMALL_BYTES && reply.length() > LargeReplies.SMALL_BYTES) {
       head.pause();
       reader.awaitTurn(head::resume);
@@ -111,7 +114,9 @@ public final class Exchange {
     boolean connected = request != null;
     String what = connected ? "the connection to the receiver broke" : "could not connect";
     String why = Objects.requireNonNullElse(cause.getMessage(), "no reason given");
-    cutShort(new Outcome.Broken(what + ": " + why, connected));
+    cutShort(
+        new Outcome.Broken(
+            what + ": " + why, connected ? Outcome.Reach.HUNG_UP : Outcome.Reach.NONE));
   }
 
   /** Ends it before the reply has. A status that needs no body to be understood still counts. */

@@ -12,12 +12,18 @@ public sealed interface Outcome {
   /** The receiver answered with another status. */
   record Refused(int status, String error, @Nullable Duration retryIn) implements Outcome {}
 
-  /**
-   * There was no usable reply.
-   *
-   * @param connected false if the receiver cannot have seen the job
-   */
-  record Broken(String error, boolean connected) implements Outcome {}
+  /** There was no usable reply. */
+  record Broken(String error, Reach reach) implements Outcome {}
+
+  /** How far a broken delivery got. */
+  enum Reach {
+    /** There was no connection, so the receiver cannot have seen the job. */
+    NONE,
+    /** The receiver hung up, as it does when it crashes. */
+    HUNG_UP,
+    /** The receiver replied, with a result that cannot be stored. */
+    REPLIED
+  }
 
   /** The reply did not arrive, whole, in time. */
   record TimedOut(String error) implements Outcome {}

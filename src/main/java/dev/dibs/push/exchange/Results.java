@@ -36,7 +36,7 @@ final class Results {
     } catch (Problem notJson) {
       byte[] quoted = Wire.write(new String(body, UTF_8));
       return quoted.length > MAX_BYTES
-          ? new Outcome.Broken(TOO_LARGE, true)
+          ? new Outcome.Broken(TOO_LARGE, Outcome.Reach.REPLIED)
           : new Outcome.Accepted(new Json(new String(quoted, UTF_8)));
     }
   }

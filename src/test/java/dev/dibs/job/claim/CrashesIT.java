@@ -71,7 +71,7 @@ class CrashesIT {
   void aWorkerThatDoesNotSayAheadGetsOrdinaryClaims() {
     String id = queue.enqueue("maxAttempts", 2);
     crash();
-    assertThat(flags(queue.claimOne())).isEmpty();
+    assertThat(queue.claimOne().has("tentative")).isFalse();
     die();
     assertThat(queue.state(id)).isEqualTo("failed");
   }

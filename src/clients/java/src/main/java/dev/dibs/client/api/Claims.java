@@ -369,8 +369,8 @@ public final class Claims {
    * The reply of {@code claim}.
    *
    * @param jobs The jobs claimed, in the queue's order. Empty if there is none to take.
-   * @param heldBack True if there is none because of a rate limit. Only for a claim with {@code
-   *     ahead} and no {@code wait}.
+   * @param heldBack True if there is none because of a rate limit, or a cap on the queue or the
+   *     executor. Only for a claim with {@code ahead} and no {@code wait}.
    */
   public record Claimed(List<ClaimedJob> jobs, boolean heldBack) {}
 
