@@ -149,3 +149,18 @@ test("the effects of steps commit with the handler's transaction, and others are
   });
   assert.match(errorOf(early), /cannot commit with/);
 });
+
+test("a worker fetches ahead even if no completion of its own carries a claim", async (t) => {
+  const client = await connect(t);
+  const { proxy, client: proxied } = await behindProxy(t);
+  const queue = randomUUID();
+  await dibs.enqueueBatch({ jobs: Array.from({ length: 100 }, () => ({ queue })) });
+  const worker = proxied.worker().handle(queue, async (job) => {
+    await client.query("begin");
+    await dibs.in(client).complete(job);
+    await client.query("commit");
+  });
+  assert.equal(await worker.drain(), 100);
+  assert(proxy.named(/^claim$/).some(({ request }) => request.ahead > 0));
+  assert.deepEqual(proxy.named(/^(complete|fail)/), []);
+});

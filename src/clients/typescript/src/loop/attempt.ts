@@ -156,6 +156,7 @@ export class Attempt implements Job {
         if (this.#ended) return;
         this.#timeLimit?.end();
         this.#ended = true;
+        this.#abandonIn = undefined;
         for (const timer of timers) clearTimeout(timer);
         runningAttempts.delete(this.receipt);
         resolve(this.#outcomeOf(value, threw));

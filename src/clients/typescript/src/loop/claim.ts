@@ -13,7 +13,7 @@ export const CELL = {
   unlimited: -1,
   /** The lease thread is giving the job back. */
   givenBack: -2,
-  /** The claim has ended. */
+  /** The claim has ended, or the reply had no job for this cell. */
   gone: -3,
 } as const;
 

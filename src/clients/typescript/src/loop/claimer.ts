@@ -4,7 +4,7 @@ import { DibsError } from "../errors.js";
 import { isOutage, retrying } from "../wire/retrying.js";
 import { REPLY_TIMEOUT_MS } from "../wire/server.js";
 import type { Claimed } from "./attempt.js";
-import { Claim, newCells } from "./claim.js";
+import { CELL, Claim, newCells } from "./claim.js";
 import type { Holdings, Room } from "./holdings.js";
 import { LAST_CALLS_MS, type Lifetime } from "./lifetime.js";
 import type { Link } from "./link.js";
@@ -54,27 +54,29 @@ export class Claimer {
   async run(drains: boolean): Promise<void> {
     const { holdings, lifetime } = this;
     while (!lifetime.isStopping) {
-      // A plain claim may wait for long, so it asks for no jobs that could not begin at once.
       if (holdings.freeSlots <= 0) {
         await holdings.nextChange();
         continue;
       }
-      const room = holdings.reserve(holdings.freeSlots);
+      // Jobs that end in their handlers' own transactions send no completion, so a plain claim must fetch ahead too.
+      // It then does not wait: how quick the last jobs were says nothing of those that come after a lull.
+      const room = holdings.reserve(holdings.roomAfter(0));
+      const waits = !drains && room.ahead === 0;
       const cells = newCells(room.jobs);
       let reply: Reply = { jobs: [] };
       try {
-        reply = await this.#claim(this.#request(this.#rotation.startPlainClaim(), room), cells, !drains);
+        reply = await this.#claim(this.#request(this.#rotation.startPlainClaim(), room), cells, waits);
       } finally {
         this.#rotation.endPlainClaim(reply.jobs[0]?.queue);
-        if (reply.jobs.length === 0) holdings.cameShort(0);
+        if (reply.jobs.length < room.jobs) holdings.cameShort(reply.jobs.length);
         holdings.settle(room, [], this.#hold(reply.jobs, cells));
       }
       if (reply.jobs.length > 0 || lifetime.isStopping) continue;
       // A job that ended during the claim may have made more work, so only a claim with nothing held shows there is none.
       if (drains && room.wasIdle && !reply.heldBack) return;
-      // A claim that has waited is made again at once, so that no job arrives unseen.
-      const hasWaited = performance.now() - this.#askedAt > WAIT_MS / 2;
-      if (drains ? reply.heldBack || !holdings.isIdle : !hasWaited) await holdings.nextChange(PAUSE_WHEN_EMPTY_MS);
+      // The next claim follows at once, so that no job arrives unseen, unless the server has cut this one's wait short.
+      const wasCutShort = waits && performance.now() - this.#askedAt < WAIT_MS / 2;
+      if (drains ? reply.heldBack || !holdings.isIdle : wasCutShort) await holdings.nextChange(PAUSE_WHEN_EMPTY_MS);
     }
   }
 
@@ -110,6 +112,7 @@ export class Claimer {
 
   #hold(jobs: Claimed[], cells: Int32Array): Claim[] {
     const now = performance.now();
+    cells.fill(CELL.gone, jobs.length);
     return jobs.map((job, index) => new Claim(job, this.link.send, now, cells, index));
   }
 

@@ -102,8 +102,9 @@ export class Holdings {
     const claim = this.first;
     if (!claim || this.#alone || this.#slotsLeft <= 0) return undefined;
     if (claim.isAlone) {
-      // A crash would also cost an attempt to each job that has ended and is not yet reported.
-      if (this.held.size > this.#ready.length || this.stuck.size > 0) return undefined;
+      // A crash would cost an attempt to each job that runs, or has ended and is not yet reported. A stuck handler has
+      // nothing left to lose, and may never end, so it is not waited for.
+      if (this.held.size > this.#ready.length) return undefined;
       this.#alone = claim;
     }
     this.#ready.shift();

@@ -36,6 +36,7 @@ function keepLeases(port: MessagePort, post: Post, cell: typeof CELL, leaseMs: n
   const timeoutMs = Math.min(5000, Math.max(1000, leaseMs / 2));
   const blockedAfterMs = 1000;
   const claimCalls = new Map<number, AbortController>();
+  const unread: { body: string; field: string; cells: Int32Array; claimedAt: number }[] = [];
   let leases: Lease[] = [];
   let heardAt = performance.now();
 
@@ -55,18 +56,29 @@ function keepLeases(port: MessagePort, post: Post, cell: typeof CELL, leaseMs: n
     const exchange = await post(name, body, { timeoutMs, signal: claimCalls.get(id)?.signal });
     claimCalls.delete(id);
     tell({ id, exchange });
-    if (!cells || exchange.status !== 200) return;
-    const claimedAt = performance.now();
-    try {
-      const jobs: { receipt: string }[] = JSON.parse(exchange.body)[name === "claim" ? "jobs" : "next"] ?? [];
-      for (const [index, { receipt }] of jobs.entries()) leases.push({ receipt, cells, index, claimedAt });
-    } catch {
-      // The reply was not from Dibs, and the main thread makes the call again.
+    if (cells && exchange.status === 200) {
+      const field = name === "claim" ? "jobs" : "next";
+      unread.push({ body: exchange.body, field, cells, claimedAt: performance.now() });
     }
+  };
+
+  /** Brings the leases up to date. Quick jobs have all ended by now, and then their reply need not even be parsed. */
+  const refresh = () => {
+    for (const { body, field, cells, claimedAt } of unread.splice(0)) {
+      if (cells.every((state) => state === cell.gone)) continue;
+      try {
+        const jobs: { receipt: string }[] = JSON.parse(body)[field] ?? [];
+        for (const [index, { receipt }] of jobs.entries()) leases.push({ receipt, cells, index, claimedAt });
+      } catch {
+        // The reply was not from Dibs, and the main thread makes the call again.
+      }
+    }
+    leases = leases.filter((lease) => stateOf(lease) !== cell.gone);
   };
 
   const renew = async () => {
     for (;;) {
+      refresh();
       const began = performance.now();
       // A loop that stays blocked past a handler's timeout and grace may never run anything again.
       const cannotWork = isBlocked() && leases.some(isOverdue);
@@ -101,7 +113,7 @@ function keepLeases(port: MessagePort, post: Post, cell: typeof CELL, leaseMs: n
   /** While the loop is blocked, this does its duties: it gives back what has not begun, and fails what is overdue. */
   const standIn = async () => {
     for (;;) {
-      leases = leases.filter((lease) => stateOf(lease) !== cell.gone);
+      refresh();
       const overdue = leases.filter(isOverdue);
       let wasAnswered = true;
       if (isBlocked()) {

@@ -85,13 +85,17 @@ export class Reporter {
   async #sendBatches(): Promise<void> {
     this.#batchSenders++;
     while (this.#batchable.length > 0) {
-      await nextTurn();
-      // While the handlers have work in hand, a moment's wait costs nothing and fills the batch.
-      for (let waited = 0; waited < LINGER_MS && this.holdings.first; waited++) await sleep(1);
+      await this.#linger();
       const batch = this.#takeBatch();
       if (batch.length > 0) await this.#completeAndClaim(batch);
     }
     this.#batchSenders--;
+  }
+
+  /** While the handlers have work in hand, a moment's wait costs nothing and fills the batch. */
+  async #linger(): Promise<void> {
+    await nextTurn();
+    for (let waited = 0; waited < LINGER_MS && this.holdings.first; waited++) await sleep(1);
   }
 
   #takeBatch(): Completion[] {
@@ -143,7 +147,7 @@ export class Reporter {
   async #verify(): Promise<void> {
     this.#isVerifying = true;
     while (this.#unverified.length > 0) {
-      await nextTurn();
+      await this.#linger();
       const batch = this.#unverified.splice(0, MOST_JOBS);
       const body = JSON.stringify({ receipts: batch.map(({ attempt }) => attempt.receipt) });
       // With no answer it is safe to assume the worst, since a `fail` changes nothing once the job is completed.
