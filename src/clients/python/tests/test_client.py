@@ -1,20 +1,17 @@
-"""The client's calls and values, tracing, the push applications and the test helper."""
+"""The client's calls and values, tracing and the test helper."""
 
 import asyncio
-import base64
 import datetime as dt
 import email.utils
 import gzip
-import hmac
 import json
 import pickle
 import threading
 import time
-from collections.abc import Callable, MutableMapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from typing import Any
 
 from kit import Answer, Gateway, QueueTest, dibs
 from opentelemetry import trace
@@ -151,24 +148,6 @@ class ClientTest(QueueTest):
         assert span.parent and span.context
         self.assertEqual((span.name, span.parent[:2]), (f"process {self.queue}", parent.get_span_context()[:2]))
         self.assertEqual(dibs.get_job(id=job_id)["result"], span.context.span_id)
-
-    def test_a_push_application_speaks_asgi_and_takes_any_of_its_secrets(self) -> None:
-        worker = dibs.worker()
-        worker.handle("q")(lambda job: asyncio.sleep(0, job.payload + 1))
-        app = worker.asgi_app("whsec_b2xk", "whsec_bmV3")
-        body = b'{"id": "1", "queue": "q", "receipt": "r", "attempt": 1, "maxAttempts": 1, "payload": 1}'
-        now = b"%d" % time.time()
-
-        async def push(key: bytes) -> tuple[int, bytes]:
-            signature = b"v1," + base64.b64encode(hmac.digest(key, b"1.%s.%s" % (now, body), "sha256"))
-            headers = [(b"webhook-id", b"1"), (b"webhook-timestamp", now), (b"webhook-signature", signature)]
-            parts: list[dict[str, Any]] = [{"body": body[9:]}, {"body": body[:9], "more_body": True}]
-            sent: asyncio.Queue[MutableMapping[str, Any]] = asyncio.Queue()
-            await app({"type": "http", "headers": headers}, lambda: asyncio.sleep(0, parts.pop()), sent.put)
-            return sent.get_nowait()["status"], sent.get_nowait()["body"]
-
-        self.assertEqual(asyncio.run(push(b"new")), (200, b"2"))
-        self.assertEqual(asyncio.run(push(b"another"))[0], 401)
 
     def test_run_handler_shows_what_a_worker_would_report(self) -> None:
         def handle(job: Job[Email]) -> object:

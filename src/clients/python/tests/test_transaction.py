@@ -2,6 +2,7 @@
 
 import contextlib
 import datetime as dt
+import json
 import os
 from collections.abc import Callable
 from decimal import Decimal
@@ -87,6 +88,21 @@ class TransactionTest(QueueTest):
         self.start(worker)
         self.assertEqual((self.outcomes(job_id), self.ended(job_id)["result"]), (["failed", "failed", "completed"], 3))
         self.assertIn("the transaction did not commit", self.first_error(job_id))
+
+    def test_a_result_that_cannot_be_stored_fails_the_job_for_good(self) -> None:
+        connection = self.connect(autocommit=True)
+        results = [object(), json.loads("[" * 200 + "]" * 200)]
+        worker = dibs.worker()
+
+        @worker.handle(self.queue)
+        def handle(job: Job[int]) -> None:
+            with contextlib.suppress(Exception), connection.transaction():
+                dibs.within(connection).complete(job, results[job.payload])
+
+        self.start(worker)
+        for job_id in [dibs.enqueue(self.queue, index)["id"] for index in range(2)]:
+            self.assertEqual(self.outcomes(job_id), ["failed"])
+            self.assertRegex(self.first_error(job_id), "^the result could not be stored: .")
 
     def test_a_transaction_left_open_holds_up_no_other_job(self) -> None:
         connection = self.connect()

@@ -35,6 +35,22 @@ worker.run()
 """
 
 
+IN_THE_BACKGROUND = """
+import sys, threading
+from dibs import Dibs
+
+worker, began = Dibs().worker(), threading.Event()
+
+@worker.handle(sys.argv[1])
+def handle(job):
+    began.set()
+    threading.main_thread().join()
+
+worker.start()
+began.wait()
+"""
+
+
 class WorkerTest(QueueTest):
     def enqueue(self, *payloads: object, max_attempts: int = 5) -> list[str]:
         jobs = dibs.enqueue_batch(
@@ -87,6 +103,11 @@ class WorkerTest(QueueTest):
         (job_id,) = self.enqueue(None)
         subprocess.run([sys.executable, "-c", WITH_A_POOL, self.queue], check=True, timeout=60)
         self.assertEqual(self.outcomes(job_id), ["completed"])
+
+    def test_a_background_worker_finishes_its_job_when_the_program_ends(self) -> None:
+        (job_id,) = self.enqueue(None)
+        subprocess.run([sys.executable, "-c", IN_THE_BACKGROUND, self.queue], check=True, timeout=60)
+        self.assertEqual(dibs.get_job(id=job_id)["state"], "completed")
 
     def test_an_integer_too_long_to_convert_quickly_arrives_as_an_exact_decimal(self) -> None:
         long, too_long = "7" * 4300, "-" + "7" * 500_000
@@ -201,8 +222,11 @@ class WorkerTest(QueueTest):
 
         claims = [[job("long"), job("suspect", tentative=True, alone=True)]]
         began: list[str] = []
+        claimed_at = []
 
         def answer(name: str) -> Answer:
+            if name == "claim":
+                claimed_at.append(time.monotonic())
             jobs = claims.pop() if name == "claim" and claims else []
             held = [{"held": True} for _ in gateway.named("heartbeat")[-1]["receipts"]] if name == "heartbeat" else []
             return Answer(200, json.dumps({"id": "", "jobs": jobs, "claims": held}).encode())
@@ -218,4 +242,4 @@ class WorkerTest(QueueTest):
             worker.drain()
         self.assertEqual(began, ["long"])
         self.assertEqual(gateway.named("release"), [{"receipt": "suspect", "unstarted": True, "delay": 30}])
-        self.assertEqual([name for name, _ in gateway.calls if name != "heartbeat"][:2], ["claim", "release"])
+        self.assertGreater(claimed_at[1] - claimed_at[0], 1, "it claimed while the suspect was waiting")

@@ -108,7 +108,7 @@ class Job(Generic[Payload]):
         if step in self._attempt.checkpoints:
             return False
         self.raise_if_stopped()
-        self._attempt.raise_if_a_step_was_not_stored()
+        self._attempt.raise_if_unstored()
         return True
 
     def _add_effect(self, field: str, request: object) -> None:

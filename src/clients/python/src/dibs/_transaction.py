@@ -79,7 +79,9 @@ class InTransaction:
         transaction: if that has not committed when the handler ends, the attempt fails.
         """
         self._require_transaction("complete")
-        self._select("dibs.complete(%s::text, %s::text)", job.receipt, job._attempt.complete_in_transaction(result))
+        job._attempt.complete_in_transaction(
+            result, lambda text: self._select("dibs.complete(%s::text, %s::text)", job.receipt, text)
+        )
 
     def checkpoint(self, job: Job[Any], name: str, value: object = None) -> bool:
         """Stores a checkpoint, and returns whether this call made it. Do the step's writes only if it did."""

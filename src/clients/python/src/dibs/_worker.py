@@ -90,9 +90,20 @@ class Worker:
             loop.run()
 
     def start(self) -> None:
-        """Works in the background until `stop()`. While Dibs refuses its key it is `away`, and keeps trying."""
+        """Works in the background until `stop()`, or until the main thread ends, which stops it in good order.
+
+        While Dibs refuses its key it is `away`, and keeps trying.
+        """
         loop = self._new_loop(waits_for_key=True)
         spawn("dibs-worker", loop.run, lambda error: log.error("the worker has failed", exc_info=error))
+
+        def stop_with_main_thread() -> None:
+            while not loop.shared.done.wait(0.2):
+                if not threading.main_thread().is_alive():
+                    loop.shared.stop()
+
+        # The process waits for this thread, and the worker may still start threads meanwhile, unlike in `atexit`.
+        threading.Thread(target=stop_with_main_thread, name="dibs-exit", daemon=False).start()
 
     def drain(self, limit: Duration | None = None) -> int:
         """Works until no job is due, or for the limit, after which it stops as `stop()` does. Returns the attempts."""

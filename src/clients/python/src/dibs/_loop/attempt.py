@@ -9,7 +9,7 @@ import math
 import threading
 import time
 import traceback
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from typing import Any, NoReturn
 
 from .._errors import DibsError, PermanentError, StopReason
@@ -46,7 +46,8 @@ class Attempt:
         self._lock = threading.Lock()
         self._stopped: threading.Event | None = None
         self._snoozed_for: float | None = None
-        self._step_failure: Outcome | None = None
+        # The failure that follows from a value that could not be stored, even if the handler catches the error.
+        self._unstored: Outcome | None = None
         self._ended = False
         self._task: asyncio.Task[Any] | None = None
 
@@ -93,29 +94,26 @@ class Attempt:
             if not is_outage(error) and error.code not in ("claim_lost", "unauthenticated"):
                 raise
 
-    def raise_if_a_step_was_not_stored(self) -> None:
-        """The attempt fails whatever the handler does next, so it should do no more work."""
-        if failed := self._step_failure:
+    def raise_if_unstored(self) -> None:
+        """Once a value could not be stored the attempt is bound to fail, so the handler should do no more work."""
+        if failed := self._unstored:
             raise (RuntimeError if failed.retry else PermanentError)(failed.error)
 
-    def complete_in_transaction(self, result: object) -> str | None:
-        """From now on the worker never completes the job itself. Returns the result as JSON."""
-        # Otherwise a handler that caught the error could complete the job without that step's effects.
-        self.raise_if_a_step_was_not_stored()
+    def complete_in_transaction(self, result: object, complete: Callable[[str | None], object]) -> None:
+        """Calls `complete` with the result as JSON. From then on the worker never completes the job itself."""
+        self.raise_if_unstored()
         self.steps.complete_in_transaction()
         try:
-            return None if result is None else storable(result).decode()
-        except Exception as unwritable:
-            raise PermanentError(not_stored("the result", describe(unwritable, brief=True)).error) from unwritable
+            complete(None if result is None else self._storable("the result", result).decode())
+        except DibsError as error:
+            if not (instead := refused("the result", error)).retry:
+                self._unstored = instead
+            raise
 
     def store(self, step: Scope, value: object) -> None:
-        """Makes the step's checkpoint. If that fails so does the attempt, even if the handler catches the error."""
+        """Makes the step's checkpoint, with the step's effects."""
         what = f'the value of step "{step.name}"'
-        try:
-            text = storable(value)
-        except Exception as unwritable:
-            self._step_failure = not_stored(what, describe(unwritable, brief=True))
-            raise PermanentError(self._step_failure.error) from unwritable
+        text = self._storable(what, value)
         if self.steps.in_transaction:
             # The transaction may yet roll back, and then a checkpoint would make the next attempt skip its writes.
             self.checkpoints[step.name] = json.loads(text)
@@ -131,7 +129,7 @@ class Attempt:
         try:
             reply = retrying(lambda: self._call("checkpoint", body, REPLY_TIMEOUT), again)
         except DibsError as error:
-            self._step_failure = self._step_failure or refused(what, error)
+            self._unstored = self._unstored or refused(what, error)
             raise
         self.checkpoints[step.name] = reply.get("value")
 
@@ -163,7 +161,7 @@ class Attempt:
 
     def end(self, result: object, raised: BaseException | None) -> Outcome:
         """The outcome of a handler that has returned or raised."""
-        if not self.has_begun:
+        if not self.has_begun and raised is None:
             return self.abandon()
         # A handler that kept hold of the GIL can get here before any other thread has seen its time run out.
         if time.monotonic() >= self.times_out_at:
@@ -176,8 +174,8 @@ class Attempt:
         # to the handler, since it may be too late to leave the work undone.
         if self.stop_reason and (self.stop_reason != "cancelled" or raised is not None):
             return self._stopped_outcome("" if raised is None else describe(raised))
-        if self._step_failure:
-            return self._step_failure
+        if self._unstored:
+            return self._unstored
         if self._snoozed_for is not None:
             return Outcome("release", delay=self._snoozed_for)
         if isinstance(raised, PermanentError):
@@ -201,13 +199,20 @@ class Attempt:
     def _stopped_outcome(self, detail: str) -> Outcome:
         if self.stop_reason == "claim_lost":
             return LOST
-        if self._step_failure and not self._step_failure.retry:
-            return self._step_failure
+        if self._unstored and not self._unstored.retry:
+            return self._unstored
         if self.stop_reason == "cancelled":
             return failure(f"stopped because the job was cancelled\n{detail}")
         if self.stop_reason == "timed_out":
             return failure(f"stopped because it ran past its timeout\n{detail}")
         return cut_short(f"stopped because its worker was stopping\n{detail}")
+
+    def _storable(self, what: str, value: object) -> bytes:
+        try:
+            return storable(value)
+        except Exception as unwritable:
+            self._unstored = not_stored(what, describe(unwritable, brief=True))
+            raise PermanentError(self._unstored.error) from unwritable
 
     def _call(self, name: str, body: bytes, timeout: float) -> Reply:
         try:

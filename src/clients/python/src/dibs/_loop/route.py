@@ -49,7 +49,7 @@ class Route(NamedTuple):
                         raise raised
         except BaseException as error:
             raised = error
-        if not attempt.has_begun and not inspect.iscoroutinefunction(self.handler) and attempt.withdraw():
+        if not attempt.has_begun and raised is None and not inspect.iscoroutinefunction(self.handler):
             # A plain function made the awaitable, so some of the handler's code has run after all.
             return cut_short("stopped because the event loop did not get to it")
         return attempt.end(result, raised)

@@ -56,10 +56,14 @@ class EventLoop:
 
     def wait_for(self, coroutine: Coroutine[Any, Any, Any], withdraw: Callable[[], bool]) -> Any:
         """A job that the loop does not get to in time is withdrawn, so that another worker can have it."""
-        future = asyncio.run_coroutine_threadsafe(coroutine, self._loop or self._start())
+        try:
+            future = asyncio.run_coroutine_threadsafe(coroutine, self._loop or self._start())
+        except RuntimeError as closed:
+            self._on_fault(closed)
+            return None
         try:
             return future.result(LONGEST_READY)
-        except concurrent.futures.TimeoutError:
+        except (concurrent.futures.TimeoutError, concurrent.futures.CancelledError):
             return None if withdraw() else future.result()
 
     def is_blocked(self) -> bool:
