@@ -16,7 +16,7 @@ functions:
     errors: [not_found, wrong_state]
     reply: {id: "17", state: cancelled}
   retry-job:
-    description: Gives a failed or cancelled job a fresh allowance of attempts.
+    description: Gives a failed or cancelled job a fresh allowance of attempts. A cancelled job falls due when it would have. It is refused while an unfinished job holds the key of a job with `keyUntil` `ended`, and a superseded job ends `cancelled`.
     errors: [not_found, wrong_state]
   retry-failed:
     description: Retries up to 1,000 of a queue's failed jobs that match a filter. Call it again with its `cursor` until that is null.
@@ -53,9 +53,10 @@ schemas:
     $like: [JobIdRequest]
     payload: ["The new payload, which may be null.", {to: b@example.com}]
     priority: ["The new priority. Higher goes first.", 5]
-    maxAttempts: ["The new total, up to 10,000, which counts the attempts already used.", 10]
+    maxAttempts: ["The new total, up to 10,000, which counts the attempts already used. For a failed job it holds through the next retry.", 10]
     runAt: ["When it falls due, for a failed job once it is retried. Not with `delay`.", "2027-01-04T10:00:00Z"]
     delay: ["The same, counted from now.", 5m]
+    fresh: ["Whether to forget the job's checkpoints. A job that has any needs it, true or false, with a new `payload`.", true]
   ListJobsRequest:
     $like: [PageRequest]
     queue: ["Only this queue's jobs.", emails]
@@ -124,9 +125,10 @@ schemas:
     $like: [CancelJobsRequest]
     queue: ["The queue whose failed jobs to retry.", emails]
     state: ["By default `failed`. With `cancelled` it retries those instead.", failed]
+    fresh: ["Forget the jobs' checkpoints. By default false.", false]
   Retried:
     $like: [JobsCancelled]
-    retried: ["The number of jobs retried.", 12]
+    retried: ["The number of jobs that wait again.", 12]
     more: ["Whether to call again: true while there is a `cursor`.", false]
   DeleteQueueRequest:
     $like: [GetQueueRequest]

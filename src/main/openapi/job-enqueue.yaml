@@ -18,7 +18,7 @@ schemas:
     unique: ["Takes the key from the payload, so it cannot go with `key`.", true]
     oncePer: ["The key is unique within each such period, counted from the Unix epoch. Without a `key` it implies `unique`.", 1m]
     keyUntil: ["How long the job holds its key: until it is `pruned`, the default, has `started`, or has `ended`. Needs `key` or `unique`; not with `oncePer`.", started]
-    replace: ["A holder of `key` that waits and was never claimed takes this request's payload, priority and due time.", true]
+    replace: ["A holder of `key` that waits and was never claimed takes this request's payload, priority and due time. Once a newer job has taken the key, this one is cancelled rather than tried again, unless it has checkpoints.", true]
     maxDelay: ["With `replace`: the job falls due no later than this long after it was created.", 5m]
     traceparent: ["The W3C trace that the job belongs to. By default, that of the call.", 00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01]
   Enqueued:

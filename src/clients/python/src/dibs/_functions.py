@@ -343,7 +343,7 @@ class Functions(ABC):
         return cast("api.Retried", self._typed("retry-failed", request))
 
     def retry_job(self, **request: Unpack[api.RetryJobRequest]) -> api.JobStatus:
-        """Gives a failed or cancelled job a fresh allowance of attempts. Needs the scope `manage`."""
+        """Gives a failed or cancelled job a fresh allowance of attempts. A cancelled job falls due when it would have. It is refused while an unfinished job holds the key of a job with `keyUntil` `ended`, and a superseded job ends `cancelled`. Needs the scope `manage`."""
         return cast("api.JobStatus", self._typed("retry-job", request))
 
     def run_schedule(self, **request: Unpack[api.ScheduleNameInput]) -> api.ScheduleRun:

@@ -378,7 +378,7 @@ class EnqueueRequest(TypedDict):
     key_until: NotRequired[Literal["pruned", "started", "ended"] | None]
     """How long the job holds its key: until it is `pruned`, the default, has `started`, or has `ended`. Needs `key` or `unique`; not with `oncePer`."""
     replace: NotRequired[bool | None]
-    """A holder of `key` that waits and was never claimed takes this request's payload, priority and due time."""
+    """A holder of `key` that waits and was never claimed takes this request's payload, priority and due time. Once a newer job has taken the key, this one is cancelled rather than tried again, unless it has checkpoints."""
     max_delay: NotRequired[Duration | None]
     """With `replace`: the job falls due no later than this long after it was created. A duration such as 500ms, 1h30m, 7d or PT10M, or a number of seconds."""
     traceparent: NotRequired[str | None]
@@ -1059,7 +1059,7 @@ class Report(TypedDict):
 
 class Retried(TypedDict):
     retried: int
-    """The number of jobs retried."""
+    """The number of jobs that wait again."""
     more: bool
     """Whether to call again: true while there is a `cursor`."""
     cursor: str | None
@@ -1081,6 +1081,8 @@ class RetryFailedRequest(TypedDict):
     """Only jobs enqueued after this."""
     created_before: NotRequired[dt.datetime | str | None]
     """Only jobs enqueued before this."""
+    fresh: NotRequired[bool | None]
+    """Forget the jobs' checkpoints. By default false."""
     dry_run: NotRequired[bool | None]
     """Count the jobs, and change none. By default false."""
     cursor: NotRequired[str | None]
@@ -1405,11 +1407,13 @@ class UpdateJobRequest(TypedDict):
     priority: NotRequired[int | None]
     """The new priority. Higher goes first."""
     max_attempts: NotRequired[int | None]
-    """The new total, up to 10,000, which counts the attempts already used."""
+    """The new total, up to 10,000, which counts the attempts already used. For a failed job it holds through the next retry."""
     run_at: NotRequired[dt.datetime | str | None]
     """When it falls due, for a failed job once it is retried. Not with `delay`."""
     delay: NotRequired[Duration | None]
     """The same, counted from now. A duration such as 500ms, 1h30m, 7d or PT10M, or a number of seconds."""
+    fresh: NotRequired[bool | None]
+    """Whether to forget the job's checkpoints. A job that has any needs it, true or false, with a new `payload`."""
 
 
 class Verified(TypedDict):
@@ -1519,7 +1523,7 @@ class EnqueueOptions(TypedDict):
     key_until: NotRequired[Literal["pruned", "started", "ended"] | None]
     """How long the job holds its key: until it is `pruned`, the default, has `started`, or has `ended`. Needs `key` or `unique`; not with `oncePer`."""
     replace: NotRequired[bool | None]
-    """A holder of `key` that waits and was never claimed takes this request's payload, priority and due time."""
+    """A holder of `key` that waits and was never claimed takes this request's payload, priority and due time. Once a newer job has taken the key, this one is cancelled rather than tried again, unless it has checkpoints."""
     max_delay: NotRequired[Duration | None]
     """With `replace`: the job falls due no later than this long after it was created. A duration such as 500ms, 1h30m, 7d or PT10M, or a number of seconds."""
     traceparent: NotRequired[str | None]

@@ -368,7 +368,7 @@ export interface EnqueueRequest {
   oncePer?: Duration | null | undefined;
   /** How long the job holds its key: until it is `pruned`, the default, has `started`, or has `ended`. Needs `key` or `unique`; not with `oncePer`. */
   keyUntil?: "pruned" | "started" | "ended" | null | undefined;
-  /** A holder of `key` that waits and was never claimed takes this request's payload, priority and due time. */
+  /** A holder of `key` that waits and was never claimed takes this request's payload, priority and due time. Once a newer job has taken the key, this one is cancelled rather than tried again, unless it has checkpoints. */
   replace?: boolean | null | undefined;
   /** With `replace`: the job falls due no later than this long after it was created. A duration such as 500ms, 1h30m, 7d or PT10M, or a number of seconds. */
   maxDelay?: Duration | null | undefined;
@@ -1047,7 +1047,7 @@ export interface Report {
 }
 
 export interface Retried {
-  /** The number of jobs retried. */
+  /** The number of jobs that wait again. */
   retried: number;
   /** Whether to call again: true while there is a `cursor`. */
   more: boolean;
@@ -1070,6 +1070,8 @@ export interface RetryFailedRequest {
   createdAfter?: Date | string | null | undefined;
   /** Only jobs enqueued before this. */
   createdBefore?: Date | string | null | undefined;
+  /** Forget the jobs' checkpoints. By default false. */
+  fresh?: boolean | null | undefined;
   /** Count the jobs, and change none. By default false. */
   dryRun?: boolean | null | undefined;
   /** The `cursor` of the page before. Leave it out for the first page. */
@@ -1393,12 +1395,14 @@ export interface UpdateJobRequest {
   payload?: unknown | undefined;
   /** The new priority. Higher goes first. */
   priority?: number | null | undefined;
-  /** The new total, up to 10,000, which counts the attempts already used. */
+  /** The new total, up to 10,000, which counts the attempts already used. For a failed job it holds through the next retry. */
   maxAttempts?: number | null | undefined;
   /** When it falls due, for a failed job once it is retried. Not with `delay`. */
   runAt?: Date | string | null | undefined;
   /** The same, counted from now. A duration such as 500ms, 1h30m, 7d or PT10M, or a number of seconds. */
   delay?: Duration | null | undefined;
+  /** Whether to forget the job's checkpoints. A job that has any needs it, true or false, with a new `payload`. */
+  fresh?: boolean | null | undefined;
 }
 
 export interface Verified {

@@ -257,7 +257,7 @@ export abstract class Functions {
     return this.call("retry-failed", request);
   }
 
-  /** Gives a failed or cancelled job a fresh allowance of attempts. Needs the scope `manage`. */
+  /** Gives a failed or cancelled job a fresh allowance of attempts. A cancelled job falls due when it would have. It is refused while an unfinished job holds the key of a job with `keyUntil` `ended`, and a superseded job ends `cancelled`. Needs the scope `manage`. */
   retryJob(request: api.RetryJobRequest): Promise<api.JobStatus> {
     return this.call("retry-job", request);
   }

@@ -11,9 +11,14 @@ const CHANGES = [
   { name: "runAt", label: "Due (empty for now)", type: "instant" },
 ];
 
+const FRESH = { "not chosen": undefined, "keep them": false, "delete them": true };
+const CHECKPOINTS = { name: "checkpoints", label: "Checkpoints", choices: Object.keys(FRESH) };
+
+const superseded = (id) => `Job ${id} is cancelled, since a newer job has superseded it`;
+
 async function retry(id, fresh) {
-  await call("retry-job", { id, fresh });
-  return `Job ${id} is waiting again`;
+  const { state } = await call("retry-job", { id, fresh });
+  return state === "cancelled" ? superseded(id) : `Job ${id} is waiting again`;
 }
 
 const canRetry = (job) => ["failed", "cancelled"].includes(job.state);
@@ -58,16 +63,22 @@ export function cancelButton(job) {
   return isOpen && button({ label: "Cancel", about: id, danger: true, run });
 }
 
-async function update(id, { payload, priority, maxAttempts, runAt }) {
-  await call("update-job", {
+async function update(job, { payload, priority, maxAttempts, runAt, checkpoints }) {
+  const { id } = job;
+  const fresh = FRESH[checkpoints];
+  if (payload !== undefined && job.checkpoints != null && fresh === undefined) {
+    throw new Error("choose whether to keep or delete its checkpoints, which were made with the old payload");
+  }
+  const { state } = await call("update-job", {
     id,
+    fresh,
     payload: payload === undefined ? undefined : new TypedJson("The payload", payload),
     priority: priority ? Number(priority) : undefined,
     maxAttempts: maxAttempts ? Number(maxAttempts) : undefined,
     runAt: runAt || undefined,
     delay: runAt === "" ? "0s" : undefined,
   });
-  return `Changed job ${id}`;
+  return state === "cancelled" ? superseded(id) : `Changed job ${id}`;
 }
 
 export function changeButton(job) {
@@ -75,10 +86,10 @@ export function changeButton(job) {
     ask({
       title: `Change job ${job.id}`,
       text: job.state === "failed" && "It stays failed until it is retried.",
-      fields: CHANGES,
+      fields: job.checkpoints == null ? CHANGES : [...CHANGES, CHECKPOINTS],
       values: { ...job, payload: indent(job.payload ?? "null") },
       confirm: "Save",
-      submit: async (_, changed) => (Object.keys(changed).length ? update(job.id, changed) : "Nothing was changed"),
+      submit: async (_, changed) => (Object.keys(changed).length ? update(job, changed) : "Nothing was changed"),
     });
   const off = job.workflow && "the job belongs to a workflow";
   return ["waiting", "failed"].includes(job.state) && button({ label: "Change", about: job.id, off, run });

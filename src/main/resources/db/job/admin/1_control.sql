@@ -20,7 +20,7 @@ begin
   end if;
 end $$;
 
--- Ends waiting and failed jobs, and asks running ones to stop.
+-- Ends waiting and failed jobs, and asks running ones to stop. A waiting job keeps its due time for a retry.
 create or replace function dibs.cancel_jobs(p_ids bigint[]) returns void
 language plpgsql as $$
 declare
@@ -33,8 +33,8 @@ begin
   while cardinality(v_pending) > 0 loop
     with waiting as (delete from dibs.ready r where r.job_id = any (v_pending) returning r.*),
     cancelled as (
-      insert into dibs.ended (job_id, ended_at, attempts_used, attempts_forgiven, state, queue, lane, owner)
-      select job_id, clock_timestamp(), attempts_used, attempts_forgiven, 'cancelled', queue, lane, owner from waiting)
+      insert into dibs.ended (job_id, ended_at, attempts_used, attempts_forgiven, state, queue, lane, owner, retry_at)
+      select job_id, clock_timestamp(), attempts_used, attempts_forgiven, 'cancelled', queue, lane, owner, due_at from waiting)
     select v_lanes || array_agg(lane), v_owned || array_agg(job_id) filter (where owner is not null)
     into v_lanes, v_owned from waiting;
 
@@ -91,11 +91,12 @@ begin
   return dibs.owner_allows_retry(p_id);
 end $$;
 
--- Gives failed and cancelled jobs a fresh allowance of attempts, and says how many it took.
-create or replace function dibs.retry_jobs(p_ids bigint[]) returns integer
+-- Gives failed and cancelled jobs a fresh allowance of attempts, and with p_fresh forgets their checkpoints.
+-- It counts those that now wait, and those that ended again at once because they are superseded.
+create or replace function dibs.retry_jobs(p_ids bigint[], p_fresh boolean, out retried integer, out superseded integer)
 language plpgsql as $$
 declare
-  v_count integer;
+  v_left_out bigint[];
   v_lanes text[];
   v_owned bigint[];
 begin
@@ -103,61 +104,62 @@ begin
   p_ids := array(
     select e.job_id from dibs.ended e
     where e.job_id = any (p_ids) and e.state <> 'completed' and dibs.may_retry(e.job_id, e.owner) for update);
+  v_left_out := dibs.retake_keys(p_ids, p_fresh);
+  p_ids := array(select unnest(p_ids) except select unnest(v_left_out));
   perform dibs.forget_released_runs(p_ids);
+  if p_fresh then
+    perform dibs.forget_checkpoints(p_ids);
+  end if;
   with revived as (delete from dibs.ended e where e.job_id = any (p_ids) returning e.*),
   waiting as (
     insert into dibs.ready (
       job_id, due_at, priority, size_bytes, attempts_used, attempts_forgiven, queue, lane, max_attempts, owner)
-    select e.job_id, greatest(clock_timestamp(), e.retry_at), j.priority, j.size_bytes, e.attempts_used, e.attempts_used,
-      e.queue, e.lane, j.max_attempts, e.owner
+    select e.job_id, greatest(clock_timestamp(), coalesce(e.retry_at, j.run_at)), j.priority, j.size_bytes,
+      e.attempts_used, e.attempts_used, e.queue, e.lane, j.max_attempts, e.owner
     from revived e, lateral (select * from dibs.job j where j.id = e.job_id offset 0) j)
-  select count(*), array_agg(job_id), array_agg(lane), array_agg(job_id) filter (where owner is not null)
-  into v_count, p_ids, v_lanes, v_owned from revived;
+  select array_agg(lane), array_agg(job_id) filter (where owner is not null) into v_lanes, v_owned from revived;
 
   perform dibs.touch_lanes(v_lanes, p_only_freed => false);
   if v_owned is not null then
     perform dibs.owner_jobs_retried(v_owned);
   end if;
-  perform dibs.retake_keys(p_ids);
-  return v_count;
+  superseded := cardinality(dibs.cancel_superseded(p_ids));
+  retried := cardinality(p_ids) - superseded;
 end $$;
 
-create or replace function dibs.retry_job(p_id bigint) returns void
+-- How many of these ended jobs dibs.retry_jobs would leave waiting. Of those that compete for one key, one at most.
+create or replace function dibs.count_retries(p_ids bigint[], p_fresh boolean) returns integer
+language plpgsql stable as $$
+begin
+  return (
+    select count(*) from (
+      select max(j.id) as id from dibs.job j where j.id = any (p_ids)
+      group by j.key, case
+        when j.key_until = 'ended' or j.key_until = 'started' and j.replaces and (p_fresh or j.checkpoint_count is null) then 0
+        else j.id
+      end
+      offset 0) newest
+    where not dibs.is_superseded(newest.id, p_fresh));
+end $$;
+
+-- Returns the job's state.
+create or replace function dibs.retry_job(p_id bigint, p_fresh boolean default false) returns text
 language plpgsql as $$
 declare
-  v_state text;
+  v_counts constant record := dibs.retry_jobs(array[p_id], p_fresh);
+  v_state constant text := dibs.state_of(p_id);
 begin
-  if dibs.retry_jobs(array[p_id]) = 0 then
-    v_state := dibs.state_of(p_id);
+  if v_counts.retried + v_counts.superseded = 0 then
     perform dibs.require_job(p_id);
     perform dibs.refuse('wrong_state', case
-      when v_state in ('failed', 'cancelled') and not dibs.may_retry(p_id, (select j.owner from dibs.job j where j.id = p_id))
+      when v_state not in ('failed', 'cancelled') then 'the job is ' || v_state || '; only a failed or cancelled job can be retried'
+      when not dibs.may_retry(p_id, (select j.owner from dibs.job j where j.id = p_id))
         then 'the job is a step of a workflow that has begun undoing, so it cannot be retried'
-      else 'the job is ' || v_state || '; only a failed or cancelled job can be retried'
+      -- The holder may have ended since, and is then no longer named.
+      else coalesce('job ' || dibs.unfinished_holder(p_id), 'another job') || ' holds its key and has not ended, so it cannot be retried yet'
     end);
   end if;
+  return v_state;
 end $$;
 
-create or replace function dibs.retry_job_afresh(p_id bigint) returns void
-language plpgsql as $$
-begin
-  perform dibs.retry_job(p_id);
-  perform dibs.forget_checkpoints(array[p_id]);
-  -- No claim has seen this row yet, so it may change in place.
-  update dibs.ready r set size_bytes = (select j.size_bytes from dibs.job j where j.id = p_id) where r.job_id = p_id;
-end $$;
-
-create or replace function dibs.retry_failed(p_queue text, out retried integer, out more boolean)
-language plpgsql as $$
-declare
-  c_limit constant integer := 1000;
-  v_failed constant bigint[] := array(
-    select e.job_id from dibs.ended e
-    where e.queue = p_queue and e.state = 'failed' and dibs.may_retry(e.job_id, e.owner)
-    order by e.ended_at limit c_limit + 1);
-begin
-  more := cardinality(v_failed) > c_limit;
-  retried := dibs.retry_jobs(v_failed[1:c_limit]);
-end $$;
-
-call dibs.pin_plans('open_jobs', 'cancel_jobs', 'cancel_job', 'retry_job', 'retry_job_afresh', 'retry_failed');
+call dibs.pin_plans('open_jobs', 'cancel_jobs', 'cancel_job', 'retry_job');

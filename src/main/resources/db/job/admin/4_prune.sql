@@ -4,6 +4,7 @@ language plpgsql as $$
 declare
   v_lanes text[];
 begin
+  perform dibs.remember_superseding(p_ids);
   with endings as (delete from dibs.ended e where e.job_id = any (p_ids) returning e.job_id, e.state, e.lane)
   select array_agg(job_id), array_agg(lane) filter (where state = 'failed') into p_ids, v_lanes from endings;
   perform dibs.touch_lanes(v_lanes, p_only_freed => false);
@@ -18,6 +19,8 @@ begin
       where h.queue = j.queue and h.key = j.key and h.period_end = coalesce(j.period_end, 'infinity')
         and h.period_start = case when j.period_end is null then '-infinity' else j.scheduled_for end)
     from jobs j where j.key is not null));
+  -- After the keys, so that it sees a job whose key an enqueue took while the statement above waited.
+  delete from dibs.former_holder f where f.job_id = any (p_ids);
 end $$;
 
 -- The same in slices of bounded size, until it is time to commit. The caller has locked the jobs.

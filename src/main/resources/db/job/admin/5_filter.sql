@@ -93,10 +93,10 @@ begin
   -- The text is searched in the loop's body: the query runs some rows ahead, and passes on only pointers to large values.
   for v_job in
     select j.id, j.owner, j.payload collate "C" as payload, j.key,
-      case when v_pattern is not null then (
+      case when v_pattern is not null then coalesce((select e.error collate "C" from dibs.ended e where e.job_id = j.id), (
         select a.error collate "C" from dibs.attempt a
         where a.job_id = j.id and (select e.state from dibs.ended e where e.job_id = a.job_id) is distinct from 'completed'
-        order by a.attempt desc limit 1) end as error
+        order by a.attempt desc limit 1)) end as error
     from (select unnest(p_ids) as id) given, lateral (select * from dibs.job j where j.id = given.id offset 0) j
     where (v_queue is null or j.queue = v_queue)
       and (v_prefix is null or starts_with(j.queue, v_prefix))
@@ -110,6 +110,7 @@ begin
            when 'cancel' then e.state = 'failed'
            when 'retry' then e.state <> 'completed' and e.ended_at <= v_ended_by
              and (e.owner is null or dibs.may_retry(e.job_id, e.owner))
+             and (j.key_until is null or dibs.unfinished_holder(j.id) is null)
            else true end
          from dibs.ended e where e.job_id = j.id),
         v_action is distinct from 'retry' and coalesce(

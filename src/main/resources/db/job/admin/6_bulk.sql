@@ -56,6 +56,7 @@ declare
   -- Retried jobs go back oldest first. Cancelling goes newest first, so that it neither chases new
   -- jobs nor lets the rest of a fifo group start.
   v_retry constant boolean := p_filter ->> 'action' = 'retry';
+  v_fresh constant boolean := coalesce((p_filter ->> 'fresh')::boolean, false);
   v_found record;
   v_locks record;
   v_ids bigint[];
@@ -64,9 +65,9 @@ begin
   ended_by := coalesce((p_filter ->> 'ended_by')::timestamptz, clock_timestamp());
   p_filter := p_filter || jsonb_build_object('ended_by', ended_by);
   v_found := dibs.find_jobs(p_filter, p_from, v_retry, c_limit);
-  changed := cardinality(v_found.ids);
   resume_at := v_found.resume_at;
-  if p_dry_run or changed = 0 then
+  if p_dry_run or cardinality(v_found.ids) = 0 then
+    changed := case when v_retry then dibs.count_retries(v_found.ids, v_fresh) else cardinality(v_found.ids) end;
     return;
   end if;
 
@@ -77,7 +78,7 @@ begin
   -- A job may have been claimed, ended or changed before it was locked.
   v_ids := (dibs.matching_jobs(v_locks.locked, p_filter, null)).ids;
   if v_retry then
-    changed := dibs.retry_jobs(v_ids);
+    changed := (dibs.retry_jobs(v_ids, v_fresh)).retried;
   else
     perform dibs.cancel_jobs(v_ids);
     changed := cardinality(v_ids);

@@ -1,7 +1,7 @@
 -- Changes a waiting or failed job. A null argument leaves its field as it is.
 create or replace function dibs.update_job(
   p_id bigint, p_payload text, p_priority integer, p_max_attempts integer, p_run_at timestamptz, p_delay_ms bigint,
-  out state text, out queue text)
+  p_fresh boolean, out state text, out queue text)
 language plpgsql as $$
 declare
   v_ready dibs.ready;
@@ -35,6 +35,17 @@ begin
     perform dibs.refuse('invalid_request', format(
       'maxAttempts is the total, and the job has used %s, so it must be at least %s', v_used, v_least_attempts));
   end if;
+  if p_fresh then
+    perform dibs.forget_checkpoints(array[p_id]);
+  elsif p_fresh is null and exists (select from dibs.job j where j.id = p_id and j.checkpoint_count is not null and j.payload <> p_payload) then
+    perform dibs.refuse('invalid_request',
+      'fresh is required with a new payload, since the job has checkpoints from the old one: true forgets them, and false keeps them');
+  end if;
+  if state = 'failed' and p_max_attempts is not null then
+    -- Its retry will forgive all that it has used. Doing so now makes the new total the same before and after.
+    v_forgiven := v_used;
+    update dibs.ended e set attempts_forgiven = v_forgiven where e.job_id = p_id;
+  end if;
   p_run_at := coalesce(p_run_at, clock_timestamp() + dibs.millis(p_delay_ms));
 
   update dibs.job j set
@@ -51,6 +62,11 @@ begin
     v_ready.due_at := coalesce(p_run_at, v_ready.due_at);
     insert into dibs.ready select v_ready.*;
     perform dibs.touch_lanes(array[v_ready.lane], p_only_freed => false);
+    -- Only its checkpoints may have kept it from being superseded.
+    if p_fresh and dibs.is_superseded(p_id, true) then
+      perform dibs.supersede(p_id, dibs.newer_holder(p_id));
+      state := 'cancelled';
+    end if;
   elsif p_run_at is not null then
     update dibs.ended e set retry_at = p_run_at where e.job_id = p_id;
   end if;

@@ -29,6 +29,7 @@ end $$;
 --   p_delay_ms  null means the queue's backoff, or for 'unstarted' the due time that the job had
 --   p_crashed   the worker died or was stuck, perhaps through another job's fault
 -- A job that was asked to stop is cancelled. If it had begun, that run is kept as an attempt.
+-- One that would wait again is also cancelled if a newer job has superseded it.
 create or replace function dibs.give_back(
   p_ids bigint[], p_outcome text, p_error text default null, p_retry boolean default true, p_delay_ms bigint default null,
   p_no_effect boolean default false, p_crashed boolean default false)
@@ -40,6 +41,8 @@ declare
   v_lanes text[];
   v_owned bigint[];
   v_failed bigint[];
+  v_waiting bigint[];
+  v_superseded bigint[];
   v_final_error constant text := p_error || case
     when p_crashed and p_outcome = 'timed_out' then ': the worker died or hung while it held this job' else '' end;
 begin
@@ -85,12 +88,19 @@ begin
     from decided d, lateral (select * from dibs.job j where j.id = d.job_id offset 0) j
     where d.state = 'waiting'),
   finished as (
-    insert into dibs.ended (job_id, ended_at, attempts_used, attempts_forgiven, state, queue, lane, owner)
-    select job_id, v_now, attempts_used, attempts_forgiven, state, queue, lane, owner from decided where state <> 'waiting')
+    insert into dibs.ended (job_id, ended_at, attempts_used, attempts_forgiven, state, queue, lane, owner, retry_at)
+    select job_id, v_now, attempts_used, attempts_forgiven, state, queue, lane, owner,
+      case when state = 'cancelled' and p_delay_ms is not null then run_at end
+    from decided where state <> 'waiting')
   select array_agg(lane) filter (where lane is not null),
     array_agg(job_id) filter (where owner is not null and state <> 'waiting'),
-    array_agg(job_id) filter (where state = 'failed')
-  into v_lanes, v_owned, v_failed from decided;
+    array_agg(job_id) filter (where state = 'failed'), array_agg(job_id) filter (where state = 'waiting')
+  into v_lanes, v_owned, v_failed, v_waiting from decided;
+
+  v_superseded := dibs.cancel_superseded(v_waiting);
+  if cardinality(v_superseded) > 0 then
+    update dibs.attempt a set next_state = 'cancelled', next_run_at = null where a.job_id = any (v_superseded) and a.ended_at = v_now;
+  end if;
 
   -- A release leaves no attempt, yet a key and a workflow must know that the job has run.
   if v_released then
@@ -193,6 +203,7 @@ begin
   v_held := array(
     select c.job_id from dibs.claim c
     where c.job_id = any (p_ids) and c.token = p_tokens[array_position(p_ids, c.job_id)] for update);
+  perform dibs.lock_keys_of(v_held);
   perform pg_advisory_xact_lock(dibs.lock_key('executor', p_executor));
   if exists (select from dibs.repeated_claim r where r.token = any (p_tokens)) then
     return false;

@@ -41,6 +41,7 @@ begin
   into p_ids, v_unstarted, v_queues from (
     select c.job_id, c.queue, c.tentative from dibs.claim c
     where c.job_id = any (p_ids) and case when p_error is null then c.lease_until < v_now else c.executor = p_executor end
+      and dibs.try_lock_key_of(c.job_id)
     for update skip locked) locked;
   if v_unstarted is not null then
     perform dibs.give_back(v_unstarted, 'unstarted');

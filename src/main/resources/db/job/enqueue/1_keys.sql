@@ -1,5 +1,5 @@
 -- Who holds a key. `job_key` names the latest holder, and whether that job has let go is decided
--- only when another wants the key, so claims and endings never touch it.
+-- only when another wants the key, so claims and completions never touch it.
 
 -- Gives each key to its new id unless a job has it already, and says who has it.
 create or replace function dibs.take_keys(
@@ -74,6 +74,7 @@ declare
   v_holder bigint;
   v_until text;
   v_unclaimed boolean;
+  v_locked bigint;
 begin
   p_period_start := coalesce(p_period_start, '-infinity');
   p_period_end := coalesce(p_period_end, 'infinity');
@@ -84,6 +85,9 @@ begin
     if not found then
       insert into dibs.job_key (queue, key, period_start, period_end, job_id)
       values (p_queue, p_key, p_period_start, p_period_end, p_id) on conflict do nothing;
+      if found then
+        return p_id;
+      end if;
     else
       -- No change is missed: the holder's first claim comes after this commit, or the key moves on.
       v_unclaimed := case when p_to_replace or v_until = 'started' then dibs.lock_unclaimed(v_holder, p_to_replace) end;
@@ -94,12 +98,21 @@ begin
       then
         return v_holder;
       end if;
+      if v_until = 'ended' and v_locked is distinct from v_holder then
+        -- A retry of the holder may be about to commit. It has the key's row locked, so wait for that and look again.
+        perform from dibs.job_key k
+        where k.queue = p_queue and k.key = p_key and k.period_start = p_period_start and k.period_end = p_period_end
+        for no key update;
+        v_locked := v_holder;
+        continue;
+      end if;
       update dibs.job_key k set job_id = p_id
       where k.queue = p_queue and k.key = p_key and k.period_start = p_period_start and k.period_end = p_period_end
         and k.job_id = v_holder;
-    end if;
-    if found then
-      return p_id;
+      if found then
+        perform dibs.key_passed(v_holder, p_id, p_queue, p_key);
+        return p_id;
+      end if;
     end if;
   end loop;
 end $$;
@@ -145,7 +158,8 @@ begin
   end if;
   delete from dibs.ready r where r.job_id = p_id returning * into v_ready;
   update dibs.job j set
-    payload = p_payload, priority = p_priority, run_at = least(p_due_at, j.created_at + dibs.millis(p_max_delay_ms)),
+    replaces = true, payload = p_payload, priority = p_priority,
+    run_at = least(p_due_at, j.created_at + dibs.millis(p_max_delay_ms)),
     size_bytes = j.size_bytes - octet_length(j.payload) + octet_length(p_payload)
   where j.id = p_id
   returning j.run_at, j.priority, j.size_bytes into v_ready.due_at, v_ready.priority, v_ready.size_bytes;
@@ -156,23 +170,4 @@ begin
   return true;
 end $$;
 
--- For jobs that were just retried. One that holds its key until it ends takes it back, unless a
--- newer job holds it. One that held it until it started has let go for good.
-create or replace function dibs.retake_keys(p_ids bigint[]) returns void
-language plpgsql as $$
-declare
-  v_job record;
-begin
-  for v_job in
-    select j.id, j.queue, j.key, j.key_until from dibs.job j
-    where j.id = any (p_ids) and j.key_until is not null order by j.queue, j.key, j.id
-  loop
-    if v_job.key_until = 'started' then
-      update dibs.job j set was_claimed = true where j.id = v_job.id;
-    else
-      perform dibs.contest_key(v_job.id, v_job.queue, v_job.key, null, null, false, p_from_older => true);
-    end if;
-  end loop;
-end $$;
-
-call dibs.pin_plans('take_keys', 'contest_keys', 'replace_job', 'retake_keys');
+call dibs.pin_plans('take_keys', 'contest_keys', 'replace_job');

@@ -41,14 +41,14 @@ begin
   with stored as (
     insert into dibs.job (
       id, created_at, run_at, priority, size_bytes, queue, payload, max_attempts, group_name, key,
-      scheduled_for, period_end, owner, traceparent, parent_id, key_until, from_hook)
+      scheduled_for, period_end, owner, traceparent, parent_id, key_until, replaces, from_hook)
     select j.id, v_now,
       least(coalesce(j.run_at, v_now + dibs.millis(j.delay_ms), v_now), v_now + dibs.millis(j.max_delay_ms)), coalesce(j.priority, 0),
       coalesce(octet_length(j.payload), 4) + coalesce(j.context_size, 0)
         + 2 * (coalesce(octet_length(j.key), 0) + coalesce(octet_length(j.group_name), 0)),
       j.queue, coalesce(j.payload, 'null'), j.max_attempts, j.group_name, j.key,
       coalesce(j.period_start, j.scheduled_for), j.period_end, j.owner, j.traceparent, j.parent_id, j.key_until,
-      p_from_hook
+      nullif(j.replaces, false), p_from_hook
     -- In a select list the arrays are walked in step; in FROM each would be copied first.
     from (
       select unnest(ids) as id, unnest(created) as is_new, unnest(p_queues) as queue,
@@ -57,7 +57,7 @@ begin
         unnest(p_keys) as key, unnest(v_period_starts) as period_start, unnest(v_period_ends) as period_end,
         unnest(p_scheduled_fors) as scheduled_for, unnest(p_owners) as owner,
         unnest(p_context_sizes) as context_size, unnest(p_traceparents) as traceparent, unnest(p_parent_ids) as parent_id,
-        unnest(p_key_untils) as key_until, unnest(p_max_delays_ms) as max_delay_ms) j
+        unnest(p_key_untils) as key_until, unnest(p_replaces) as replaces, unnest(p_max_delays_ms) as max_delay_ms) j
     where j.is_new
     returning id, run_at, priority, size_bytes, queue, group_name, max_attempts, owner)
   insert into dibs.ready (

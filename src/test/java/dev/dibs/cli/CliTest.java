@@ -94,7 +94,6 @@ class CliTest {
           enqueue q 1 --timeout 1s | --timeout goes with --wait
           cancel | give the ID
           cancel 1 --search x | go with --queue
-          retry --queue q --fresh | --fresh goes with an ID
           update-job 1 | give --payload
           signal 7 | then the STEP
           signal 7 pay 1 --error no | not both
@@ -158,21 +157,6 @@ class CliTest {
       assertThat(run.exitCode()).isEqualTo(1);
       assertThat(run.out()).contains("Reaped 2");
       assertThat(run.err()).contains("prune: it timed out");
-    }
-  }
-
-  @Test
-  void retryWorksOnAServerThatCannotCountFirst() throws IOException {
-    var refusal =
-        new StubServer.Answer(400, "{\"code\":\"invalid_request\",\"detail\":\"dryRun\"}");
-    var retried = new StubServer.Answer(200, "{\"retried\":3,\"more\":false}");
-    try (var server =
-        new StubServer((call, number) -> call.request().has("dryRun") ? refusal : retried)) {
-      assertThat(InProcess.run("retry", "--queue", "q", "--url", server.url()).out())
-          .contains("Retried 3 jobs.");
-      assertThat(
-              InProcess.run("retry", "--queue", "q", "--dry-run", "--url", server.url()).exitCode())
-          .isEqualTo(1);
     }
   }
 

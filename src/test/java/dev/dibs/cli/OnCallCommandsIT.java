@@ -63,6 +63,22 @@ class OnCallCommandsIT {
   }
 
   @Test
+  void checkpointsAreKeptOrForgottenAsTheFlagsSay() {
+    List<String> ids = queue.fill(2);
+    for (var job : queue.claim("limit", 2)) {
+      queue.send("checkpoint", job, "name", "charged").ok();
+      queue.fail(job, "retry", false);
+    }
+
+    assertThat(run("update-job", ids.get(0), "--payload", "1").err()).contains("fresh is required");
+    ok("update-job", ids.get(0), "--payload", "1", "--no-fresh");
+    ok("update-job", ids.get(1), "--payload", "1", "--fresh");
+    assertThat(ids).map(id -> queue.job(id).has("checkpoints")).containsExactly(true, false);
+    assertThat(ok("retry", "--queue", queue.name(), "--fresh")).contains("Retried 2 jobs.");
+    assertThat(queue.job(ids.get(0)).has("checkpoints")).isFalse();
+  }
+
+  @Test
   void enqueueDebouncesAndWaitsForAResult() {
     String name = queue.name();
     ok("enqueue", name, "1", "--key", "k", "--key-until", "started", "--delay", "1h");

@@ -38,6 +38,26 @@ class ConsoleJobsIT extends ConsoleFixture {
   }
 
   @Test
+  void aNewPayloadForAJobWithCheckpointsNeedsAChoiceAboutThem() {
+    String id = enqueue("mends", "payload", 1);
+    String receipt = claim("mends");
+    dibs.call("checkpoint", "receipt", receipt, "name", "charged");
+    dibs.call("fail", "receipt", receipt, "retry", false);
+
+    visit("job?id=" + id);
+    browser.click("Change");
+    browser.type("[name=payload]", "2");
+    browser.click("Save");
+    browser.awaitText("Choose whether to keep or delete its checkpoints");
+    assertThat(text(job(id), "payload")).isEqualTo("1");
+    browser.choose("[name=checkpoints]", "delete them");
+    browser.click("Save");
+    browser.awaitText("Changed job " + id);
+    assertThat(text(job(id), "payload")).isEqualTo("2");
+    assertThat(job(id).has("checkpoints")).isFalse();
+  }
+
+  @Test
   void aJobShowsItsProgressCheckpointsAndParent() {
     String parent = enqueue("uploads");
     dibs.call("complete", "receipt", claim("uploads"), "enqueue", arr(obj("queue", "encodes")));

@@ -11,7 +11,6 @@ import dev.dibs.job.JobStatus;
 import dev.dibs.job.Wakeups;
 import io.quarkus.funqy.Funq;
 import io.smallrye.mutiny.Uni;
-import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.Tuple;
 import jakarta.inject.Singleton;
 import org.jspecify.annotations.Nullable;
@@ -36,19 +35,16 @@ public class ControlFunctions {
   @Funq("cancel-job")
   @Requires(Scope.MANAGE)
   public Uni<JobStatus> cancel(JobIdRequest request) {
-    return call("select dibs.cancel_job($1)", Ids.parse(request.id(), "job"))
-        .map(row -> new JobStatus(request.id(), JobState.of(row.getString(0))));
+    return change(
+        request.id(), "select dibs.cancel_job($1)", Tuple.of(Ids.parse(request.id(), "job")));
   }
 
   @Funq("retry-job")
   @Requires(Scope.MANAGE)
   public Uni<JobStatus> retry(RetryJobRequest request) {
-    String sql =
-        Boolean.TRUE.equals(request.fresh())
-            ? "select 1 from dibs.retry_job_afresh($1)"
-            : "select 1 from dibs.retry_job($1)";
-    return call(sql, Ids.parse(request.id(), "job"))
-        .map(row -> new JobStatus(request.id(), JobState.WAITING));
+    Tuple arguments =
+        Tuple.of(Ids.parse(request.id(), "job"), Boolean.TRUE.equals(request.fresh()));
+    return change(request.id(), "select dibs.retry_job($1, $2)", arguments);
   }
 
   @Funq("update-job")
@@ -61,14 +57,18 @@ public class ControlFunctions {
             .addInteger(request.priority())
             .addInteger(request.maxAttempts())
             .addOffsetDateTime(Sql.timestamp(request.runAt()))
-            .addLong(Durations.toMillis(request.delay()));
+            .addLong(Durations.toMillis(request.delay()))
+            .addBoolean(request.fresh());
     return database
-        .callOne("select * from dibs.update_job($1, $2, $3, $4, $5, $6)", arguments)
+        .callOne("select * from dibs.update_job($1, $2, $3, $4, $5, $6, $7)", arguments)
         .invoke(row -> wakeups.jumpedAhead(row.getString("queue")))
         .map(row -> new JobStatus(request.id(), JobState.of(row.getString("state"))));
   }
 
-  private Uni<Row> call(String sql, Object argument) {
-    return database.callOne(sql, Tuple.of(argument)).invoke(wakeups::somethingChanged);
+  private Uni<JobStatus> change(String id, String sql, Tuple arguments) {
+    return database
+        .callOne(sql, arguments)
+        .invoke(wakeups::somethingChanged)
+        .map(row -> new JobStatus(id, JobState.of(row.getString(0))));
   }
 }

@@ -17,7 +17,8 @@ public record UpdateJobRequest(
     @Nullable Integer priority,
     @Nullable Integer maxAttempts,
     @Nullable Instant runAt,
-    @Nullable Duration delay) {
+    @Nullable Duration delay,
+    @Nullable Boolean fresh) {
   public UpdateJobRequest {
     Check.range("maxAttempts", maxAttempts, 1, Limits.ATTEMPTS);
     if (delay != null && runAt != null) {
@@ -27,9 +28,10 @@ public record UpdateJobRequest(
         && priority == null
         && maxAttempts == null
         && runAt == null
-        && delay == null) {
+        && delay == null
+        && fresh == null) {
       throw Problem.invalid(
-          "payload", "or one of priority, maxAttempts, runAt and delay is required");
+          "payload", "or one of priority, maxAttempts, runAt, delay and fresh is required");
     }
   }
 

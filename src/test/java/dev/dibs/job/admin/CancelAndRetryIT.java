@@ -126,6 +126,26 @@ class CancelAndRetryIT {
   }
 
   @Test
+  void aCancelledJobFallsDueWhenItWouldHaveOrElseNow() {
+    String snoozed = queue.enqueue();
+    queue.release(queue.claimOne(), "delay", "10d");
+    String stopping = queue.enqueue();
+    JsonNode held = queue.claimOne();
+    String later = queue.enqueue("delay", "30d");
+    String due = queue.enqueue();
+    List<JsonNode> dueAt = List.of(queue.job(snoozed).get("runAt"), queue.job(later).get("runAt"));
+    server.call("cancel-jobs", queue.request());
+    queue.release(held, "delay", "5d");
+
+    server.call("retry-job", "id", later);
+    server.call("retry-failed", queue.request("state", "cancelled"));
+
+    assertThat(List.of(snoozed, later)).map(id -> queue.job(id).get("runAt")).isEqualTo(dueAt);
+    assertThat(queue.state(stopping)).isEqualTo("waiting");
+    assertThat(ids(queue.claim("limit", 9))).containsExactly(due);
+  }
+
+  @Test
   void aRetriedJobForgetsThatItWasAskedToStop() {
     String id = queue.enqueue();
     JsonNode job = queue.claimOne();

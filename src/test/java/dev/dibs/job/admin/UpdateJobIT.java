@@ -18,6 +18,8 @@ import dev.dibs.testing.database.Sql;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** update-job, and what retry-job keeps. */
 class UpdateJobIT {
@@ -57,6 +59,55 @@ class UpdateJobIT {
     assertThat(queue.job(id).get("maxAttempts").asInt()).isEqualTo(3);
     assertThat(text(queue.fail(queue.claimOne(), "retryIn", 0), "state")).isEqualTo("waiting");
     assertThat(text(queue.fail(queue.claimOne(), "retryIn", 0), "state")).isEqualTo("failed");
+  }
+
+  @Test
+  void aFailedJobsNewTotalHoldsThroughItsRetry() {
+    String id = queue.enqueue("maxAttempts", 1);
+    queue.fail(queue.claimOne());
+    update(id, "maxAttempts", 2).ok();
+    assertThat(text(queue.job(id), "maxAttempts")).isEqualTo("2");
+
+    server.call("retry-job", "id", id);
+    assertThat(text(queue.job(id), "maxAttempts")).isEqualTo("2");
+    assertThat(text(queue.fail(queue.claimOne(), "retryIn", 0), "state")).isEqualTo("failed");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aNewPayloadNeedsAChoiceAboutCheckpoints(boolean waiting) {
+    String id = queue.enqueue("payload", "old");
+    JsonNode job = queue.claimOne();
+    queue.send("checkpoint", job, "name", "charged", "enqueue", arr(queue.request())).ok();
+    queue.fail(job, "retry", waiting, "retryIn", 0);
+
+    update(id, "payload", "new").assertInvalid("fresh", "checkpoints");
+    update(id, "payload", "old", "priority", 1).ok();
+    update(id, "payload", "newer", "fresh", false).ok();
+    assertThat(queue.job(id).has("checkpoints")).isTrue();
+    update(id, "payload", "newest", "fresh", true).ok();
+    if (!waiting) {
+      server.call("retry-job", "id", id);
+    }
+
+    JsonNode again = queue.claimOne();
+    assertThat(text(again, "payload")).isEqualTo("newest");
+    assertThat(again.has("checkpoints")).isFalse();
+    queue.complete(again);
+    assertThat(ids(queue.jobs())).as("the step's follow-up went with it").containsExactly(id);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void retryFailedForgetsCheckpointsIfItIsFresh(boolean fresh) {
+    queue.enqueue();
+    JsonNode job = queue.claimOne();
+    queue.send("checkpoint", job, "name", "charged").ok();
+    queue.fail(job, "retry", false);
+
+    server.call("retry-failed", queue.request("fresh", true, "dryRun", true));
+    server.call("retry-failed", queue.request("fresh", fresh));
+    assertThat(queue.claimOne().has("checkpoints")).isEqualTo(!fresh);
   }
 
   @Test

@@ -79,7 +79,10 @@ final class RandomWork {
                 "update dibs.claim set started_at = started_at - interval '1 day',"
                     + " lease_until = lease_until - interval '1 day' where job_id = ?",
                 claim.id());
-        default -> sql.execute("select dibs.retry_failed(?)", queue);
+        default ->
+            sql.execute(
+                "select dibs.retry_jobs(array(select job_id from dibs.ended where queue = ? and state = 'failed'), false)",
+                queue);
       }
     }
   }

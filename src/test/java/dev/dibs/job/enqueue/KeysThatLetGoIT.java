@@ -55,7 +55,7 @@ class KeysThatLetGoIT {
   }
 
   @Test
-  void endedHoldsThroughRetriesAndTakesItsKeyBackUnlessANewerJobHasIt() {
+  void endedHoldsThroughRetriesAndTakesItsKeyBackOnceNoUnfinishedJobHasIt() {
     String first = endedKey();
     JsonNode running = queue.claimOne();
     assertThat(endedKey()).isEqualTo(first);
@@ -65,10 +65,12 @@ class KeysThatLetGoIT {
 
     String second = endedKey();
     assertThat(second).isNotEqualTo(first);
-    queue.server().call("retry-job", "id", first);
+    queue
+        .server()
+        .send("retry-job", "id", first)
+        .assertProblem(409, "wrong_state", "job " + second);
     assertThat(endedKey()).isEqualTo(second);
 
-    queue.server().call("cancel-job", "id", first);
     queue.complete(queue.claimOne());
     queue.server().call("retry-job", "id", first);
     assertThat(endedKey()).isEqualTo(first);

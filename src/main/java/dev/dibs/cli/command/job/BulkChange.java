@@ -1,6 +1,7 @@
 package dev.dibs.cli.command.job;
 
 import static dev.dibs.cli.output.JsonTrees.object;
+import static dev.dibs.cli.output.JsonTrees.text;
 import static dev.dibs.cli.output.Terminal.count;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -32,30 +33,24 @@ enum BulkChange {
     this.done = done;
   }
 
-  void run(Session session, String queue, JobFilter filter, boolean dryRun) {
+  void run(Session session, ObjectNode request, boolean dryRun) {
     Client client = session.client();
-    long expected = 0;
-    try {
-      expected = walk(client, filter.request(queue).put("dryRun", true), part -> {});
-    } catch (CallFailure failure) {
-      // An older server cannot count, but it can retry all of a queue's failed jobs.
-      if (this != RETRY || dryRun || !filter.isEmpty() || failure.status() != 400) {
-        throw failure;
-      }
-    }
+    long expected = walk(client, request.deepCopy().put("dryRun", true), part -> {});
     if (dryRun) {
       session.show(
           object(field, expected, "dryRun", true),
           "Would " + verb + " " + count(expected, "job") + ". Nothing was changed.");
       return;
     } else if (expected > 0) {
-      session.terminal().note(doing + " " + count(expected, "job") + " in " + queue + ".");
+      session
+          .terminal()
+          .note(doing + " " + count(expected, "job") + " in " + text(request, "queue") + ".");
     }
     AtomicLong changed = new AtomicLong();
     try (Progress progress = new Progress(session.terminal(), doing, expected)) {
       walk(
           client,
-          filter.request(queue),
+          request,
           part -> {
             changed.addAndGet(part);
             progress.advance(part);
@@ -68,7 +63,7 @@ enum BulkChange {
     session.show(object(field, changed.get()), done + " " + count(changed.get(), "job") + ".");
   }
 
-  /** A part with no match can still have a cursor. A retry with no filter may have only more. */
+  /** A part with no match can still have a cursor. */
   private long walk(Client client, ObjectNode request, LongConsumer onPart) {
     long total = 0;
     while (true) {
@@ -76,11 +71,10 @@ enum BulkChange {
       long part = reply.path(field).asLong();
       total += part;
       onPart.accept(part);
-      if (reply.hasNonNull("cursor")) {
-        request.set("cursor", reply.path("cursor"));
-      } else if (!reply.path("more").asBoolean() || part == 0) {
+      if (!reply.hasNonNull("cursor")) {
         return total;
       }
+      request.set("cursor", reply.path("cursor"));
     }
   }
 }

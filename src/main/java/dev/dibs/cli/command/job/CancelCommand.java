@@ -52,7 +52,7 @@ public final class CancelCommand implements Subcommand {
     } else if (queue == null && (dryRun || !filter.isEmpty())) {
       throw Failure.badInput("a filter and --dry-run go with --queue, not with an ID");
     } else if (queue != null) {
-      BulkChange.CANCEL.run(session, queue, filter, dryRun);
+      BulkChange.CANCEL.run(session, filter.request(queue), dryRun);
       return;
     }
     JsonNode reply =

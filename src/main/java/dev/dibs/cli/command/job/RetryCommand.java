@@ -28,7 +28,7 @@ public final class RetryCommand implements Subcommand {
   @Option(names = "--queue", paramLabel = "QUEUE", description = "Retry its failed jobs.")
   @Nullable String queue;
 
-  @Option(names = "--fresh", description = "With an ID: forget the job's checkpoints.")
+  @Option(names = "--fresh", description = "Forget checkpoints, so that all steps run again.")
   boolean fresh;
 
   @Mixin JobFilter filter;
@@ -48,14 +48,13 @@ public final class RetryCommand implements Subcommand {
       throw Failure.badInput("give a job's ID or --queue");
     } else if (queue == null && (dryRun || !filter.isEmpty())) {
       throw Failure.badInput("a filter and --dry-run go with --queue, not with an ID");
-    } else if (queue != null && fresh) {
-      throw Failure.badInput("--fresh goes with an ID, not with --queue");
     } else if (queue != null) {
-      BulkChange.RETRY.run(session, queue, filter, dryRun);
+      BulkChange.RETRY.run(session, filter.request(queue).put("fresh", fresh), dryRun);
       return;
     }
-    JsonNode job =
-        session.client().call("retry-job", object("id", id, "fresh", fresh ? Boolean.TRUE : null));
-    session.show(job, "Job " + text(job, "id") + " is " + text(job, "state") + ".");
+    JsonNode job = session.client().call("retry-job", object("id", id, "fresh", fresh));
+    String why =
+        text(job, "state").equals("cancelled") ? ", since a newer job has superseded it" : "";
+    session.show(job, "Job " + text(job, "id") + " is " + text(job, "state") + why + ".");
   }
 }

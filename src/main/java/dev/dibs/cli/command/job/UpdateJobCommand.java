@@ -45,6 +45,14 @@ public final class UpdateJobCommand implements Subcommand {
   @Option(names = "--run-at", paramLabel = "INSTANT", description = "Due at this instant.")
   @Nullable String runAt;
 
+  @Option(names = "--fresh", description = "Forget its checkpoints.")
+  boolean fresh;
+
+  @Option(
+      names = "--no-fresh",
+      description = "Keep them. With --payload, a job that has any needs one of the two.")
+  boolean notFresh;
+
   private final Session session;
 
   public UpdateJobCommand(Session session) {
@@ -53,16 +61,26 @@ public final class UpdateJobCommand implements Subcommand {
 
   @Override
   public void run() throws IOException {
+    if (fresh && notFresh) {
+      throw Failure.badInput("give --fresh or --no-fresh, not both");
+    }
     ObjectNode changes =
         object(
             "payload",
-                payload == null ? null : Arguments.json("--payload", payload, session.terminal()),
-            "priority", priority,
-            "maxAttempts", maxAttempts,
-            "delay", delay,
-            "runAt", runAt);
+            payload == null ? null : Arguments.json("--payload", payload, session.terminal()),
+            "priority",
+            priority,
+            "maxAttempts",
+            maxAttempts,
+            "delay",
+            delay,
+            "runAt",
+            runAt,
+            "fresh",
+            fresh || notFresh ? Boolean.valueOf(fresh) : null);
     if (changes.isEmpty()) {
-      throw Failure.badInput("give --payload, --priority, --max-attempts, --delay or --run-at");
+      throw Failure.badInput(
+          "give --payload, --priority, --max-attempts, --delay, --run-at or --fresh");
     }
     JsonNode job = session.client().call("update-job", changes.put("id", id));
     session.show(job, "Job " + text(job, "id") + " is changed, and " + text(job, "state") + ".");

@@ -31,12 +31,6 @@ public class BulkFunctions {
 
   private static final String CHANGE = "select * from dibs.change_jobs($1::text::jsonb, $2, $3)";
 
-  /** It goes by the time of failure, so a walk by id that follows it starts at the beginning. */
-  private static final String RETRY_LONGEST_FAILED =
-      """
-      select retried as changed, case when more then 0::bigint end as resume_at, statement_timestamp() as ended_by
-      from dibs.retry_failed($1)""";
-
   /** The last id looked at, and when the walk began, in microseconds. */
   private static final Pattern RETRY_POSITION = Pattern.compile("(\\d{1,18})@(\\d{1,16})");
 
@@ -54,7 +48,7 @@ public class BulkFunctions {
     Map<String, @Nullable Object> filter = request.filter().fields(request.queue());
     filter.put("action", "cancel");
     long before = Page.of(null, request.cursor()).afterId(Long.MAX_VALUE);
-    return call(request, CHANGE, Tuple.of(Sql.json(filter), before, request.onlyCounts()))
+    return call(request, Tuple.of(Sql.json(filter), before, request.onlyCounts()))
         .map(
             row -> {
               Long resumeAt = row.getLong("resume_at");
@@ -66,16 +60,13 @@ public class BulkFunctions {
   @Funq("retry-failed")
   @Requires(Scope.MANAGE)
   public Uni<Retried> retryFailed(RetryFailedRequest request) {
-    Uni<Row> page =
-        request.filter().isEmpty() && !request.onlyCounts() && request.cursor() == null
-            ? call(request, RETRY_LONGEST_FAILED, Tuple.of(request.queue()))
-            : call(request, CHANGE, retryArguments(request));
-    return page.map(BulkFunctions::retried);
+    return call(request, retryArguments(request)).map(BulkFunctions::retried);
   }
 
   private static Tuple retryArguments(RetryFailedRequest request) {
     Map<String, @Nullable Object> filter = request.filter().fields(request.queue());
     filter.put("action", "retry");
+    filter.put("fresh", request.fresh());
     filter.putIfAbsent("state", "failed");
     long after = 0;
     String position = Page.of(null, request.cursor()).after();
@@ -100,9 +91,9 @@ public class BulkFunctions {
         resumeAt == null ? null : Page.cursor(resumeAt + "@" + began));
   }
 
-  private Uni<Row> call(BulkRequest request, String sql, Tuple arguments) {
+  private Uni<Row> call(BulkRequest request, Tuple arguments) {
     return database
-        .callOne(sql, arguments, "bulk:" + request.queue())
+        .callOne(CHANGE, arguments, "bulk:" + request.queue())
         .invoke(wakeups::somethingChanged);
   }
 }

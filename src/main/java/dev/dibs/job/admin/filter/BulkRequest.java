@@ -38,6 +38,7 @@ public interface BulkRequest {
       @Nullable Boolean retrying,
       @Nullable Instant createdAfter,
       @Nullable Instant createdBefore,
+      @Nullable Boolean fresh,
       @Nullable Boolean dryRun,
       @Nullable String cursor)
       implements BulkRequest {

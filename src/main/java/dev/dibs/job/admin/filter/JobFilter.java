@@ -31,10 +31,6 @@ public record JobFilter(
     return search != null || retrying != null || createdAfter != null || createdBefore != null;
   }
 
-  boolean isEmpty() {
-    return state == null && group == null && !needsScan();
-  }
-
   /** As dibs.matching_jobs reads it. Callers may add to it. */
   public Map<String, @Nullable Object> fields(@Nullable String queue) {
     Map<String, @Nullable Object> fields = new HashMap<>();

@@ -79,7 +79,8 @@ public final class Enqueue extends Request<Enqueue> {
 
   /**
    * A holder of {@code key} that waits and was never claimed takes this request's payload, priority
-   * and due time.
+   * and due time. Once a newer job has taken the key, this one is cancelled rather than tried
+   * again, unless it has checkpoints.
    */
   public Enqueue replace(boolean replace) {
     return with("replace", replace);

@@ -415,7 +415,10 @@ public abstract class Functions extends Caller {
   }
 
   /**
-   * Gives a failed or cancelled job a fresh allowance of attempts. Needs the scope {@code manage}.
+   * Gives a failed or cancelled job a fresh allowance of attempts. A cancelled job falls due when
+   * it would have. It is refused while an unfinished job holds the key of a job with {@code
+   * keyUntil} {@code ended}, and a superseded job ends {@code cancelled}. Needs the scope {@code
+   * manage}.
    *
    * @param id The job's id.
    */
@@ -426,7 +429,10 @@ public abstract class Functions extends Caller {
   }
 
   /**
-   * Gives a failed or cancelled job a fresh allowance of attempts. Needs the scope {@code manage}.
+   * Gives a failed or cancelled job a fresh allowance of attempts. A cancelled job falls due when
+   * it would have. It is refused while an unfinished job holds the key of a job with {@code
+   * keyUntil} {@code ended}, and a superseded job ends {@code cancelled}. Needs the scope {@code
+   * manage}.
    *
    * @param id The job's id.
    * @param fresh Forget the job's checkpoints. By default false.

@@ -193,6 +193,11 @@ public final class Jobs {
       with("queue", queue);
     }
 
+    /** Forget the jobs' checkpoints. By default false. */
+    public RetryFailed fresh(boolean fresh) {
+      return with("fresh", fresh);
+    }
+
     /** Count the jobs, and change none. By default false. */
     public RetryFailed dryRun(boolean dryRun) {
       return with("dryRun", dryRun);
@@ -220,7 +225,10 @@ public final class Jobs {
       return with("priority", priority);
     }
 
-    /** The new total, up to 10,000, which counts the attempts already used. */
+    /**
+     * The new total, up to 10,000, which counts the attempts already used. For a failed job it
+     * holds through the next retry.
+     */
     public UpdateJob maxAttempts(int maxAttempts) {
       return with("maxAttempts", maxAttempts);
     }
@@ -236,6 +244,14 @@ public final class Jobs {
      */
     public UpdateJob delay(@Nullable Duration delay) {
       return with("delay", delay);
+    }
+
+    /**
+     * Whether to forget the job's checkpoints. A job that has any needs it, true or false, with a
+     * new {@code payload}.
+     */
+    public UpdateJob fresh(boolean fresh) {
+      return with("fresh", fresh);
     }
   }
 
@@ -386,7 +402,7 @@ public final class Jobs {
   /**
    * The reply of {@code retry-failed}.
    *
-   * @param retried The number of jobs retried.
+   * @param retried The number of jobs that wait again.
    * @param more Whether to call again: true while there is a {@code cursor}.
    * @param cursor Call again with this and the same filter. Null at the end.
    */
