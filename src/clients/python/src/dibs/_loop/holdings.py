@@ -108,7 +108,8 @@ class Holdings:
             return None
         job, now, taken = self.ready[0], time.monotonic(), len(self.running) + len(self.stuck)
         if job.alone:
-            if taken or len(self.held) > len(self.ready):
+            # It waits until every job before it has been reported, but not for stuck handlers, which may never end.
+            if len(self.held) > len(self.ready) or taken >= self._settings.concurrency:
                 return None
             self._alone, self._patience = job, _FIRST_PATIENCE
         # A job that has waited too long is about to be given back. After a stall, its lease may even have run out.
