@@ -24,10 +24,11 @@ const KINDS = {
   },
   checkpoint(plan, place) {
     const name = plan.label(plan.writes);
-    const actions = [write(plan.queue, name), ...(plan.random.percent(30) ? [KINDS.throw(plan, place)] : [])];
+    const actions = [write(plan.queue, name), plan.random.percent(30) && KINDS.throw(plan, place)].filter(Boolean);
     return connect({ do: "checkpoint", name, actions }, COMMIT);
   },
   throw(plan, { isCaught }) {
+    if (!isCaught && plan.isSteady) return undefined;
     if (!isCaught) plan.failures++;
     return firstTime(THROW, plan.label());
   },
@@ -76,6 +77,7 @@ const ENDINGS = {
   throws: (plan) => plan.doom(2, THROW),
   givesUp: (plan) => plan.doom(1, { do: "permanent", message: "as planned" }),
   unstorable: (plan) => plan.doom(1, { do: "nan" }),
+  lingers: () => [{ do: "hang", ms: 700 }],
   poison: (plan) => plan.doom(3, DIE),
 };
 const USUAL_ENDINGS = [
@@ -108,9 +110,12 @@ export class Plan {
   #labels = 0;
   #mishaps;
 
-  /** The mishaps are how many `deaths` and `hangs` the round has left to give out. */
-  constructor({ name, queue, random, mishaps, ending = random.pick(USUAL_ENDINGS) }) {
-    Object.assign(this, { name, queue, random, ending });
+  /**
+   * The mishaps are how many `deaths` and `hangs` the round has left to give out. A steady program loses no attempt
+   * before its ending.
+   */
+  constructor({ name, queue, random, mishaps, isSteady = false, ending = random.pick(USUAL_ENDINGS) }) {
+    Object.assign(this, { name, queue, random, isSteady, ending });
     this.#mishaps = mishaps;
     // A job that completes in its own transaction can have effects only inside steps.
     const place = { depth: 0, takesEffects: !/commits/i.test(ending), isCaught: false };
@@ -132,7 +137,7 @@ export class Plan {
   }
 
   takeMishap(kind) {
-    const isLeft = this.#mishaps[kind] > 0;
+    const isLeft = !this.isSteady && this.#mishaps[kind] > 0;
     if (isLeft) {
       this.#mishaps[kind]--;
       this.hasMishap = true;

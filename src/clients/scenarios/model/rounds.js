@@ -1,4 +1,4 @@
-// The model test: two workers run random handler programs through bad weather, and what is stored is then checked.
+// The model test: workers run random handler programs through bad weather, and what is stored is then checked.
 import assert from "node:assert/strict";
 import { times } from "../kit/actions.js";
 import { Crew } from "../kit/crew.js";
@@ -29,7 +29,9 @@ const WEATHERS = {
   crashes: {
     disturbances: ["none", "stop", "none"],
     mishaps: { deaths: 1 },
-    hasPoison: true,
+    // The jobs that linger are still running whenever the poison job beside them ends the process.
+    firstEndings: ["lingers", "poison", "lingers", "lingers"],
+    workers: 1,
     // One spare attempt protects a job that never fails by itself, however often others crash its worker.
     spare: (plan, random) => (plan.failures === 0 && !plan.hasMishap ? random.pick([1, 1, 4]) : PLENTY),
   },
@@ -48,16 +50,22 @@ async function playRound(scene, seed, weather) {
   proxy.fault = () => (network.percent(15) ? network.pick(["lose request", "lose reply"]) : undefined);
   const policy = weather.isCalm ? { concurrency: random.between(3, 5), groupConcurrency: random.between(1, 2) } : {};
   await call("set-queue", { queue, ...policy });
-  const concurrency = random.between(2, 5);
-  const crew = new Crew(scene, { concurrency, lease: "600s", ...weather.settings }, 2);
+  const concurrency = random.between(3, 5);
+  const crew = new Crew(scene, { concurrency, lease: "600s", ...weather.settings }, weather.workers ?? 2);
 
   const plans = new Map();
   const mishaps = { ...weather.mishaps };
   for (const [wave, disturbance] of weather.disturbances.entries()) {
-    const poisonAt = weather.hasPoison && wave === 0 ? random.between(0, JOBS_A_WAVE - 1) : -1;
     const batch = times(JOBS_A_WAVE, (place) => {
-      const ending = place === poisonAt ? "poison" : undefined;
-      return new Plan({ name: `J${wave * JOBS_A_WAVE + place}`, queue, random, mishaps, ending });
+      const ending = wave === 0 ? weather.firstEndings?.[place] : undefined;
+      return new Plan({
+        name: `J${wave * JOBS_A_WAVE + place}`,
+        queue,
+        random,
+        mishaps,
+        ending,
+        isSteady: ending !== undefined,
+      });
     });
     const jobs = batch.map((plan) => requestFor(plan, weather, random));
     const ids = await enqueueAll(jobs);
