@@ -1,9 +1,11 @@
 package dev.dibs.job.admin;
 
 import static dev.dibs.testing.TestQueue.ids;
+import static dev.dibs.testing.Trees.arr;
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Trees.text;
 import static dev.dibs.testing.Waits.assertStillWaiting;
+import static dev.dibs.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dibs.testing.Client;
@@ -68,6 +70,25 @@ class RetryWithKeysIT {
   }
 
   @Test
+  void anEnqueueThatHadFoundTheHolderFailedLooksAgainAfterItsRetry() {
+    String id = failedJobs(1, "k").get(0);
+    queue.enqueue("key", "a", "keyUntil", "started");
+    try (Sql blocker = Shared.database().begin();
+        Sql retry = Shared.database().begin()) {
+      // The batch reads who has both keys, and is then held up on the first while the retry begins.
+      blocker.execute("select dibs.enqueue(?, key => 'a')", queue.name());
+      var jobs = arr(queue.request("key", "a", "replace", true), queue.request("key", "k"));
+      var batch = server.sendAsync("enqueue-batch", obj("jobs", jobs));
+      awaitBlockedBy(blocker);
+      retry.execute("select dibs.retry_job(?::bigint)", id);
+      blocker.commit();
+      awaitBlockedBy(retry);
+      retry.commit();
+      assertThat(batch.join().ok().at("/jobs/1/id").asText()).isEqualTo(id);
+    }
+  }
+
+  @Test
   void aRetryWaitsForAnEnqueueThatTookTheKeyAndIsRefused() {
     String id = failedJobs(1, "k").get(0);
     try (Sql open = Shared.database().begin()) {
@@ -97,6 +118,12 @@ class RetryWithKeysIT {
           });
       queue.fail(queue.claimOne("limit", 9), "retry", false);
     }
+  }
+
+  private static void awaitBlockedBy(Sql session) {
+    String blocked =
+        "select count(*) from pg_locks where not granted and pg_backend_pid() = any (pg_blocking_pids(pid))";
+    eventually().until(() -> session.number(blocked) > 0);
   }
 
   private String enqueue(String key) {
