@@ -77,7 +77,7 @@ public final class UpdateJobCommand implements Subcommand {
             "runAt",
             runAt,
             "fresh",
-            fresh || notFresh ? Boolean.valueOf(fresh) : null);
+            (fresh || notFresh) ? Boolean.valueOf(fresh) : null);
     if (changes.isEmpty()) {
       throw Failure.badInput(
           "give --payload, --priority, --max-attempts, --delay, --run-at or --fresh");
