@@ -1,21 +1,3 @@
--- Several documents' posts as one. A column that a document lacks is null for its posts.
-create or replace function dibs.join_posts(p_effects jsonb[]) returns jsonb
-language plpgsql as $$
-begin
-  if cardinality(p_effects) = 1 then
-    return p_effects[1] -> 'posts';
-  end if;
-  return (
-    with posts as materialized (
-      select effects -> 'posts' as columns, nth from unnest(p_effects) with ordinality given (effects, nth) where effects ? 'posts')
-    select jsonb_object_agg(name, (
-      select jsonb_agg(item.value order by posts.nth, item.nth)
-      from posts, jsonb_array_elements(coalesce(
-        nullif(columns -> name, 'null'),
-        to_jsonb(array_fill(null::text, array[jsonb_array_length(columns -> 'tokens')])))) with ordinality item (value, nth)))
-    from (select distinct name from posts, jsonb_each(columns) c (name, items) where items <> 'null') used);
-end $$;
-
 -- Makes the effects of jobs that have just completed: p_effects[n], as for dibs.apply_effects, belongs
 -- to p_ids[n]. They are made as one, so that positions and keys are each locked in their order. The
 -- ids are kept with each job, so that a repeat can answer the same.
@@ -24,21 +6,22 @@ language plpgsql as $$
 declare
   v_post_parents bigint[] := '{}';
   v_job_parents bigint[] := '{}';
-  v_jobs jsonb[] := '{}';
   v_job_posts integer[] := '{}';
   v_effects jsonb;
   v_made record;
 begin
   for nth in 1 .. cardinality(p_ids) loop
     v_effects := p_effects[nth];
-    for i in 0 .. jsonb_array_length(v_effects -> 'jobs') - 1 loop
-      v_jobs := v_jobs || (v_effects -> 'jobs' -> i || jsonb_build_object('parent_id', p_ids[nth]));
-      v_job_parents := v_job_parents || p_ids[nth];
-      v_job_posts := v_job_posts || coalesce(nullif((v_effects -> 'job_posts' ->> i)::integer, 0) + cardinality(v_post_parents), 0);
-    end loop;
+    v_job_posts := v_job_posts || array(
+      select case when post = '0' then 0 else post::integer + cardinality(v_post_parents) end
+      from jsonb_array_elements_text(v_effects -> 'job_posts') post);
+    v_job_parents := v_job_parents || array_fill(p_ids[nth], array[coalesce(jsonb_array_length(v_effects -> 'job_posts'), 0)]);
     v_post_parents := v_post_parents || array_fill(p_ids[nth], array[coalesce(jsonb_array_length(v_effects #> '{posts,tokens}'), 0)]);
   end loop;
-  v_made := dibs.apply_effects('post', jsonb_build_object('posts', dibs.join_posts(p_effects), 'jobs', v_jobs, 'job_posts', v_job_posts));
+  v_made := dibs.apply_effects('post', jsonb_build_object(
+    'posts', dibs.join_effects(p_effects, 'posts', 'tokens'),
+    'jobs', dibs.join_effects(p_effects, 'jobs', 'queues') || jsonb_build_object('parent_ids', v_job_parents),
+    'job_posts', v_job_posts));
   perform dibs.record_effects(v_job_parents, v_made.job_ids, v_post_parents, v_made.ids);
 end $$;
 
@@ -61,13 +44,11 @@ end $$;
 create or replace function dibs.take_kept_effects(p_ids bigint[], p_outcomes text[], out ids bigint[], out effects jsonb[])
 language plpgsql as $$
 begin
-  if exists (select from dibs.checkpoint_effects k where k.job_id = any (p_ids)) then
-    with kept as (
-      delete from dibs.checkpoint_effects k
-      where k.job_id = any (array(select id from unnest(p_ids, p_outcomes) given (id, outcome) where outcome = 'completed'))
-      returning k.*)
-    select array_agg(k.job_id order by k.job_id, k.place), array_agg(k.effects order by k.job_id, k.place) into ids, effects from kept k;
-  end if;
+  with kept as (
+    delete from dibs.checkpoint_effects k
+    where k.job_id = any (array(select id from unnest(p_ids, p_outcomes) given (id, outcome) where outcome = 'completed'))
+    returning k.*)
+  select array_agg(k.job_id order by k.job_id, k.place), array_agg(k.effects order by k.job_id, k.place) into ids, effects from kept k;
 end $$;
 
 create or replace function dibs.effects_of(p_id bigint, out enqueued bigint[], out posted bigint[])
@@ -87,7 +68,8 @@ create or replace function dibs.complete_with_effects(
 language plpgsql as $$
 declare
   v_done record;
-  v_kept record;
+  v_parents bigint[];
+  v_effects jsonb[];
 begin
   -- First, so that the step's ending finds them in its workflow.
   if p_effects ? 'spawn' then
@@ -99,15 +81,17 @@ begin
   if not p_may_lose and 'lost' = any (outcomes) then
     perform dibs.refuse_lost_claim();
   end if;
-  v_kept := dibs.take_kept_effects(p_ids, outcomes);
+  if v_done.has_kept_effects then
+    select * into v_parents, v_effects from dibs.take_kept_effects(p_ids, outcomes);
+  end if;
   if p_effects is not null and outcomes[1] = 'completed' then
-    v_kept.ids := v_kept.ids || p_ids[1];
-    v_kept.effects := v_kept.effects || p_effects;
+    v_parents := v_parents || p_ids[1];
+    v_effects := v_effects || p_effects;
   end if;
-  if v_kept.ids is not null then
-    perform dibs.make_effects(v_kept.ids, v_kept.effects);
+  if v_parents is not null then
+    perform dibs.make_effects(v_parents, v_effects);
   end if;
-  if v_kept.ids is not null or 'replayed' = any (outcomes) then
+  if v_parents is not null or 'replayed' = any (outcomes) then
     select array_agg(coalesce(array_to_string(made.enqueued, ','), '')), array_agg(coalesce(array_to_string(made.posted, ','), ''))
     into enqueued, posted
     from unnest(p_ids) id, dibs.effects_of(id) made;

@@ -45,3 +45,25 @@ create table dibs.waiting_claim (
   primary key (executor, request, wait_id)
 ) with (autovacuum_vacuum_cost_delay = 0, vacuum_truncate = false);
 create index waiting_claim_ended on dibs.waiting_claim (wait_id) where ended;
+
+-- Queues with a cap get marks too, as executors have.
+alter table dibs.executor_mark rename to claim_mark;
+alter table dibs.claim_mark rename executor to holder;
+alter index dibs.executor_mark_pkey rename to claim_mark_pkey;
+alter index dibs.executor_mark_by_time rename to claim_mark_by_time;
+drop index dibs.claim_by_queue;
+create index claim_by_queue on dibs.claim (queue, serial);
+alter table dibs.claim_mark alter held set storage external;
+
+-- A row for each claim with a request id, so that a repeat finds it without reading all that its
+-- executor holds. `serial` and `request` are those of its rows in dibs.claim.
+create table dibs.named_claim (
+  serial bigint not null,
+  claimed_at timestamptz not null,
+  executor text collate "C" not null,
+  request text collate "C" not null,
+  primary key (executor, request, serial)
+) with (autovacuum_vacuum_cost_delay = 0, vacuum_truncate = false);
+create index named_claim_by_time on dibs.named_claim (claimed_at);
+insert into dibs.named_claim
+select serial, min(started_at), executor, request from dibs.claim where request is not null group by serial, executor, request;

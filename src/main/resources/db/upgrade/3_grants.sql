@@ -20,7 +20,7 @@ declare
   c_from_first constant boolean := exists (select from dibs.revision where revision = 1);
   -- Migrations before V11 made these, so it took them for old.
   c_new_in_second constant text[] :=
-    '{claim_serial, lane_turn, checkpoint, executor_mark, prune_mark, repeated_claim, workflow_remains, workflow_signal}';
+    '{claim_serial, lane_turn, checkpoint, claim_mark, prune_mark, repeated_claim, workflow_remains, workflow_signal}';
   -- In revision 1 these functions ran with the caller's rights, of which the listed ones sufficed.
   c_sufficed constant jsonb := '{
     "enqueue_text": "{job insert, job select, ready insert}",

@@ -81,8 +81,11 @@ record Effects(
   }
 
   String toJson() {
-    Map<String, Object> document =
-        new HashMap<>(Map.of("jobs", jobs.rows(), "job_posts", jobPosts));
+    Map<String, Object> document = new HashMap<>();
+    if (!jobPosts.isEmpty()) {
+      document.put("jobs", jobs.columns());
+      document.put("job_posts", jobPosts);
+    }
     if (!posts.items().isEmpty()) {
       document.put("posts", posts.columns());
     }

@@ -6,6 +6,7 @@ import dev.dibs.api.json.Wire;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.IntFunction;
@@ -35,7 +36,7 @@ public final class Sql {
   }
 
   public static @Nullable OffsetDateTime timestamp(@Nullable Instant instant) {
-    return instant == null ? null : instant.atOffset(ZoneOffset.UTC);
+    return instant == null ? null : instant.truncatedTo(ChronoUnit.MICROS).atOffset(ZoneOffset.UTC);
   }
 
   public static @Nullable Instant instant(@Nullable OffsetDateTime timestamp) {

@@ -161,15 +161,7 @@ begin
   get diagnostics v_old_rates = row_count;
   more := more or v_old_rates = c_limit;
 
-  with marks as (
-    delete from dibs.executor_mark where ctid = any (array(
-      select m.ctid from dibs.executor_mark m where m.marked_at < v_now - interval '1 day' limit c_limit for update skip locked))),
-  waits as (
-    delete from dibs.waiting_claim where ctid = any (array(
-      select w.ctid from dibs.waiting_claim w where w.executor > '' and w.began_at < v_now - interval '5 min'
-      limit c_limit for update skip locked)))
-  delete from dibs.repeated_claim where ctid = any (array(
-    select r.ctid from dibs.repeated_claim r where r.repeated_at < v_now - interval '1 hour' limit c_limit for update skip locked));
+  more := dibs.prune_claim_notes(v_now, c_limit) or more;
 end $$;
 
 call dibs.pin_plans('delete_jobs', 'delete_some_jobs', 'prune');

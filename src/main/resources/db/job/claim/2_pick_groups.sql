@@ -4,10 +4,10 @@
 -- need be refreshed. This looks only there, oldest first, so its answer is right only if it is full.
 create or replace function dibs.pick_from_front(
   p_queue text, p_fifo boolean, p_hold boolean, p_cap integer, p_now timestamptz, p_limit integer)
-returns bigint[] language plpgsql as $$
+returns tid[] language plpgsql as $$
 begin
   return array(
-    select taken.job_id from (
+    select taken.ctid from (
       select job_id from (
         select *, row_number() over (partition by lane order by priority desc, due_at, job_id) as nth from (
           select front.*, slots.room from (
@@ -29,7 +29,7 @@ begin
           where front.due_at <= p_now and slots.room > 0
           limit p_limit + p_limit / 4) with_room) numbered
       where nth <= room order by priority desc, due_at, job_id offset 0) due,
-    lateral (select r.job_id from dibs.ready r where r.job_id = due.job_id for update skip locked) taken
+    lateral (select r.ctid from dibs.ready r where r.job_id = due.job_id for update skip locked) taken
     limit p_limit);
 end $$;
 
@@ -111,11 +111,11 @@ language plpgsql as $$
 declare
   v_turn constant bigint := nextval('dibs.lane_turn');
 begin
-  update dibs.lane l set sort_due = v_turn, sort_id = served.place
+  update dibs.lane l set sort_due = v_turn, sort_id = served.nth
   from (
     select coalesce((select c.lane from dibs.claim c where c.job_id = taken.id), dibs.lane_of(p_queue, '')) as lane,
-      max(taken.place) as place
-    from unnest(p_ids) with ordinality taken (id, place) group by 1) served
+      max(taken.nth) as nth
+    from unnest(p_ids) with ordinality taken (id, nth) group by 1) served
   where l.lane between served.lane and served.lane;
 end $$;
 
@@ -123,9 +123,10 @@ end $$;
 -- that it absorbed, is passed over, and holds back no other unless the queue is fifo.
 create or replace function dibs.pick_from_lanes(
   p_queue text, p_fifo boolean, p_hold boolean, p_cap integer, p_order text, p_now timestamptz, p_limit integer)
-returns bigint[] language plpgsql as $$
+returns tid[] language plpgsql as $$
 declare
-  v_ungrouped constant bigint[] := dibs.pick_in_order(p_queue, false, p_order = 'newest', p_now, p_limit);
+  v_rows tid[] := dibs.pick_in_order(p_queue, false, p_order = 'newest', p_now, p_limit);
+  v_ungrouped constant bigint[] := array(select (select r.job_id from dibs.ready r where r.ctid = row_id) from unnest(v_rows) row_id);
   v_skip bigint[] := '{}';
   v_offered bigint[];
   v_taken bigint[];
@@ -138,11 +139,11 @@ begin
       then dibs.offers_in_turn(p_queue, p_fifo, p_hold, p_cap, p_now, p_limit, v_ungrouped, v_skip)
       else dibs.offers_in_order(p_queue, p_fifo, p_hold, p_cap, p_order = 'newest', p_now, p_limit, v_ungrouped, v_skip) end;
     -- Due is checked again, since the job may have been put off in between.
-    v_taken := array(
-      select taken.job_id from unnest(v_offered) id,
-      lateral (select r.job_id from dibs.ready r where r.job_id = id and r.due_at <= p_now for update skip locked) taken);
+    select coalesce(array_agg(taken.job_id), '{}'), coalesce(array_agg(taken.ctid), '{}') into v_taken, v_rows
+    from unnest(v_offered) id,
+      lateral (select r.job_id, r.ctid from dibs.ready r where r.job_id = id and r.due_at <= p_now for update skip locked) taken;
     exit when cardinality(v_taken) = cardinality(v_offered);
     v_skip := v_skip || array(select unnest(v_offered) except select unnest(v_taken));
   end loop;
-  return v_taken;
+  return v_rows;
 end $$;

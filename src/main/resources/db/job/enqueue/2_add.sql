@@ -89,25 +89,22 @@ begin
   end if;
 end $$;
 
--- The same for a JSON array of jobs, which lets a caller hand them on without knowing their fields.
--- A follow-up stays in its parent's trace, whatever trace the call that made it was in.
-create or replace function dibs.enqueue_rows(p_jobs jsonb) returns bigint[]
+-- The same for a JSON object with the arrays by name, which lets a caller keep jobs and hand them on
+-- without knowing their fields. A follow-up stays in its parent's trace, whatever trace its call was in.
+create or replace function dibs.add_jobs_of(p_jobs jsonb) returns bigint[]
 language plpgsql as $$
 begin
   return (
     select (dibs.add_jobs(
-      array_agg(j.queue), array_agg(j.payload), array_agg(j.priority), array_agg(j.delay_ms), array_agg(j.run_at),
-      array_agg(j.max_attempts), array_agg(j.group_name), array_agg(j.key), array_agg(j.once_per_ms),
-      p_traceparents => array_agg(coalesce(
-        j.traceparent, case when j.parent_id is not null then dibs.traceparent_of(j.parent_id) end, j.call_traceparent)),
-      p_parent_ids => array_agg(j.parent_id),
-      p_key_untils => array_agg(j.key_until), p_replaces => array_agg(j.replace),
-      p_max_delays_ms => array_agg(j.max_delay_ms))).ids
-    from jsonb_to_recordset(p_jobs) j (
-      queue text, payload text, priority integer, delay_ms bigint, run_at timestamptz, max_attempts integer,
-      group_name text, key text, once_per_ms bigint, traceparent text, call_traceparent text, key_until text,
-      replace boolean, max_delay_ms bigint, parent_id bigint)
-    having count(*) > 0);
+      j.queues, j.payloads, j.priorities, j.delays_ms, j.run_ats, j.max_attempts, j.groups, j.keys, j.once_per_ms,
+      p_key_untils => j.key_untils, p_replaces => j.replaces, p_max_delays_ms => j.max_delays_ms, p_parent_ids => j.parent_ids,
+      p_traceparents => array(
+        select coalesce(own, case when parent_id is not null then dibs.traceparent_of(parent_id) end, of_call)
+        from unnest(j.traceparents, j.parent_ids, j.call_traceparents) trace (own, parent_id, of_call)))).ids
+    from jsonb_to_record(p_jobs) j (
+      queues text[], payloads text[], priorities integer[], delays_ms bigint[], run_ats timestamptz[], max_attempts integer[],
+      groups text[], keys text[], once_per_ms bigint[], key_untils text[], replaces boolean[], max_delays_ms bigint[],
+      parent_ids bigint[], traceparents text[], call_traceparents text[]));
 end $$;
 
 create or replace function dibs.traceparent_of(p_id bigint) returns text

@@ -27,7 +27,8 @@ import java.util.UUID;
 @Singleton
 class ClaimedJobs {
   private static final String BODIES = "select * from dibs.read_bodies($1)";
-  private static final String UNDO = "select dibs.undo_claim($1, $2, $3)";
+  private static final String UNDO = "select dibs.undo_claim($3, $1, $2)";
+  private static final int SMALL_BYTES = 64 << 10;
   private static final Duration UNDO_AGAIN_AFTER = Duration.ofMillis(250);
   private static final int UNDO_RETRIES = 3;
 
@@ -40,37 +41,32 @@ class ClaimedJobs {
   }
 
   /** For a claim that got at least one. Only `unavailable` may leave jobs claimed. */
-  Uni<List<ClaimedJob>> read(Row claim, String queue, String executor, Caller caller) {
-    String[] payloads = claim.getArrayOfStrings("payloads");
-    Uni<Row> bodies =
-        payloads != null && payloads.length > 0
+  Uni<List<ClaimedJob>> read(Share claim, String queue, String executor, Caller caller) {
+    Uni<Share> bodies =
+        claim.row().getValue("payloads") != null
             ? Uni.createFrom().item(claim)
-            : readBodies(claim, payloads == null)
+            : readBodies(claim)
                 .onFailure()
                 .recoverWithUni(() -> undo(claim, executor).map(ClaimedJobs::refuse));
     return bodies.map(
-        row -> {
+        found -> {
           caller.undelivered().takeBackWith(() -> undo(claim, executor).replaceWithVoid());
-          return assemble(queue, claim, row);
+          return assemble(queue, claim, found);
         });
   }
 
-  private Uni<Row> readBodies(Row claim, boolean large) {
-    Tuple ids = Tuple.tuple().addValue(claim.getArrayOfLongs("ids"));
+  private Uni<Share> readBodies(Share claim) {
     // Large replies take turns, which bounds the memory that they need between them. A small job
-    // that others crowded out of a shared reply must not wait behind those.
-    return (large
-            ? database.call(BODIES, ids, "large replies")
-            : database.callUrgently(BODIES, ids))
-        .map(rows -> rows.iterator().next());
+    // that shared its statement with large ones must not wait behind those.
+    return (claim.bytes() > SMALL_BYTES
+            ? database.call(BODIES, claim.ids(), "large replies")
+            : database.callUrgently(BODIES, claim.ids()))
+        .map(rows -> new Share(rows.iterator().next(), 0, claim.to() - claim.from()));
   }
 
   /** Says whether the jobs are waiting again, with their attempt unused. */
-  private Uni<Boolean> undo(Row claim, String executor) {
-    Tuple arguments =
-        Tuple.of(executor)
-            .addValue(claim.getArrayOfLongs("ids"))
-            .addValue(claim.getArrayOfUUIDs("tokens"));
+  private Uni<Boolean> undo(Share claim, String executor) {
+    Tuple arguments = claim.idsAndTokens().addString(executor);
     return Uni.createFrom()
         .deferred(() -> database.callUrgently(UNDO, arguments))
         .onFailure()
@@ -83,7 +79,7 @@ class ClaimedJobs {
         .recoverWithItem(false);
   }
 
-  private static Row refuse(boolean givenBack) {
+  private static Share refuse(boolean givenBack) {
     throw givenBack
         ? new Problem(
             ErrorCode.OVERLOADED,
@@ -93,13 +89,13 @@ class ClaimedJobs {
             "jobs were claimed but could not be read; repeat the call with the same requestId");
   }
 
-  private static List<ClaimedJob> assemble(String queue, Row claim, Row bodies) {
+  private static List<ClaimedJob> assemble(String queue, Share share, Share text) {
+    Row claim = share.row();
+    Row bodies = text.row();
     Long[] ids = claim.getArrayOfLongs("ids");
     UUID[] tokens = claim.getArrayOfUUIDs("tokens");
     Integer[] attempts = claim.getArrayOfIntegers("attempts");
     Integer[] lastAttempts = claim.getArrayOfIntegers("last_attempts");
-    // One for all the jobs of a new claim; one each for a repeat, since heartbeats may have
-    // differed.
     List<Instant> leases =
         Arrays.stream(claim.getArrayOfOffsetDateTimes("lease_untils"))
             .map(OffsetDateTime::toInstant)
@@ -113,31 +109,30 @@ class ClaimedJobs {
     Long[] parentIds = bodies.getArrayOfLongs("parent_ids");
     String[] traceparents = bodies.getArrayOfStrings("traceparents");
     String[] checkpoints = bodies.getArrayOfStrings("checkpoints");
-    // Only the attempt of a repeated claim can have any yet.
     String[] progresses = claim.getArrayOfStrings("progresses");
     Set<Long> tentative = idsIn(claim, "tentative_ids");
     Set<Long> alone = idsIn(claim, "alone_ids");
-    List<ClaimedJob> jobs = new ArrayList<>(ids.length);
-    for (int i = 0; i < ids.length; i++) {
-      if (payloads[i] != null) {
+    List<ClaimedJob> jobs = new ArrayList<>(share.to() - share.from());
+    for (int i = share.from(), body = text.from(); i < share.to(); i++, body++) {
+      if (payloads[body] != null) {
         jobs.add(
             new ClaimedJob(
                 ids[i].toString(),
                 queue,
-                new Json(payloads[i]),
+                new Json(payloads[body]),
                 attempts[i],
                 lastAttempts[i],
                 new Receipt(ids[i], tokens[i]).text(),
                 leases.get(Math.min(i, leases.size() - 1)),
-                keys[i],
-                groups[i],
-                Sql.instant(scheduledFors[i]),
-                Json.of(contexts[i]),
-                JobUid.of(ids[i], createdAts[i]),
-                Objects.toString(parentIds[i], null),
-                traceparents[i],
+                keys[body],
+                groups[body],
+                Sql.instant(scheduledFors[body]),
+                Json.of(contexts[body]),
+                JobUid.of(ids[i], createdAts[body]),
+                Objects.toString(parentIds[body], null),
+                traceparents[body],
                 progresses == null ? null : Json.of(progresses[i]),
-                Json.of(checkpoints[i]),
+                Json.of(checkpoints[body]),
                 tentative.contains(ids[i]) ? true : null,
                 alone.contains(ids[i]) ? true : null));
       }

@@ -24,8 +24,12 @@ public class Claims {
    */
   private static final Duration CATCH_UP = Duration.ofSeconds(4);
 
+  /** Joins a claim, named c, with its jobs' text if that may be read before the commit. */
+  public static final String WITH_BODIES = "dibs.read_bodies(case when c.is_small then c.ids end)";
+
   private static final String CLAIM =
-      "select * from dibs.claim_next($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)";
+      "select * from dibs.claim_next($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14) c, "
+          + WITH_BODIES;
   private static final String WORTH_TRYING = "select dibs.claims_worth_trying($1, $2, $3)";
 
   /** What a call returned, and the jobs that were claimed after it if any were asked for. */
@@ -85,9 +89,10 @@ public class Claims {
             sql,
             addClaim(arguments, new Try(new Claimant(next, caller), next.first()), true, scan),
             contention)
+        .invoke(scan::reached)
         .chain(
             row ->
-                finish(row, row.getString("queue"), next, caller, scan, true)
+                finish(Share.all(row), row.getString("queue"), next, caller, true)
                     .map(jobs -> new WithNext(row, jobs)));
   }
 
@@ -98,9 +103,9 @@ public class Claims {
    *     unless some may be claimed
    */
   Uni<List<ClaimedJob>> finish(
-      Row claim, String queue, ClaimSpec spec, Caller caller, Hints.Scan scan, boolean mustAnswer) {
+      Share claim, String queue, ClaimSpec spec, Caller caller, boolean mustAnswer) {
     Claimant by = new Claimant(spec, caller);
-    Uni<List<ClaimedJob>> jobs = outcome(claim, new Try(by, queue), scan, true);
+    Uni<List<ClaimedJob>> jobs = outcome(claim, new Try(by, queue), true);
     return mustAnswer
         ? jobs.onFailure(failure -> Problem.from(failure).code() != ErrorCode.UNAVAILABLE)
             .recoverWithItem(List.of())
@@ -144,24 +149,24 @@ public class Claims {
         claim.spec().maxHeld() == null ? null : "executor " + claim.spec().executor();
     return database
         .callOne(CLAIM, addClaim(Tuple.tuple(), claim, patient, scan), contention)
+        .invoke(scan::reached)
         .chain(
             row ->
                 !patient && row.getValue("ids") == null
                     ? Uni.createFrom().item(List.of())
                     : outcome(
-                        row,
+                        Share.all(row),
                         new Try(claim.by(), row.getString("queue"), claim.untilNanos()),
-                        scan,
                         mayReap));
   }
 
   /**
    * The jobs or, after a claim that got none, another try once what stood in its way is removed.
    */
-  private Uni<List<ClaimedJob>> outcome(Row row, Try claim, Hints.Scan scan, boolean mayReap) {
-    if (row.getValue("ids") != null) {
-      scan.reached(row);
-      return claimedJobs.read(row, claim.queue(), claim.spec().executor(), claim.caller());
+  private Uni<List<ClaimedJob>> outcome(Share share, Try claim, boolean mayReap) {
+    Row row = share.row();
+    if (!share.isEmpty()) {
+      return claimedJobs.read(share, claim.queue(), claim.spec().executor(), claim.caller());
     } else if (row.getBoolean("again")) {
       return attempt(claim, mayReap);
     } else if (mayReap && row.getBoolean("reap_first")) {

@@ -11,7 +11,6 @@ import dev.dibs.job.Receipt;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.Vertx;
 import io.vertx.sqlclient.Row;
-import io.vertx.sqlclient.RowSet;
 import io.vertx.sqlclient.Tuple;
 import jakarta.inject.Singleton;
 import java.time.Duration;
@@ -46,7 +45,12 @@ public class WorkerBatcher {
 
   private static final String COMPLETE = "select * from dibs.complete_together($1, $2, $3)";
   private static final String CLAIM =
-      "select * from dibs.claim_together($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)";
+      """
+      select * from (
+        select served, takers, completed_queues, (claimed).*
+        from dibs.claim_together($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)) c,
+      """
+          + Claims.WITH_BODIES;
 
   /** A job to complete, a claim to make, or one and then the other. */
   public record Call(
@@ -136,8 +140,7 @@ public class WorkerBatcher {
   public <T> Uni<T> run(Call call, Function<List<ClaimedJob>, T> shared, Supplier<Uni<T>> alone) {
     ClaimSpec next = call.next();
     if (!GroupCommit.isSmall(call.result())
-        || (next != null
-            && (next.wanted() > 1 || next.ahead() != null || next.repeatQueues() != null))) {
+        || (next != null && (next.wanted() > 1 || next.repeatQueues() != null))) {
       return alone.get();
     }
     Kind kind =
@@ -170,8 +173,9 @@ public class WorkerBatcher {
             row -> {
               List<Optional<Served>> outcomes = noneServed(calls);
               attempts.count("completed", row.getArrayOfStrings("queues"));
-              for (int place : row.getArrayOfIntegers("places")) {
-                outcomes.set(place - 1, Optional.of(new Served(Uni.createFrom().item(List.of()))));
+              for (int position : row.getArrayOfIntegers("positions")) {
+                outcomes.set(
+                    position - 1, Optional.of(new Served(Uni.createFrom().item(List.of()))));
               }
               return outcomes;
             });
@@ -186,32 +190,30 @@ public class WorkerBatcher {
             .addInteger(leaseMs)
             .addValue(Sql.column(calls, String[]::new, call -> call.claim().executor()))
             .addValue(Sql.column(calls, Integer[]::new, call -> call.claim().maxHeld()))
-            .addValue(
-                Sql.column(calls, String[]::new, call -> call.claim().nameFor(call.caller())));
-    return database.call(CLAIM, scan.addHint(arguments)).map(rows -> outcomes(calls, rows, scan));
+            .addValue(Sql.column(calls, String[]::new, call -> call.claim().nameFor(call.caller())))
+            .addValue(Sql.column(calls, Integer[]::new, call -> call.claim().ahead()));
+    return database
+        .callOne(CLAIM, scan.addHint(arguments))
+        .invoke(scan::reached)
+        .map(row -> outcomes(queue, calls, row));
   }
 
-  private List<Optional<Served>> outcomes(List<Call> calls, RowSet<Row> rows, Hints.Scan scan) {
+  private List<Optional<Served>> outcomes(String queue, List<Call> calls, Row row) {
+    attempts.count("completed", row.getArrayOfStrings("completed_queues"));
     List<Optional<Served>> outcomes = noneServed(calls);
-    for (Row row : rows) {
-      int index = row.getInteger("place") - 1;
-      Call call = calls.get(index);
-      if (call.receipt() != null) {
-        attempts.count("completed", row.getString("completed_queue"));
-      }
-      // Deferred, so that each call reports its hint in its turn, and the last job's stands.
+    List<Integer> takers = List.of(row.getArrayOfIntegers("takers"));
+    for (int position : row.getArrayOfIntegers("served")) {
+      Call call = calls.get(position - 1);
+      int job = takers.indexOf(position);
+      Share share = job < 0 ? new Share(row, 0, 0) : new Share(row, job, job + 1);
+      // Deferred, so that what follows for one call cannot fail the others.
       Uni<List<ClaimedJob>> jobs =
           Uni.createFrom()
               .deferred(
                   () ->
                       claims.finish(
-                          row,
-                          call.claim().first(),
-                          call.claim(),
-                          call.caller(),
-                          scan,
-                          call.receipt() != null));
-      outcomes.set(index, Optional.of(new Served(jobs)));
+                          share, queue, call.claim(), call.caller(), call.receipt() != null));
+      outcomes.set(position - 1, Optional.of(new Served(jobs)));
     }
     return outcomes;
   }

@@ -34,13 +34,6 @@ public class EnqueueFunctions {
   /** In request order. */
   public record EnqueuedBatch(List<Enqueued> jobs) {}
 
-  private static final String ENQUEUE =
-      """
-      select * from dibs.add_jobs($1, $2, $3, $4, $5, $6, $7, $8, $9,
-        p_traceparents => $10, p_key_untils => $11, p_replaces => $12, p_max_delays_ms => $13,
-        p_announce => $14)
-      """;
-
   private final Database database;
   private final Wakeups wakeups;
   private final GroupCommit<NewJobs.Item, Enqueued> keyless;
@@ -73,8 +66,7 @@ public class EnqueueFunctions {
 
   private Uni<List<Enqueued>> store(NewJobs jobs) {
     return database
-        .callOne(
-            ENQUEUE, jobs.arguments().addBoolean(!jobs.canBeServedHere(wakeups)), jobs.contention())
+        .callOne(NewJobs.ADD, jobs.arguments(!jobs.canBeServedHere(wakeups)), jobs.contention())
         .map(
             row -> {
               jobs.announce(wakeups);

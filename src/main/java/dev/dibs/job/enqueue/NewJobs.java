@@ -7,7 +7,6 @@ import dev.dibs.db.Sql;
 import dev.dibs.job.Wakeups;
 import io.vertx.sqlclient.Tuple;
 import java.time.OffsetDateTime;
-import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -15,10 +14,11 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Jobs to add, in the two forms that the SQL takes them in. */
+/** Jobs to add, as the parallel arrays that dibs.add_jobs takes. */
 public final class NewJobs {
   /** A request with what its call adds to it. Those of several calls can go in one statement. */
   record Item(EnqueueRequest request, @Nullable String key, @Nullable String callTraceparent) {
@@ -30,6 +30,39 @@ public final class NewJobs {
       return request.traceparent() == null ? callTraceparent : request.traceparent();
     }
   }
+
+  /** An argument of dibs.add_jobs, and its value for one job. */
+  private record Column<V>(
+      String name, IntFunction<V[]> newArray, Function<Item, @Nullable V> value) {
+    @Nullable V @Nullable [] of(List<Item> items) {
+      return Sql.column(items, newArray, value);
+    }
+  }
+
+  private static final Column<String> TRACEPARENTS =
+      new Column<>("traceparents", String[]::new, Item::traceparent);
+
+  private static final List<Column<?>> COLUMNS =
+      List.of(
+          field("queues", String[]::new, EnqueueRequest::queue),
+          field("payloads", String[]::new, job -> Json.textOf(job.payload())),
+          field("priorities", Integer[]::new, EnqueueRequest::priority),
+          field("delays_ms", Long[]::new, job -> Durations.toMillis(job.delay())),
+          field("run_ats", OffsetDateTime[]::new, job -> Sql.timestamp(job.runAt())),
+          field("max_attempts", Integer[]::new, EnqueueRequest::maxAttempts),
+          field("groups", String[]::new, EnqueueRequest::group),
+          new Column<>("keys", String[]::new, Item::key),
+          field("once_per_ms", Long[]::new, job -> Durations.toMillis(job.oncePer())),
+          field("key_untils", String[]::new, EnqueueRequest::storedKeyUntil),
+          field("replaces", Boolean[]::new, EnqueueRequest::replace),
+          field("max_delays_ms", Long[]::new, job -> Durations.toMillis(job.maxDelay())),
+          TRACEPARENTS);
+
+  /** The call that takes {@link #arguments}. */
+  static final String ADD =
+      IntStream.range(0, COLUMNS.size())
+          .mapToObj(i -> "p_" + COLUMNS.get(i).name() + " => $" + (i + 2))
+          .collect(Collectors.joining(", ", "select * from dibs.add_jobs(p_announce => $1, ", ")"));
 
   private final List<Item> items;
 
@@ -44,27 +77,24 @@ public final class NewJobs {
     this.items = items;
   }
 
-  /** The parallel arrays of dibs.add_jobs that a caller can fill. */
-  Tuple arguments() {
-    return Tuple.tuple()
-        .addValue(column(String[]::new, EnqueueRequest::queue))
-        .addValue(column(String[]::new, job -> Json.textOf(job.payload())))
-        .addValue(column(Integer[]::new, EnqueueRequest::priority))
-        .addValue(column(Long[]::new, job -> Durations.toMillis(job.delay())))
-        .addValue(column(OffsetDateTime[]::new, job -> Sql.timestamp(job.runAt())))
-        .addValue(column(Integer[]::new, EnqueueRequest::maxAttempts))
-        .addValue(column(String[]::new, EnqueueRequest::group))
-        .addValue(Sql.column(items, String[]::new, Item::key))
-        .addValue(column(Long[]::new, job -> Durations.toMillis(job.oncePer())))
-        .addValue(Sql.column(items, String[]::new, Item::traceparent))
-        .addValue(column(String[]::new, EnqueueRequest::storedKeyUntil))
-        .addValue(column(Boolean[]::new, EnqueueRequest::replace))
-        .addValue(column(Long[]::new, job -> Durations.toMillis(job.maxDelay())));
+  /** With `announce`, claims that wait in other instances are told of the jobs. */
+  Tuple arguments(boolean announce) {
+    Tuple arguments = Tuple.of(announce);
+    COLUMNS.forEach(column -> arguments.addValue(column.of(items)));
+    return arguments;
   }
 
-  /** The rows that dibs.enqueue_rows takes. */
-  public List<Map<String, @Nullable Object>> rows() {
-    return items.stream().map(NewJobs::row).toList();
+  /** The same arrays by name, for a document that carries them to dibs.add_jobs_of. */
+  public Map<String, @Nullable Object> columns() {
+    Map<String, @Nullable Object> columns = new HashMap<>();
+    COLUMNS.forEach(column -> columns.put(column.name(), column.of(items)));
+    // A follow-up's parent ranks between a job's own trace and its call's.
+    columns.put(
+        TRACEPARENTS.name(),
+        Sql.column(items, String[]::new, item -> item.request().traceparent()));
+    columns.put("call_traceparents", Sql.column(items, String[]::new, Item::callTraceparent));
+    columns.values().removeIf(Objects::isNull);
+    return columns;
   }
 
   boolean asksToReplace(int index) {
@@ -102,29 +132,8 @@ public final class NewJobs {
     }
   }
 
-  private <V> @Nullable V @Nullable [] column(
-      IntFunction<V[]> newArray, Function<EnqueueRequest, @Nullable V> field) {
-    return Sql.column(items, newArray, item -> field.apply(item.request()));
-  }
-
-  private static Map<String, @Nullable Object> row(Item item) {
-    EnqueueRequest job = item.request();
-    Map<String, @Nullable Object> row = new HashMap<>();
-    row.put("queue", job.queue());
-    row.put("payload", Json.textOf(job.payload()));
-    row.put("priority", job.priority());
-    row.put("delay_ms", Durations.toMillis(job.delay()));
-    row.put("run_at", job.runAt() == null ? null : job.runAt().truncatedTo(ChronoUnit.MICROS));
-    row.put("max_attempts", job.maxAttempts());
-    row.put("group_name", job.group());
-    row.put("key", item.key());
-    row.put("once_per_ms", Durations.toMillis(job.oncePer()));
-    row.put("traceparent", job.traceparent());
-    row.put("call_traceparent", item.callTraceparent());
-    row.put("key_until", job.storedKeyUntil());
-    row.put("replace", job.replace());
-    row.put("max_delay_ms", Durations.toMillis(job.maxDelay()));
-    row.values().removeIf(Objects::isNull);
-    return row;
+  private static <V> Column<V> field(
+      String name, IntFunction<V[]> newArray, Function<EnqueueRequest, @Nullable V> value) {
+    return new Column<>(name, newArray, item -> value.apply(item.request()));
   }
 }

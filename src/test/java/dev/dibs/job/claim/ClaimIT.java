@@ -231,4 +231,28 @@ class ClaimIT {
       }
     }
   }
+
+  @Test
+  void aRepeatFindsItsJobsAfterATickAndFitsAReply() {
+    TestQueue large = TestQueue.create();
+    large.fill(8);
+    List<JsonNode> jobs = large.claim("limit", 8, "requestId", "r");
+    jobs.forEach(
+        job -> large.send("checkpoint", job, "name", "a", "value", "x".repeat(1_000_000)).ok());
+    Shared.database()
+        .execute(
+            "update dibs.named_claim set claimed_at = now() - interval '1 day' where executor = ?",
+            large.executor());
+    Shared.a().call("tick");
+    assertThat(TestQueue.ids(large.claim("limit", 8, "requestId", "r")))
+        .isEqualTo(TestQueue.ids(jobs.subList(0, 4)));
+
+    jobs.forEach(large::complete);
+    Shared.a().call("tick");
+    assertThat(
+            Shared.database()
+                .number(
+                    "select count(*) from dibs.named_claim where executor = ?", large.executor()))
+        .isZero();
+  }
 }

@@ -54,8 +54,7 @@ class ExecutorsIT {
     List<JsonNode> many = queue.claim("limit", 200, "maxHeld", 300);
     assertThat(
             Shared.database()
-                .number(
-                    "select count(*) from dibs.executor_mark where executor = ?", queue.executor()))
+                .number("select count(*) from dibs.claim_mark where holder = ?", queue.executor()))
         .isOne();
     many.subList(0, 10).forEach(queue::release);
 

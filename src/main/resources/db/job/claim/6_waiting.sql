@@ -46,7 +46,7 @@ begin
   loop
     name := v_queue.name;
     executor_concurrency := v_queue.executor_concurrency;
-    if exists (select from dibs.claim c where c.queue = v_queue.name and c.lease_until < v_now) then
+    if exists (select from dibs.running_in(v_queue.name) c where c.lease_until < v_now) then
       jobs := 0;
       return next;
       continue;

@@ -1,0 +1,106 @@
+-- Turning waiting jobs into claims. Every claim ends in dibs.take_jobs.
+
+-- What a claim answers. The arrays run in parallel, and are null if it got no job.
+drop type if exists dibs.claimed cascade;
+create type dibs.claimed as (
+  queue text,
+  ids bigint[], tokens uuid[], attempts integer[], last_attempts integer[], sizes integer[],
+  -- One for all the jobs of a new claim, and one each for a repeat. Only a repeat can have progress.
+  lease_untils timestamptz[], progresses text[],
+  -- Those of the ids that are marked so.
+  tentative_ids bigint[], alone_ids bigint[],
+  -- Whether the jobs' text may be read before the commit: see dibs.inline_bytes.
+  is_small boolean,
+  -- With no job: lanes were behind, and each call brings them nearer; or an expired claim may be in the way.
+  again boolean, reap_first boolean,
+  -- With the last id, where the next claim can start to look.
+  hint_priority integer, hint_due timestamptz);
+
+-- How a claim's row names the call that made it.
+create or replace function dibs.request_of(p_request text, p_queue text) returns text
+language sql immutable as $$ select p_request || chr(31) || p_queue $$;
+
+-- What is still held of the latest claim of this name. It is inlined into its callers.
+create or replace function dibs.held_under(p_executor text, p_request text, p_queue text) returns setof dibs.claim
+language sql stable as $$
+  select c.* from (
+    select n.serial, n.request from dibs.named_claim n
+    where n.executor = p_executor and n.request = dibs.request_of(p_request, p_queue) order by n.serial desc limit 1) latest,
+  lateral (
+    select * from dibs.claim c where c.executor = p_executor and c.serial = latest.serial and c.request = latest.request offset 0) c
+$$;
+
+-- A worker that dies takes all the jobs that it holds along, and nobody knows which one was the
+-- cause. Two rules keep the others from failing for good. First, a job that cannot afford to lose
+-- an attempt, or has lost one this way, is claimed tentatively, so it risks nothing until it begins.
+create or replace function dibs.is_tentative(p_crashes integer, p_attempt integer, p_last_attempt integer) returns boolean
+language sql immutable as $$ select p_crashes > 0 or p_attempt >= p_last_attempt $$;
+
+-- Second, a job runs with no other beside it after two crashes, and on its last attempt after one.
+create or replace function dibs.must_run_alone(p_crashes integer, p_attempt integer, p_last_attempt integer) returns boolean
+language sql immutable as $$ select p_crashes > 1 or p_crashes > 0 and p_attempt >= p_last_attempt $$;
+
+-- Claims the jobs whose rows the caller has locked. The three arrays describe who gets them: one
+-- caller who gets all, or one for each job. A null in p_aheads is a worker that confirms no claims.
+create or replace function dibs.take_jobs(
+  p_queue text, p_rows tid[], p_now timestamptz, p_lease_ms bigint, p_max_attempts integer, p_has_lanes boolean,
+  p_executors text[], p_requests text[], p_aheads integer[])
+returns dibs.claimed language plpgsql as $$
+declare
+  v_serial constant bigint := nextval('dibs.claim_serial');
+  v_lease_until constant timestamptz := p_now + dibs.millis(p_lease_ms);
+  v_callers constant integer := cardinality(p_executors);
+  v_last constant integer := cardinality(p_rows);
+  v_lanes text[];
+  c dibs.claimed;
+begin
+  with taken as (
+    delete from dibs.ready r
+    using (select unnest(p_rows) as row_id, generate_series(1, v_last) as nth) picked
+    where r.ctid = picked.row_id
+    returning r.*, picked.nth, least(picked.nth, v_callers) as caller, gen_random_uuid() as token, r.attempts_used + 1 as attempt,
+      greatest(r.attempts_forgiven + coalesce(r.max_attempts, p_max_attempts), r.attempts_used + 1) as last_attempt),
+  claimed as (
+    insert into dibs.claim (
+      job_id, started_at, lease_until, lease_ms, attempt, attempts_forgiven, last_attempt, place, token,
+      queue, executor, lane, request, owner, serial, due_at, crashes, tentative)
+    select job_id, p_now, v_lease_until, p_lease_ms, attempt, attempts_forgiven, last_attempt, nth, token,
+      p_queue, p_executors[caller], lane, dibs.request_of(p_requests[caller], p_queue), owner, v_serial, due_at, crashes,
+      dibs.is_tentative(crashes, attempt, last_attempt) and p_aheads[caller] is not null
+    from taken)
+  select array_agg(job_id), array_agg(token), array_agg(attempt), array_agg(last_attempt), array_agg(size_bytes),
+    array_agg(job_id) filter (where dibs.is_tentative(crashes, attempt, last_attempt) and p_aheads[caller] is not null),
+    array_agg(job_id) filter (where dibs.must_run_alone(crashes, attempt, last_attempt)),
+    sum(size_bytes) <= dibs.inline_bytes(), min(priority), min(due_at) filter (where nth = v_last),
+    array_agg(lane) filter (where p_has_lanes and lane is not null)
+  into c.ids, c.tokens, c.attempts, c.last_attempts, c.sizes, c.tentative_ids, c.alone_ids, c.is_small,
+    c.hint_priority, c.hint_due, v_lanes
+  from taken;
+
+  if cardinality(array_remove(p_requests, null)) > 0 then
+    insert into dibs.named_claim (serial, claimed_at, executor, request)
+    select v_serial, p_now, executor, dibs.request_of(request, p_queue)
+    from unnest(p_executors[:v_last], p_requests[:v_last]) caller (executor, request) where request is not null;
+  end if;
+  -- With no group policy there are no lanes to keep, and the policy's lock holds off a new one.
+  if v_lanes is not null then
+    perform dibs.touch_lanes(v_lanes, p_only_freed => false);
+  end if;
+  c.queue := p_queue;
+  c.lease_untils := array[v_lease_until];
+  return c;
+end $$;
+
+-- The answer to a claim that got nothing.
+create or replace function dibs.nothing_claimed(p_queue text, p_executors text[]) returns dibs.claimed
+language plpgsql as $$
+declare
+  v_now constant timestamptz := clock_timestamp();
+  c dibs.claimed;
+begin
+  c.queue := p_queue;
+  c.again := false;
+  c.reap_first := exists (select from dibs.running_in(p_queue) r where r.lease_until < v_now)
+    or exists (select from (select distinct unnest(p_executors) as name) e, dibs.held_by(e.name) h where h.lease_until < v_now);
+  return c;
+end $$;
