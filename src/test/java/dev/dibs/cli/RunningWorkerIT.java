@@ -141,6 +141,7 @@ class RunningWorkerIT {
       assertThat(worker.awaitExit()).isZero();
       assertThat(hasEnded(child)).isTrue();
     }
+    assertThat(texts(queue.job(id).path("attempts"), "outcome")).containsExactly("released");
     assertThat(queue.claimOne().path("attempt").asInt()).isEqualTo(1);
   }
 
@@ -160,6 +161,21 @@ class RunningWorkerIT {
     queue.server().call("cancel-workflow", "id", id);
 
     assertThat(undos.claimOne().at("/workflow/outcome").asText()).isEqualTo("unknown");
+  }
+
+  @Test
+  void drainWaitsForAJobThatACapHoldsBack() throws Exception {
+    TestQueue queue = TestQueue.create("concurrency", 1);
+    List<String> ids = queue.fill(2);
+    var elsewhere = queue.claimOne();
+    Files.createFile(folder.resolve("go"));
+    try (LossyProxy proxy = new LossyProxy(Shared.a(), (function, number) -> false);
+        var worker = start(proxy.dibs(), queue, "--drain")) {
+      eventually().until(() -> proxy.callsTo("claim") >= 2);
+      queue.complete(elsewhere);
+      assertThat(worker.awaitExit()).isZero();
+    }
+    assertThat(ids).map(queue::state).containsOnly("completed");
   }
 
   @Test

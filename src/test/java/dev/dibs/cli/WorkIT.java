@@ -78,6 +78,15 @@ class WorkIT {
   }
 
   @Test
+  void aPayloadWithLineBreaksArrivesOnOneLine() {
+    TestQueue queue = TestQueue.create();
+    String request = "{\"queue\":\"%s\",\"payload\":[1,\r\n2]}".formatted(queue.name());
+    String id = text(Shared.a().call("enqueue", request), "id");
+    dibs.ok("work", queue.name(), "--drain", "--", "head", "-n", "1");
+    assertThat(queue.job(id).path("result")).isEqualTo(parse("[1,2]"));
+  }
+
+  @Test
   void eachWayOfEndingIsReported() {
     TestQueue queue = TestQueue.create("backoff", obj("initial", "1h"));
     List<String> ids = queue.fill(6);

@@ -34,7 +34,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** What the client repeats, and what it makes of replies that a real server seldom gives. */
 class CallsTest {
-  private static final Answer OK = new Answer(200, "{}");
+  private static final Answer OK = new Answer(200, "{\"id\":\"1\"}");
 
   @ParameterizedTest
   @CsvSource(

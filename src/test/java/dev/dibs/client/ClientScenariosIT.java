@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import dev.dibs.testing.database.TestDatabase;
 import dev.dibs.testing.process.Instance;
 import dev.dibs.testing.process.Ports;
@@ -64,7 +65,12 @@ class ClientScenariosIT {
   /** The client, Jackson and the driver alone, as an application would have them. */
   private static String classPath() {
     return Stream.of(
-            Dibs.class, ObjectMapper.class, JsonParser.class, JsonProperty.class, Driver.class)
+            Dibs.class,
+            ObjectMapper.class,
+            JsonParser.class,
+            JsonProperty.class,
+            JavaTimeModule.class,
+            Driver.class)
         .map(type -> type.getProtectionDomain().getCodeSource().getLocation())
         .map(location -> Path.of(URI.create(location.toString())).toString())
         .collect(Collectors.joining(File.pathSeparator));

@@ -16,7 +16,6 @@ import dev.dibs.testing.Shared;
 import dev.dibs.testing.TestQueue;
 import io.opentelemetry.api.GlobalOpenTelemetry;
 import io.opentelemetry.api.trace.Span;
-import io.opentelemetry.api.trace.SpanContext;
 import io.opentelemetry.sdk.OpenTelemetrySdk;
 import io.opentelemetry.sdk.trace.ReadableSpan;
 import java.io.IOException;
@@ -187,25 +186,34 @@ class HandlersIT {
   }
 
   @Test
-  void aHandlersSpanContinuesTheTraceOfItsEnqueue() {
+  void aHandlersSpanContinuesTheTraceOfItsEnqueueOnceThereIsAnSdk() {
     GlobalOpenTelemetry.resetForTest();
-    try (OpenTelemetrySdk sdk = OpenTelemetrySdk.builder().buildAndRegisterGlobal()) {
+    try (OpenTelemetrySdk sdk = OpenTelemetrySdk.builder().build()) {
       Span request = sdk.getTracer("test").spanBuilder("request").startSpan();
-      try (var scope = request.makeCurrent()) {
-        numbers.enqueue(1);
-      }
-      List<SpanContext> parents = new CopyOnWriteArrayList<>();
+      String trace = request.getSpanContext().getTraceId();
+      Dibs given = Dibs.builder().url(Shared.a().url()).openTelemetry(sdk).build();
 
-      dibs.worker()
-          .consume(
-              numbers, job -> parents.add(((ReadableSpan) Span.current()).getParentSpanContext()))
-          .drain();
-
-      assertThat(parents)
-          .map(SpanContext::getTraceId)
-          .containsExactly(request.getSpanContext().getTraceId());
+      assertThat(tracesContinuedBy(given, request)).containsExactly(trace);
+      assertThat(tracesContinuedBy(dibs, request)).isEmpty();
+      GlobalOpenTelemetry.set(sdk);
+      assertThat(tracesContinuedBy(dibs, request)).containsExactly(trace);
     } finally {
       GlobalOpenTelemetry.resetForTest();
     }
+  }
+
+  private List<String> tracesContinuedBy(Dibs client, Span request) {
+    try (var scope = request.makeCurrent()) {
+      numbers.enqueue(1);
+    }
+    List<String> traces = new CopyOnWriteArrayList<>();
+    Handler.NoResult<Integer> handler =
+        job -> {
+          if (Span.current() instanceof ReadableSpan span) {
+            traces.add(span.getParentSpanContext().getTraceId());
+          }
+        };
+    assertThat(client.worker().consume(numbers, handler).drain()).isEqualTo(1);
+    return traces;
   }
 }

@@ -15,6 +15,7 @@ import dev.dibs.testing.process.Program;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.sql.Connection;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Base64;
@@ -51,6 +52,19 @@ class PushHandlerIT {
                       case "follow" -> job.enqueue(new Enqueue("later"));
                       case "snooze" -> job.snooze(Duration.ofHours(1));
                       case "hang" -> Thread.sleep(100_000);
+                      case "bad follow-up" -> job.enqueue(new Enqueue("later").maxAttempts(0));
+                      case "large" -> {
+                        return "é".repeat(600_000);
+                      }
+                      case "commit", "roll back" -> {
+                        try (Connection connection = database.connect()) {
+                          connection.setAutoCommit(false);
+                          dibs.in(connection).complete(job, null);
+                          if (job.payload().equals("commit")) {
+                            connection.commit();
+                          }
+                        }
+                      }
                       default -> {}
                     }
                     return Map.of("did", job.payload());
@@ -62,7 +76,17 @@ class PushHandlerIT {
               .backoff(new Queues.SetBackoff().initial(Duration.ofHours(1)))
               .push(new Queues.SetPush(url, SECRET)));
       List<String> ids =
-          Stream.of("é", "throw", "never", "follow", "snooze", "hang")
+          Stream.of(
+                  "é",
+                  "throw",
+                  "never",
+                  "follow",
+                  "snooze",
+                  "hang",
+                  "bad follow-up",
+                  "large",
+                  "commit",
+                  "roll back")
               .map(word -> pushed.enqueue(word).id())
               .toList();
 
@@ -84,7 +108,12 @@ class PushHandlerIT {
                           "FAILED 1 false",
                           "COMPLETED 1 false",
                           "WAITING 0 true",
+                          "WAITING 1 true",
+                          "FAILED 1 false",
+                          "FAILED 1 false",
+                          "COMPLETED 1 false",
                           "WAITING 1 true"));
+      assertThat(dibs.getJob(ids.get(9)).error()).contains("the transaction did not commit");
       assertThat(text(dibs.getJob(ids.get(0)).result(), "did")).isEqualTo("é");
       assertThat(dibs.getJob(ids.get(1)).error()).contains("the disk is full");
       assertThat(dibs.getJob(ids.get(5)).error()).contains("timeout");

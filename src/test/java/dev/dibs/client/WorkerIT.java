@@ -1,5 +1,6 @@
 package dev.dibs.client;
 
+import static dev.dibs.testing.Trees.arr;
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Trees.text;
 import static dev.dibs.testing.Waits.eventually;
@@ -17,8 +18,12 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
+import java.time.OffsetDateTime;
+import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -90,9 +95,8 @@ class WorkerIT {
         .map(queue::state)
         .containsExactly("waiting", "failed", "waiting");
     assertThat(ids.subList(203, 206))
-        .allSatisfy(
-            id ->
-                assertThat(dibs.getJob(id).error()).startsWith("the result could not be stored: "));
+        .map(id -> queue.state(id) + ": " + dibs.getJob(id).error())
+        .allMatch(text -> text.startsWith("failed: the result could not be stored: "));
     assertThat(dibs.getJob(ids.get(206)).attempt()).isZero();
     assertThat(dibs.getJob(ids.get(206)).runAt()).isAfter(Instant.now().plusSeconds(3000));
   }
@@ -187,19 +191,75 @@ class WorkerIT {
   }
 
   @Test
-  void aHandlerThatIgnoresItsTimeoutFailsAndFreesItsSlot() {
+  void aHandlerThatIgnoresItsTimeoutKeepsItsSlotAndItsJobUntilItEnds() {
     List<String> ids = queue.fill(2);
-    CompletableFuture<Boolean> never = new CompletableFuture<>();
-    try {
-      dibs.worker()
-          .timeout(numbers, Duration.ofMillis(700))
-          .handle(numbers, job -> job.payload() == 1 || never.join())
-          .drain();
-    } finally {
-      never.complete(true);
-    }
+    List<String> seen = new CopyOnWriteArrayList<>();
+    dibs.worker()
+        .timeout(numbers, Duration.ofMillis(700))
+        .consume(
+            numbers,
+            job -> {
+              if (job.payload() == 0) {
+                CompletableFuture.runAsync(
+                        () -> ids.forEach(id -> seen.add(queue.state(id))),
+                        CompletableFuture.delayedExecutor(2500, TimeUnit.MILLISECONDS))
+                    .join();
+              }
+            })
+        .drain();
+    assertThat(seen).containsExactly("running", "waiting");
     assertThat(ids).map(queue::state).containsExactly("waiting", "completed");
     assertThat(dibs.getJob(ids.get(0)).error()).contains("timeout");
+  }
+
+  @Test
+  void timesAndDecimalsComeBackAsTheyWent() {
+    record Times(
+        Instant at,
+        OffsetDateTime offset,
+        ZonedDateTime zoned,
+        LocalDate day,
+        Duration length,
+        Optional<String> note,
+        Map<String, Object> loose) {}
+    Times sent =
+        new Times(
+            Instant.parse("2025-03-01T10:00:00.123456789Z"),
+            OffsetDateTime.parse("2025-03-01T10:00:00+05:30"),
+            ZonedDateTime.parse("2025-03-01T10:00:00+01:00[Europe/Paris]"),
+            LocalDate.parse("2025-03-01"),
+            Duration.ofMinutes(90),
+            Optional.of("a note"),
+            Map.of("price", new BigDecimal("0.100000000000000000000010")));
+    Queue<Times> times = dibs.queue(queue.name(), Times.class);
+    String id = times.enqueue(sent).id();
+
+    dibs.worker()
+        .handle(times, job -> job.step("s", Times.class, job::payload).equals(sent))
+        .drain();
+
+    assertThat(queue.job(id).path("result").asBoolean()).isTrue();
+    assertThat(queue.job(id).path("payload").toString())
+        .contains("\"2025-03-01T10:00:00.123456789Z\"", "\"2025-03-01\"", "\"PT1H30M\"");
+  }
+
+  @Test
+  void aPermanentErrorWithNoEffectLeavesItsStepNothingToUndo() {
+    TestQueue undos = TestQueue.create();
+    for (int noEffect = 0; noEffect < 2; noEffect++) {
+      var step = queue.request("name", "a", "payload", noEffect, "undo", undos.request());
+      queue.server().call("start-workflow", "name", queue.name(), "steps", arr(step));
+    }
+    dibs.worker()
+        .consume(
+            numbers,
+            job -> {
+              PermanentError error = new PermanentError("declined");
+              throw job.payload() == 1 ? error.noEffect() : error;
+            })
+        .drain();
+    assertThat(queue.jobs("state", "failed")).hasSize(2);
+    assertThat(undos.jobs()).hasSize(1);
   }
 
   @Test
@@ -225,7 +285,7 @@ class WorkerIT {
   }
 
   @Test
-  void atItsDeadlineItReleasesAJobAndFailsAStepEvenIfTheyReturn() {
+  void atItsDeadlineItReleasesAJobAndAStepEvenIfTheyReturn() {
     String plain = queue.enqueue("payload", 1);
     var steps = List.of(new Workflows.Step("a", queue.name()).payload(2));
     String workflow = dibs.startWorkflow(new Workflows.StartWorkflow(queue.name(), steps)).id();
@@ -245,7 +305,10 @@ class WorkerIT {
     assertThat(queue.state(plain)).isEqualTo("waiting");
     assertThat(dibs.getJob(plain).attempt()).isZero();
     String step = dibs.getWorkflow(new Workflows.GetWorkflow().id(workflow)).steps().get(0).jobId();
-    assertThat(dibs.getJob(step).error()).contains("its worker was stopping");
+    assertThat(List.of(plain, step))
+        .map(id -> queue.job(id).at("/attempts/0"))
+        .allSatisfy(run -> assertThat(text(run, "outcome")).isEqualTo("released"))
+        .allSatisfy(run -> assertThat(text(run, "error")).contains("its worker was stopping"));
   }
 
   @Test
@@ -289,7 +352,7 @@ class WorkerIT {
         .drain();
 
     assertThat(ids).map(queue::state).containsExactly("completed", "waiting");
-    assertThat(dibs.getJob(ids.get(1)).error()).contains("could not be stored");
+    assertThat(dibs.getJob(ids.get(1)).error()).startsWith("insufficient_balance: ");
     assertThat(later.jobs()).map(job -> job.path("payload").asInt()).containsExactly(0);
     assertThat(dibs.getBalance(new Ledger.GetBalance("BTC").account(account)).cost())
         .isEqualTo(new BigDecimal("0.3"));

@@ -6,6 +6,7 @@ import dev.dibs.cli.output.Failure;
 import dev.dibs.cli.output.JsonTrees;
 import dev.dibs.client.api.DibsException;
 import dev.dibs.client.api.Functions;
+import dev.dibs.client.wire.Json;
 import dev.dibs.client.wire.Retries;
 import dev.dibs.client.wire.Sender;
 import dev.dibs.client.wire.Transport;
@@ -99,7 +100,7 @@ public final class Client extends Functions {
                 return tries < mostTries && worthRepeating.test(failure);
               });
       hasAnswered = true;
-      return reply;
+      return Json.tree(reply);
     } catch (DibsException failure) {
       throw new CallFailure(failure);
     }

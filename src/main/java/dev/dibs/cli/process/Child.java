@@ -1,10 +1,13 @@
 package dev.dibs.cli.process;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.cli.call.Pause;
 import dev.dibs.cli.output.JsonTrees;
 import dev.dibs.cli.output.Terminal;
+import dev.dibs.client.wire.Json;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -143,7 +146,7 @@ final class Child implements AutoCloseable {
       return null;
     }
     try {
-      return output.totalBytes() > RESULT_BYTES ? resultAsText() : JsonTrees.parse(text);
+      return output.totalBytes() > RESULT_BYTES ? resultAsText() : asJson(text);
     } catch (JsonProcessingException e) {
       return resultAsText();
     }
@@ -171,9 +174,16 @@ final class Child implements AutoCloseable {
     delete(files);
   }
 
+  /** Parsing only checks it. It travels as it was printed, on one line, with every digit. */
+  private static JsonNode asJson(String text) throws JsonProcessingException {
+    Json.parse(text);
+    return Json.raw(text.strip().replaceAll("[\\r\\n]\\s*", ""));
+  }
+
   private void feed(JsonNode payload) {
     try (OutputStream input = process.getOutputStream()) {
-      input.write(JsonTrees.bytes(payload));
+      // In JSON a line break can only stand between values, where a space means the same.
+      input.write(Json.write(payload).replace('\n', ' ').replace('\r', ' ').getBytes(UTF_8));
       input.write('\n');
     } catch (IOException closedByTheCommand) {
       // A command need not read its input.

@@ -3,10 +3,10 @@ package dev.dibs.cli.process;
 import static dev.dibs.cli.output.JsonTrees.object;
 import static dev.dibs.cli.output.Terminal.count;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.cli.call.CallFailure;
 import dev.dibs.cli.call.Client;
 import dev.dibs.cli.call.Pause;
+import dev.dibs.cli.output.Exit;
 import dev.dibs.cli.output.Failure;
 import dev.dibs.cli.output.Terminal;
 import dev.dibs.client.api.DibsException;
@@ -21,7 +21,6 @@ import dev.dibs.client.loop.WorkLoop;
 import dev.dibs.client.wire.Threads;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
@@ -36,12 +35,10 @@ public final class CommandWorker implements Runner {
   /** A process that SIGHUP, SIGINT or SIGTERM ended. */
   private static final Set<Integer> SIGNALLED = Set.of(129, 130, 143);
 
-  private final List<String> queues;
   private final WorkOptions options;
   private final String url;
   private final Terminal terminal;
   private final BiConsumer<HeldJob, Ending> endings;
-  private final PatientCalls calls;
   private final WorkLoop loop;
   private final GroupWitness witness = new GroupWitness();
   private final Executor threads = Threads.unbounded("dibs-work");
@@ -52,12 +49,12 @@ public final class CommandWorker implements Runner {
       Client client,
       Terminal terminal,
       BiConsumer<HeldJob, Ending> endings) {
-    this.queues = settings.queues();
     this.options = options;
     this.url = client.url();
     this.terminal = terminal;
     this.endings = endings;
-    this.calls = new PatientCalls(client.sender(), message -> terminal.note("dibs: " + message));
+    PatientCalls calls =
+        new PatientCalls(client.sender(), message -> terminal.note("dibs: " + message), false);
     this.loop = new WorkLoop(settings, calls, this);
   }
 
@@ -68,6 +65,8 @@ public final class CommandWorker implements Runner {
       loop.run(drain, null);
     } catch (DibsException failure) {
       throw new CallFailure(failure);
+    } catch (IllegalStateException failure) {
+      throw new Failure(Exit.REFUSED, String.valueOf(failure.getMessage()));
     }
   }
 
@@ -88,7 +87,7 @@ public final class CommandWorker implements Runner {
     } catch (IOException e) {
       // The fault is this worker's, so it must not use up the attempts of every job in the queue.
       loop.fail(Failure.badInput(String.valueOf(e.getMessage())));
-      return Outcome.release();
+      return Outcome.unstarted();
     }
     try (child) {
       return supervise(job, child);
@@ -98,11 +97,6 @@ public final class CommandWorker implements Runner {
   @Override
   public void ended(HeldJob job, Ending ending) {
     endings.accept(job, ending);
-  }
-
-  @Override
-  public boolean expectsMore() {
-    return queues.stream().anyMatch(this::isHeldBack);
   }
 
   private Outcome supervise(HeldJob job, Child child) {
@@ -133,7 +127,7 @@ public final class CommandWorker implements Runner {
         refused ->
             Outcome.complete(
                 object("result", child.resultAsText()),
-                again -> Outcome.notStored(again.detail())));
+                again -> Outcome.refused("the result", again)));
   }
 
   private boolean awaitStopping() {
@@ -146,29 +140,5 @@ public final class CommandWorker implements Runner {
 
   private static Outcome fail(Child child, String cause, boolean retry) {
     return Outcome.fail((cause + "\n" + child.endOfErrors()).strip(), retry);
-  }
-
-  /** Whether due jobs remain that a rate limit or a cap will let through later. */
-  private boolean isHeldBack(String name) {
-    JsonNode queue;
-    try {
-      queue = calls.insist("get-queue", object("queue", name), failure -> loop.isStopping());
-    } catch (DibsException failure) {
-      // A key with only the work scope cannot ask.
-      if (failure.status() == 401
-          || failure.status() == 403
-          || failure.code().equals("not_found")) {
-        return false;
-      }
-      throw failure;
-    }
-    // An older server does not say. The guess is right unless the queue is fifo.
-    boolean throttled =
-        queue.has("throttled")
-            ? queue.path("throttled").asBoolean()
-            : queue.hasNonNull("rateLimit") && queue.path("heldGroups").asLong() == 0;
-    return queue.hasNonNull("oldestDueAt")
-        && !queue.path("paused").asBoolean()
-        && (throttled || queue.path("counts").path("running").asLong() > 0);
   }
 }

@@ -7,15 +7,16 @@ import dev.dibs.client.api.DibsException;
 import dev.dibs.client.api.Request;
 import dev.dibs.client.api.StopReason;
 import dev.dibs.client.loop.HeldJob;
+import dev.dibs.client.loop.Outcome;
 import dev.dibs.client.loop.PatientCalls;
 import dev.dibs.client.wire.Json;
 import dev.dibs.client.wire.Retries;
 import dev.dibs.client.wire.Values;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** What a handler has done so far in one attempt at a job, and the calls that it makes. */
@@ -26,21 +27,21 @@ final class Attempt {
   private final PatientCalls calls;
   private final Values values;
   private final @Nullable Duration patience;
-  private final Map<String, JsonNode> checkpoints = new ConcurrentHashMap<>();
-  private final ObjectNode effects = Json.object();
+  private final Steps steps = new Steps();
+  private @Nullable Map<String, JsonNode> checkpoints;
   private volatile @Nullable Duration snoozedFor;
+  private volatile @Nullable Outcome stepFailure;
 
   /**
-   * The patience is how long a checkpoint waits out an outage; null for as long as the job runs.
+   * Made on the handler's thread.
+   *
+   * @param patience how long a checkpoint waits out an outage; null for as long as the job runs
    */
   Attempt(HeldJob held, PatientCalls calls, Values values, @Nullable Duration patience) {
     this.held = held;
     this.calls = calls;
     this.values = values;
     this.patience = patience;
-    for (Map.Entry<String, JsonNode> stored : held.json().path("checkpoints").properties()) {
-      checkpoints.put(stored.getKey(), stored.getValue());
-    }
   }
 
   HeldJob held() {
@@ -51,8 +52,15 @@ final class Attempt {
     return values;
   }
 
-  Map<String, JsonNode> checkpoints() {
-    return Map.copyOf(checkpoints);
+  /** By name. They are read only for a handler that has steps. */
+  synchronized Map<String, JsonNode> checkpoints() {
+    if (checkpoints == null) {
+      checkpoints = new HashMap<>();
+      for (var stored : Json.tree(held.json().path("checkpoints")).properties()) {
+        checkpoints.put(stored.getKey(), stored.getValue());
+      }
+    }
+    return checkpoints;
   }
 
   @Nullable Duration snoozedFor() {
@@ -63,18 +71,33 @@ final class Attempt {
     snoozedFor = delay;
   }
 
-  JsonNode step(String name, Callable<?> step) throws Exception {
-    JsonNode known = checkpoints.get(name);
-    if (known != null) {
-      return known;
-    } else if (held.stopReason() != null) {
-      throw new CancellationException("the step " + name + " was not begun: " + held.stopReason());
+  /**
+   * How the attempt ends if a step could not be recorded. That stands even if the handler catches
+   * the error, since the job would complete without the step's effects.
+   */
+  @Nullable Outcome stepFailure() {
+    return stepFailure;
+  }
+
+  JsonNode step(String name, Callable<?> work) throws Exception {
+    Steps.Scope step = steps.open(name);
+    JsonNode value = null;
+    try {
+      if (steps.clashes(step)) {
+        String error = "two different steps are both called \"" + step.name() + "\"";
+        stepFailure = Outcome.fail(error, false);
+        throw new PermanentError(error);
+      }
+      synchronized (this) {
+        value = checkpoints().get(step.name());
+      }
+      if (value == null) {
+        value = run(step, work);
+      }
+      return value;
+    } finally {
+      steps.close(step, value != null);
     }
-    JsonNode value = values.toJson(step.call());
-    JsonNode stored = checkpoint(request().put("name", name).set("value", value)).path("value");
-    JsonNode stands = stored.isMissingNode() ? NullNode.getInstance() : stored;
-    checkpoints.put(name, stands);
-    return stands;
   }
 
   void progress(Object value) {
@@ -96,24 +119,51 @@ final class Attempt {
   }
 
   synchronized void addEffect(String field, Request<?> effect) {
-    refuseBoth(held.endsElsewhere());
-    JsonNode json = effect.toJson(values::toJson);
-    effects.withArrayProperty(field).add(json);
+    refuseEffectsBesideOwnTransaction(held.endsInOwnTransaction());
+    steps.addEffect(field, effect.toJson(values::toJson));
   }
 
-  /** The handler is about to end the job in a transaction of its own. */
-  synchronized void endElsewhere() {
-    refuseBoth(!effects.isEmpty());
-    held.markEndsElsewhere();
+  /** From now on the worker never completes the job, whatever becomes of the transaction. */
+  synchronized void endInOwnTransaction() {
+    held.markEndsInOwnTransaction();
+    refuseEffectsBesideOwnTransaction(steps.hasUnstoredEffects());
   }
 
-  /** The fields of complete. */
-  synchronized ObjectNode completion(@Nullable Object result) {
-    ObjectNode fields = Json.object().setAll(effects);
+  /** The fields of complete. Throws IllegalArgumentException if JSON cannot hold the result. */
+  ObjectNode completion(@Nullable Object result) {
+    ObjectNode fields = steps.effectsOfHandler();
     return result == null ? fields : fields.set("result", values.toJson(result));
   }
 
-  private JsonNode checkpoint(JsonNode request) {
+  private JsonNode run(Steps.Scope step, Callable<?> work) throws Exception {
+    String name = step.name();
+    if (held.stopReason() != null || stepFailure != null) {
+      Object why = held.stopReason() != null ? held.stopReason() : "an earlier one was not stored";
+      throw new CancellationException("the step " + name + " was not begun: " + why);
+    }
+    Object returned = work.call();
+    String what = "the value of step \"" + name + "\"";
+    JsonNode value;
+    try {
+      value = values.toJson(returned);
+    } catch (IllegalArgumentException unwritable) {
+      stepFailure = Outcome.notStored(what, unwritable.getMessage());
+      throw unwritable;
+    }
+    if (held.endsInOwnTransaction()) {
+      // If that transaction rolled back, a checkpoint would let the retry skip its writes.
+      return value;
+    }
+    ObjectNode request = request().put("name", name).setAll(steps.effectsOf(step));
+    JsonNode stored = checkpoint(what, request.set("value", value)).path("value");
+    JsonNode stands = stored.isMissingNode() ? NullNode.getInstance() : stored;
+    synchronized (this) {
+      checkpoints().put(name, stands);
+    }
+    return stands;
+  }
+
+  private JsonNode checkpoint(String what, JsonNode request) {
     // The step has had its effect, so its value is worth one try even after a stop.
     boolean interrupted = Thread.interrupted();
     long began = System.nanoTime();
@@ -127,6 +177,8 @@ final class Attempt {
     } catch (DibsException failure) {
       if (PatientCalls.isClaimLost(failure)) {
         held.stop(StopReason.CLAIM_LOST);
+      } else {
+        stepFailure = Outcome.refused(what, failure);
       }
       throw failure;
     } finally {
@@ -140,11 +192,11 @@ final class Attempt {
     return Json.object().put("receipt", held.receipt());
   }
 
-  private static void refuseBoth(boolean both) {
+  private static void refuseEffectsBesideOwnTransaction(boolean both) {
     if (both) {
       throw new IllegalStateException(
-          "job.enqueue, job.post and job.spawn cannot commit with a job that is ended in a"
-              + " transaction. Enqueue in that transaction instead.");
+          "job.enqueue, job.post and job.spawn cannot commit with a job that is completed in a"
+              + " transaction of your own. Enqueue or post in that transaction instead.");
     }
   }
 }

@@ -6,10 +6,12 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.client.api.Functions;
 import dev.dibs.client.wire.EnqueueGatherer;
+import dev.dibs.client.wire.Json;
 import dev.dibs.client.wire.Retries;
 import dev.dibs.client.wire.Tracing;
 import dev.dibs.client.wire.Transport;
 import dev.dibs.client.wire.Values;
+import io.opentelemetry.api.OpenTelemetry;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.Map;
@@ -36,12 +38,14 @@ public final class Dibs extends Functions {
 
   private final Transport transport;
   private final Values values;
+  private final Tracing tracing;
   private final Duration retryFor;
   private final EnqueueGatherer gatherer;
 
   private Dibs(Builder settings) {
     transport = new Transport(settings.url, settings.apiKey, Tracing::traceparent);
     values = new Values(settings.mapper);
+    tracing = settings.tracing;
     retryFor = settings.retryFor;
     gatherer =
         new EnqueueGatherer(
@@ -76,7 +80,7 @@ public final class Dibs extends Functions {
 
   /** A new worker, with no handlers yet. */
   public Worker worker() {
-    return new Worker(transport, values);
+    return new Worker(transport, values, tracing);
   }
 
   /** Calls that commit or roll back with the transaction on this connection to Dibs' database. */
@@ -86,14 +90,15 @@ public final class Dibs extends Functions {
 
   /** Calls any function by its name, with the request's fields in a map. */
   public JsonNode call(String function, Map<String, ?> request) {
-    return call(function, toJson(request));
+    return call(function, Json.tree(toJson(request)));
   }
 
   @Override
   public JsonNode call(String function, JsonNode request) {
-    return function.equals("enqueue") && request instanceof ObjectNode job
-        ? gatherer.enqueue(job)
-        : retrying(function, request);
+    return Json.tree(
+        function.equals("enqueue") && request instanceof ObjectNode job
+            ? gatherer.enqueue(job)
+            : retrying(function, request));
   }
 
   @Override
@@ -117,6 +122,7 @@ public final class Dibs extends Functions {
     private String url = Transport.DEFAULT_URL;
     private @Nullable String apiKey = System.getenv("DIBS_API_KEY");
     private @Nullable ObjectMapper mapper;
+    private Tracing tracing = new Tracing(null);
     private Duration retryFor = Duration.ofSeconds(10);
 
     private Builder() {
@@ -138,10 +144,17 @@ public final class Dibs extends Functions {
 
     /**
      * Reads and writes payloads and results. The default has the Jackson modules that are on the
-     * class path, and ignores fields that a payload's type does not have.
+     * class path, writes java.time as ISO 8601 text, and ignores fields that a payload's type does
+     * not have.
      */
     public Builder mapper(ObjectMapper mapper) {
       this.mapper = mapper;
+      return this;
+    }
+
+    /** Makes the handlers' spans. The default is the global one, where the application has any. */
+    public Builder openTelemetry(OpenTelemetry openTelemetry) {
+      tracing = new Tracing(openTelemetry);
       return this;
     }
 

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.client.api.DibsException;
 import dev.dibs.client.api.Enqueue;
+import dev.dibs.client.api.Ledger;
 import dev.dibs.client.wire.Json;
 import dev.dibs.client.wire.Tracing;
 import dev.dibs.client.wire.Values;
@@ -24,8 +25,15 @@ import org.jspecify.annotations.Nullable;
  * aborts the transaction like any SQL error.
  */
 public final class InTransaction {
-  /** The fields of a request that SQL takes: each one's argument and its type. */
-  private static final Map<String, String> ARGUMENTS =
+  /**
+   * A ledger transaction.
+   *
+   * @param created false if its key had been posted before
+   */
+  public record Posted(String id, boolean created) {}
+
+  /** The fields of an enqueue that SQL takes: each one's argument and its type. */
+  private static final Map<String, String> ENQUEUE_ARGUMENTS =
       Map.ofEntries(
           Map.entry("queue", "queue => ?::text"),
           Map.entry("payload", "payload => ?::text"),
@@ -40,6 +48,25 @@ public final class InTransaction {
           Map.entry("replace", "replace => ?::boolean"),
           Map.entry("maxDelay", "max_delay => ?::interval"),
           Map.entry("traceparent", "traceparent => ?::text"));
+
+  private static final Map<String, String> POST_ARGUMENTS =
+      Map.ofEntries(
+          Map.entry("account", "p_account => ?::text"),
+          Map.entry("token", "p_token => ?::text"),
+          Map.entry("side", "p_side => ?::text"),
+          Map.entry("quantity", "p_quantity => ?::numeric"),
+          Map.entry("ratio", "p_ratio => ?::text"),
+          Map.entry("unitPrice", "p_unit_price => ?::numeric"),
+          Map.entry("localUnitPrice", "p_local_unit_price => ?::numeric"),
+          Map.entry("total", "p_total => ?::numeric"),
+          Map.entry("localTotal", "p_local_total => ?::numeric"),
+          Map.entry("fee", "p_fee => ?::numeric"),
+          Map.entry("localFee", "p_local_fee => ?::numeric"),
+          Map.entry("currency", "p_currency => ?::text"),
+          Map.entry("localCurrency", "p_local_currency => ?::text"),
+          Map.entry("date", "p_date => ?::date"),
+          Map.entry("key", "p_key => ?::text"),
+          Map.entry("memo", "p_memo => ?::text"));
 
   private static final Pattern REFUSAL = Pattern.compile("\\b([a-z_]+): (.*)");
 
@@ -57,43 +84,72 @@ public final class InTransaction {
     if (!request.hasNonNull("traceparent")) {
       Tracing.traceparent().ifPresent(current -> request.put("traceparent", current));
     }
-    List<String> arguments = new ArrayList<>();
-    List<String> texts = new ArrayList<>();
-    for (Map.Entry<String, JsonNode> field : request.properties()) {
-      String name = field.getKey();
-      JsonNode value = field.getValue();
-      if (value.isNull() || (name.equals("unique") && !value.asBoolean())) {
-        continue;
-      }
-      String argument = ARGUMENTS.get(name);
-      if (argument == null) {
-        throw new IllegalArgumentException(name + " cannot be used in a transaction");
-      }
-      arguments.add(argument);
-      texts.add(name.equals("payload") ? Json.write(value) : value.asText());
+    return callByName("select dibs.enqueue_keyed(%s)", ENQUEUE_ARGUMENTS, request);
+  }
+
+  /** Posts a ledger transaction. SQL has no {@code backdate} and no {@code enqueue}. */
+  public Posted post(Ledger.Post transaction) throws SQLException {
+    ObjectNode request = transaction.toJson(values::toJson);
+    if (!request.hasNonNull("account")) {
+      request.put("account", "default");
     }
-    String sql = "select dibs.enqueue_keyed(" + String.join(", ", arguments) + ")";
-    return select(sql, texts.toArray(String[]::new));
+    String sql = "select id || ' ' || created from dibs.post_transaction(%s)";
+    String[] row = callByName(sql, POST_ARGUMENTS, request).split(" ", 2);
+    return new Posted(row[0], Boolean.parseBoolean(row[1]));
   }
 
   /**
    * Completes the handler's job, so that the transaction's other writes commit exactly once. It
-   * throws {@code claim_lost} unless this very call completes the job. Call it first, and commit
-   * before the handler returns; if the transaction fails, let the handler throw.
+   * throws {@code claim_lost} unless this very call completes the job. Commit before the handler
+   * returns: the worker will not complete the job, and fails the attempt if it is still held.
+   *
+   * @throws IllegalStateException if the connection is in auto-commit mode
    */
   public void complete(Job<?> job, @Nullable Object result) throws SQLException {
-    String json = textOf(result);
-    job.underWay().endElsewhere();
-    select("select dibs.complete(?::text, ?::text)", job.receipt(), json);
+    requireTransaction("complete");
+    job.underWay().endInOwnTransaction();
+    select("select dibs.complete(?::text, ?::text)", job.receipt(), textOf(result));
   }
 
   /**
    * Stores a checkpoint, and returns whether this call made it. Call it first, and do the step's
    * writes only if it did: they then commit once for each name, however often the job runs.
+   *
+   * @throws IllegalStateException if the connection is in auto-commit mode
    */
   public boolean checkpoint(Job<?> job, String name, @Nullable Object value) throws SQLException {
+    requireTransaction("checkpoint");
     String sql = "select dibs.checkpoint(?::text, ?::text, ?::text)::text";
     return Boolean.parseBoolean(select(sql, job.receipt(), name, textOf(value)));
+  }
+
+  private void requireTransaction(String call) throws SQLException {
+    if (connection.getAutoCommit()) {
+      throw new IllegalStateException(
+          call
+              + " needs an open transaction, or it would commit apart from your writes. Call"
+              + " setAutoCommit(false) first.");
+    }
+  }
+
+  /** Calls a function with a named argument for each field of the request that is set. */
+  private String callByName(String sql, Map<String, String> known, ObjectNode request)
+      throws SQLException {
+    List<String> arguments = new ArrayList<>();
+    List<String> texts = new ArrayList<>();
+    for (Map.Entry<String, JsonNode> field : request.properties()) {
+      String name = field.getKey();
+      JsonNode value = field.getValue();
+      String argument = known.get(name);
+      if (argument != null && !value.isNull()) {
+        arguments.add(argument);
+        texts.add(
+            value.isTextual() && !name.equals("payload") ? value.asText() : Json.write(value));
+      } else if (!List.of("null", "false", "[]").contains(Json.write(value))) {
+        throw new IllegalArgumentException(name + " cannot be used in a transaction");
+      }
+    }
+    return select(sql.formatted(String.join(", ", arguments)), texts.toArray(String[]::new));
   }
 
   private @Nullable String textOf(@Nullable Object value) {

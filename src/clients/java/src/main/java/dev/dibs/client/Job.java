@@ -7,6 +7,7 @@ import dev.dibs.client.api.Enqueue;
 import dev.dibs.client.api.Ledger;
 import dev.dibs.client.api.StopReason;
 import dev.dibs.client.api.Workflows;
+import dev.dibs.client.wire.Json;
 import java.lang.reflect.Type;
 import java.time.Duration;
 import java.time.Instant;
@@ -99,7 +100,7 @@ public final class Job<T> {
 
   /** For a workflow's step: its {@code id}, {@code step}, {@code input} and {@code results}. */
   public Optional<JsonNode> workflow() {
-    return Optional.of(json.path("workflow")).filter(JsonNode::isObject);
+    return Optional.of(Json.tree(json.path("workflow"))).filter(JsonNode::isObject);
   }
 
   /** Set once the handler should stop. Its thread is interrupted at the same time. */
@@ -111,6 +112,10 @@ public final class Job<T> {
    * Runs the step unless an earlier attempt has, and returns the value stored under its name. A
    * step runs again if the worker dies before its value is stored. Once the handler has been asked
    * to stop, a step that has not run throws CancellationException.
+   *
+   * <p>A name that is used again is another step: {@code send}, then {@code send#2}. Follow-ups,
+   * posts and spawns inside a step are stored with its value, so a retry that skips it keeps them.
+   * A value that cannot be stored fails the job for good.
    */
   public <V> V step(String name, Class<V> type, Callable<V> step) throws Exception {
     return stepOf(name, type, step);

@@ -4,11 +4,23 @@ package dev.dibs.client;
 public class PermanentError extends RuntimeException {
   private static final long serialVersionUID = 1;
 
+  private boolean noEffect;
+
   public PermanentError(String message) {
     super(message);
   }
 
   public PermanentError(String message, Throwable cause) {
     super(message, cause);
+  }
+
+  /** Says that a workflow's step changed nothing, and so needs no undoing. Returns this error. */
+  public PermanentError noEffect() {
+    noEffect = true;
+    return this;
+  }
+
+  public boolean hadNoEffect() {
+    return noEffect;
   }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
 import dev.dibs.client.api.DibsException;
@@ -34,31 +35,34 @@ public final class PushHandler implements HttpHandler {
   /** More than Dibs ever sends. */
   private static final int LARGEST_BODY = 8 << 20;
 
+  /** Dibs would fail the attempt for a larger one, and the work would be done again. */
+  private static final int LARGEST_RESULT = 1 << 20;
+
   private static final Duration PATIENCE = Duration.ofSeconds(10);
 
   /** What to answer, in UTF-8. The body is JSON with status 200, and else plain text. */
   public record Response(int status, String body) {}
+
+  /** The claim has ended already, so this reply changes nothing. */
+  private static final Response ENDED = new Response(200, "");
 
   private final Signatures signatures;
   private final Map<String, Route<?>> routes;
   private final Map<String, Duration> timeouts;
   private final PatientCalls calls;
   private final Values values;
-  private final System.Logger log;
 
   PushHandler(
       List<String> secrets,
       Map<String, Route<?>> routes,
       Map<String, Duration> timeouts,
       PatientCalls calls,
-      Values values,
-      System.Logger log) {
+      Values values) {
     this.signatures = new Signatures(secrets);
     this.routes = routes;
     this.timeouts = timeouts;
     this.calls = calls;
     this.values = values;
-    this.log = log;
   }
 
   @Override
@@ -86,7 +90,7 @@ public final class PushHandler implements HttpHandler {
     }
     HeldJob job;
     try {
-      job = new HeldJob(Json.parse(new String(body, UTF_8)));
+      job = new HeldJob(Json.parseReply(new String(body, UTF_8)));
     } catch (JsonProcessingException e) {
       return new Response(400, "the body is not a job");
     }
@@ -112,7 +116,7 @@ public final class PushHandler implements HttpHandler {
                   });
     }
     try {
-      return route.run(new Attempt(job, calls, values, PATIENCE), log);
+      return route.run(new Attempt(job, calls, values, PATIENCE));
     } finally {
       inTime.complete(true);
     }
@@ -121,24 +125,48 @@ public final class PushHandler implements HttpHandler {
   private Response answer(HeldJob job, Outcome outcome) {
     JsonNode fields = outcome.fields();
     if (outcome.isPlainCompletion()) {
-      return new Response(200, fields.has("result") ? Json.write(fields.path("result")) : "");
+      String result = fields.has("result") ? Json.write(fields.path("result")) : "";
+      return result.getBytes(UTF_8).length <= LARGEST_RESULT
+          ? new Response(200, result)
+          : answer(job, Outcome.notStored(Route.RESULT, "it is over the limit of 1 MiB"));
     } else if (outcome.kind() == Outcome.Kind.LOST) {
       return new Response(409, "the claim was lost");
-    } else if (fields.path("retry").asBoolean()) {
+    } else if (outcome.kind() == Outcome.Kind.OWN_TRANSACTION) {
+      return isKnownToHaveEnded(job) ? ENDED : answer(job, Outcome.notCommitted());
+    } else if (outcome.kind() == Outcome.Kind.FAIL && !outcome.isFinal()) {
       return new Response(500, fields.path("error").asText());
     }
+    return answerByCalling(job, outcome);
+  }
+
+  /** For what a reply cannot say. */
+  private Response answerByCalling(HeldJob job, Outcome outcome) {
     long began = System.nanoTime();
     try {
       calls.insist(
           outcome.function(),
           outcome.request(job),
           failure -> System.nanoTime() - began > PATIENCE.toNanos());
-      // The claim has ended, so this reply changes nothing.
-      return new Response(200, "");
+      return ENDED;
     } catch (DibsException failure) {
-      String error = fields.path("error").asText();
+      Function<DibsException, Outcome> ifRefused = outcome.ifRefused();
+      if (ifRefused != null && !PatientCalls.isOutage(failure)) {
+        return answer(job, ifRefused.apply(failure));
+      }
+      String error = outcome.fields().path("error").asText();
       String cause = "could not " + outcome.function() + " the job: " + failure.getMessage();
       return new Response(500, (cause + "\n" + error).strip());
+    }
+  }
+
+  /** In doubt the reply must be a failure, which Dibs ignores if the job has been completed. */
+  private boolean isKnownToHaveEnded(HeldJob job) {
+    ObjectNode request = Json.object();
+    request.putArray("receipts").add(job.receipt());
+    try {
+      return !calls.once("heartbeat", request, PATIENCE).at("/claims/0/held").asBoolean(true);
+    } catch (DibsException unanswered) {
+      return false;
     }
   }
 }

@@ -6,16 +6,19 @@ import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.client.api.StopReason;
 import dev.dibs.client.loop.HeldJob;
+import dev.dibs.client.loop.Outcome;
 import dev.dibs.client.loop.PatientCalls;
 import dev.dibs.client.wire.Json;
 import dev.dibs.client.wire.Sender;
 import dev.dibs.client.wire.Values;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +38,7 @@ public final class TestJob<T> {
    * What a handler did, as the JSON that the server would get.
    *
    * @param result a JSON null if there is none
+   * @param enqueued like the next two, has those made inside the steps that ran
    * @param checkpoints those that it was given, and those that its steps made
    * @param snoozedFor null unless it snoozed, and then there is no result and no follow-up
    */
@@ -87,7 +91,10 @@ public final class TestJob<T> {
     return this;
   }
 
-  /** Runs the handler on this thread, and throws what it throws. */
+  /**
+   * Runs the handler on this thread, and throws what it throws. If JSON cannot hold the result or a
+   * step's value, which would fail a real job for good, it throws PermanentError.
+   */
   public Ran run(Handler<T> handler) throws Exception {
     ObjectNode json = Json.object();
     fields.forEach((name, value) -> json.set(name, values.toJson(value)));
@@ -97,36 +104,60 @@ public final class TestJob<T> {
     if (stopReason != null) {
       held.stop(stopReason);
     }
-    List<JsonNode> progress = new CopyOnWriteArrayList<>();
+    List<JsonNode> requests = new CopyOnWriteArrayList<>();
     // A checkpoint's reply has the value that its request has.
     Sender echo =
         (function, request, timeout) -> {
-          if (function.equals("set-progress")) {
-            progress.add(request.path("progress"));
-          }
+          requests.add(request);
           return request;
         };
-    Attempt attempt = new Attempt(held, new PatientCalls(echo, message -> {}), values, null);
+    Attempt attempt = new Attempt(held, new PatientCalls(echo, message -> {}, false), values, null);
     Object result = null;
     try {
       result = handler.handle(new Job<>(attempt, payload));
-    } catch (RuntimeException thrown) {
-      if (attempt.snoozedFor() == null) {
+    } catch (Exception thrown) {
+      if (attempt.snoozedFor() == null && attempt.stepFailure() == null) {
         throw thrown;
       }
     }
-    JsonNode done = attempt.snoozedFor() == null ? attempt.completion(result) : Json.object();
+    Outcome stepFailure = attempt.stepFailure();
+    if (stepFailure != null) {
+      throw new PermanentError(stepFailure.fields().path("error").asText());
+    }
+    List<JsonNode> progress = all(requests, "progress").toList();
+    if (attempt.snoozedFor() == null) {
+      requests.add(completion(attempt, result));
+    } else {
+      requests.clear();
+    }
+    Map<String, JsonNode> made = new HashMap<>();
+    attempt.checkpoints().forEach((name, value) -> made.put(name, Json.tree(value)));
     return new Ran(
-        done.has("result") ? done.path("result") : NullNode.getInstance(),
-        list(done.path("enqueue")),
-        list(done.path("post")),
-        list(done.path("spawn")),
-        List.copyOf(progress),
-        attempt.checkpoints(),
+        all(requests, "result").findFirst().orElse(NullNode.getInstance()),
+        effects(requests, "enqueue"),
+        effects(requests, "post"),
+        effects(requests, "spawn"),
+        progress,
+        Map.copyOf(made),
         attempt.snoozedFor());
   }
 
-  private static List<JsonNode> list(JsonNode array) {
-    return StreamSupport.stream(array.spliterator(), false).toList();
+  private static JsonNode completion(Attempt attempt, @Nullable Object result) {
+    try {
+      return attempt.completion(result);
+    } catch (IllegalArgumentException unwritable) {
+      Outcome failure = Outcome.notStored(Route.RESULT, unwritable.getMessage());
+      throw new PermanentError(failure.fields().path("error").asText(), unwritable);
+    }
+  }
+
+  private static Stream<JsonNode> all(List<JsonNode> requests, String field) {
+    return requests.stream().filter(one -> one.has(field)).map(one -> Json.tree(one.path(field)));
+  }
+
+  private static List<JsonNode> effects(List<JsonNode> requests, String field) {
+    return all(requests, field)
+        .flatMap(array -> StreamSupport.stream(array.spliterator(), false))
+        .toList();
   }
 }

@@ -5,6 +5,7 @@ import dev.dibs.client.loop.Runner;
 import dev.dibs.client.loop.Settings;
 import dev.dibs.client.loop.WorkLoop;
 import dev.dibs.client.wire.Sender;
+import dev.dibs.client.wire.Tracing;
 import dev.dibs.client.wire.Values;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
@@ -13,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -23,12 +25,27 @@ import org.jspecify.annotations.Nullable;
  * {@link #drain} it. It logs to the System.Logger {@code dev.dibs.client}.
  */
 public final class Worker implements AutoCloseable {
-  /** How long a handler that is out of time has to end, before its thread is left behind. */
+  /** What a worker is doing. */
+  public enum State {
+    /** It has not been started. */
+    NEW,
+    RUNNING,
+    /** It cannot reach Dibs, and keeps trying. */
+    AWAY,
+    /** It claims no more, and is ending the jobs that it holds. */
+    STOPPING,
+    STOPPED,
+    /** It could not go on. {@link Worker#failure} says why. */
+    FAILED
+  }
+
+  /** How long a handler that a stop cuts short has to end, before its thread is left behind. */
   private static final Duration WIND_DOWN = Duration.ofSeconds(1);
 
   private final System.Logger log = System.getLogger("dev.dibs.client");
-  private final PatientCalls calls;
+  private final Sender sender;
   private final Values values;
+  private final Tracing tracing;
   private final Map<String, Route<?>> routes = new LinkedHashMap<>();
   private final Map<String, Duration> timeouts = new HashMap<>();
   private int concurrency = 1;
@@ -41,18 +58,20 @@ public final class Worker implements AutoCloseable {
   private @Nullable Run current;
   private boolean stopped;
 
-  private record Run(WorkLoop loop, AtomicLong attempts, CompletableFuture<Boolean> ended) {}
+  private record Run(
+      WorkLoop loop, PatientCalls calls, AtomicLong attempts, CompletableFuture<Boolean> ended) {}
 
-  Worker(Sender sender, Values values) {
-    this.calls = new PatientCalls(sender, message -> log.log(Level.WARNING, message));
+  Worker(Sender sender, Values values, Tracing tracing) {
+    this.sender = sender;
     this.values = values;
+    this.tracing = tracing;
   }
 
   /** Handles a queue's jobs. What the handler returns is the result. */
   public <T> Worker handle(Queue<T> queue, Handler<T> handler) {
     require(!routes.containsKey(queue.name()), "the queue " + queue.name() + " has a handler");
     require(routes.size() < Settings.MOST_QUEUES, "a worker serves at most 50 queues");
-    routes.put(queue.name(), new Route<>(queue.payloadType(), handler));
+    routes.put(queue.name(), new Route<>(queue.payloadType(), handler, tracing, log));
     return this;
   }
 
@@ -75,7 +94,7 @@ public final class Worker implements AutoCloseable {
 
   /**
    * The most jobs to fetch ahead; 1,000 by default, and 0 for none. Within that, the worker fetches
-   * what it expects to do in 100 ms. These jobs count against caps and rate limits.
+   * what it expects to do in 100 ms. These jobs count against caps.
    */
   public Worker prefetch(int jobs) {
     require(jobs >= 0, "prefetch must not be negative");
@@ -94,7 +113,10 @@ public final class Worker implements AutoCloseable {
     return this;
   }
 
-  /** Fails the attempt of a handler that runs this long; none by default. */
+  /**
+   * Interrupts a handler that runs this long, and fails its attempt; none by default. One that goes
+   * on keeps its slot until it ends, and its job for the grace period.
+   */
   public Worker timeout(Duration timeout) {
     require(timeout.toMillis() > 0, "timeout must be positive");
     this.timeout = timeout;
@@ -108,7 +130,7 @@ public final class Worker implements AutoCloseable {
     return this;
   }
 
-  /** How long running handlers may go on after a stop; 20 seconds by default. */
+  /** How long running handlers may go on after a stop or a timeout; 20 seconds by default. */
   public Worker grace(Duration grace) {
     require(!grace.isNegative(), "grace must not be negative");
     this.grace = grace;
@@ -132,10 +154,11 @@ public final class Worker implements AutoCloseable {
    * Works until {@link #stop}, an interrupt, SIGTERM or SIGINT, and returns once it holds no job.
    *
    * @throws DibsException if the server refuses the worker, as it does a wrong key
+   * @throws IllegalStateException if one of the worker's own threads dies, or every slot is stuck
    */
   public void run() {
-    Run run = begin();
-    Thread onSignal = new Thread(this::close, "dibs-shutdown");
+    Run run = begin(false);
+    Thread onSignal = new Thread(this::closeAtExit, "dibs-shutdown");
     Runtime.getRuntime().addShutdownHook(onSignal);
     try {
       work(run, false, null);
@@ -150,10 +173,10 @@ public final class Worker implements AutoCloseable {
 
   /**
    * Works in the background until {@link #close}, for a framework that has its own life cycle. If
-   * the server refuses the worker, it logs why and stops.
+   * the server refuses its key, it keeps trying. {@link #state} tells how it is doing.
    */
   public Worker start() {
-    Run run = begin();
+    Run run = begin(true);
     Runnable working =
         () -> {
           try {
@@ -167,11 +190,11 @@ public final class Worker implements AutoCloseable {
   }
 
   /**
-   * Works until no job can be claimed and none is running here, and returns how many attempts it
-   * made. Delayed jobs stay, and so do retries that are not yet due.
+   * Works until no job is due and none is running here, and returns how many attempts it made. It
+   * waits out a rate limit. Delayed jobs stay, and so do retries that are not yet due.
    */
   public long drain() {
-    return work(begin(), true, null);
+    return work(begin(false), true, null);
   }
 
   /**
@@ -179,7 +202,7 @@ public final class Worker implements AutoCloseable {
    * grace period, so leave time for that before a hard deadline.
    */
   public long drain(Duration limit) {
-    return work(begin(), true, limit);
+    return work(begin(false), true, limit);
   }
 
   /**
@@ -187,7 +210,8 @@ public final class Worker implements AutoCloseable {
    * queue's from one to the other.
    */
   public PushHandler pushHandler(String... secrets) {
-    return new PushHandler(List.of(secrets), Map.copyOf(routes), allTimeouts(), calls, values, log);
+    return new PushHandler(
+        List.of(secrets), Map.copyOf(routes), allTimeouts(), calls(false), values);
   }
 
   /**
@@ -214,7 +238,39 @@ public final class Worker implements AutoCloseable {
     }
   }
 
-  private synchronized Run begin() {
+  public synchronized State state() {
+    if (current == null) {
+      return stopped ? State.STOPPED : State.NEW;
+    } else if (current.loop().failure() != null) {
+      return State.FAILED;
+    } else if (current.ended().isDone()) {
+      return State.STOPPED;
+    } else if (current.loop().isStopping()) {
+      return State.STOPPING;
+    }
+    return current.calls().outage() == null ? State.RUNNING : State.AWAY;
+  }
+
+  /** Why the worker has failed, or why it is away. In any other state it is empty. */
+  public synchronized Optional<RuntimeException> failure() {
+    if (current == null) {
+      return Optional.empty();
+    }
+    return Optional.ofNullable(
+        state() == State.AWAY ? current.calls().outage() : current.loop().failure());
+  }
+
+  /** The JVM halts when this returns, before run() can throw, and its loggers are closing too. */
+  private void closeAtExit() {
+    close();
+    failure().ifPresent(failure -> System.err.println("dibs: " + failure.getMessage()));
+  }
+
+  private PatientCalls calls(boolean waitsForKey) {
+    return new PatientCalls(sender, message -> log.log(Level.WARNING, message), waitsForKey);
+  }
+
+  private synchronized Run begin(boolean inBackground) {
     if (routes.isEmpty()) {
       throw new IllegalStateException("the worker has no handler");
     } else if (current != null && !current.ended().isDone()) {
@@ -232,14 +288,16 @@ public final class Worker implements AutoCloseable {
             grace,
             WIND_DOWN);
     Map<String, Route<?>> byQueue = Map.copyOf(routes);
+    PatientCalls calls = calls(inBackground);
     AtomicLong attempts = new AtomicLong();
     Runner runner =
         job -> {
           attempts.incrementAndGet();
           Route<?> route = Objects.requireNonNull(byQueue.get(job.queue()));
-          return route.run(new Attempt(job, calls, values, null), log);
+          return route.run(new Attempt(job, calls, values, null));
         };
-    current = new Run(new WorkLoop(settings, calls, runner), attempts, new CompletableFuture<>());
+    current =
+        new Run(new WorkLoop(settings, calls, runner), calls, attempts, new CompletableFuture<>());
     if (stopped) {
       current.loop().stop();
     }

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -17,11 +18,14 @@ final class Claimer {
   /** The longest that the server allows, so that an idle worker costs next to nothing. */
   private static final Duration WAIT = Duration.ofSeconds(25);
 
+  /** Only a reply shows that an outage is over, so a claim made during one waits less. */
+  private static final Duration WAIT_WHEN_AWAY = Duration.ofSeconds(1);
+
   private static final Duration PAUSE_WHEN_EMPTY = Duration.ofMillis(250);
   private static final Duration LAST_CALL = Duration.ofSeconds(3);
 
-  /** By then the server has the claim, and a repeat cannot overtake it. */
-  private static final Duration ABORT_AFTER = Duration.ofMillis(500);
+  /** By then the server has the claim, so the repeat that is to end it cannot overtake it. */
+  private static final long HEAD_START_NANOS = Duration.ofMillis(500).toNanos();
 
   private final Settings settings;
   private final PatientCalls calls;
@@ -31,6 +35,9 @@ final class Claimer {
   private final Runnable startReady;
   private volatile long askedAt = System.nanoTime();
   private boolean mayAbort = true;
+
+  /** Whether the last claim's reply was too large for something on its way here. */
+  private boolean tooLarge;
 
   Claimer(
       Settings settings,
@@ -46,17 +53,18 @@ final class Claimer {
     this.startReady = startReady;
   }
 
-  /** Claims until the worker stops. When it drains, it stops the worker once no work is left. */
-  void run(boolean drain, Runner runner) {
+  /** Claims until the worker stops. When it drains, it stops the worker once no job is due. */
+  void run(boolean drain) {
     try {
-      for (var room = holdings.awaitFreeSlots(); room != null; room = holdings.awaitFreeSlots()) {
-        if (claim(room, !drain)) {
+      for (var room = holdings.awaitRoom(); room != null; room = holdings.awaitRoom()) {
+        JsonNode reply = claim(room, !drain && room.ahead() == 0);
+        if (!reply.path("jobs").isEmpty() || room.ahead() > 0) {
           continue;
         }
         // A job that ended during the claim may have made more work, so it takes a claim with
         // nothing held to show that there is none.
-        if (drain && room.wasIdle() && !stopSignal.isStopping() && !runner.expectsMore()) {
-          return;
+        if (drain && room.wasIdle() && !tooLarge && !reply.path("heldBack").asBoolean()) {
+          break;
         }
         // A claim that has waited is made again at once, so that no job arrives unseen.
         if (drain || System.nanoTime() - askedAt < WAIT.toNanos() / 2) {
@@ -65,89 +73,117 @@ final class Claimer {
       }
     } catch (InterruptedException stopping) {
       // Only a worker that is stopping interrupts this thread.
-    } catch (RuntimeException | Error failure) {
-      boolean cutOff =
-          failure instanceof DibsException call
-              && (PatientCalls.isOutage(call) || Retries.wasInterrupted(call));
+    } catch (DibsException failure) {
+      boolean cutOff = PatientCalls.isOutage(failure) || Retries.wasInterrupted(failure);
       if (!(cutOff && stopSignal.isStopping())) {
-        stopSignal.fail(
-            failure instanceof RuntimeException known ? known : new IllegalStateException(failure));
+        stopSignal.fail(failure);
       }
-    } finally {
-      stopSignal.stop();
     }
+    stopSignal.stop();
   }
 
-  /** Ends the waiting claim of a worker that is stopping, on the thread that runs this. */
+  /** Hangs up on the claim of a worker that is stopping. The thread is the one in {@link #run}. */
   synchronized void abortWait(Thread thread) {
-    if (mayAbort && System.nanoTime() - askedAt > ABORT_AFTER.toNanos()) {
+    if (mayAbort && System.nanoTime() - askedAt > HEAD_START_NANOS) {
       mayAbort = false;
       thread.interrupt();
     }
   }
 
-  /** The claim to make with a completion, or null for none. */
+  /** The claim to send with a completion, or null for none. */
   @Nullable ObjectNode next(Holdings.Room room) {
     String queue = room.jobs() == 0 ? null : rotation.forCompletion();
-    return queue == null ? null : request(List.of(queue), room.jobs());
+    return queue == null ? null : request(List.of(queue), room.jobs(), room.ahead());
   }
 
-  /** Ends a completion's reservation, with what its claim got. */
-  void receive(Holdings.Room room, List<HeldJob> reported, JsonNode next, JsonNode jobs) {
-    if (next.isObject() && jobs.isEmpty()) {
-      rotation.foundEmpty(next.path("queue").asText());
+  /** Ends a completion's reservation, with the jobs that its claim got. */
+  void receive(Holdings.Room room, List<HeldJob> reported, @Nullable JsonNode next, JsonNode jobs) {
+    if (next != null && jobs.size() < room.jobs()) {
+      holdings.cameShort(jobs.size());
+      if (jobs.isEmpty()) {
+        rotation.foundEmpty(next.path("queue").asText());
+      }
     }
-    holdings.settle(room, reported, held(jobs), next.isObject());
+    holdings.settle(room, reported, held(jobs));
     startReady.run();
   }
 
-  /** Returns whether it got any job. */
-  private boolean claim(Holdings.Room room, boolean wait) {
-    List<HeldJob> jobs = List.of();
+  private JsonNode claim(Holdings.Room room, boolean wait) {
+    JsonNode reply = Json.object();
     try {
-      jobs = held(send(request(rotation.startPlainClaim(), room.jobs()), wait).path("jobs"));
+      int limit = tooLarge ? 1 : room.jobs();
+      int ahead = Math.max(0, limit - (room.jobs() - room.ahead()));
+      reply = send(request(rotation.startPlainClaim(), limit, ahead), wait);
+      tooLarge = false;
+    } catch (DibsException failure) {
+      if (failure.status() != 413) {
+        throw failure;
+      }
+      // Jobs are now taken singly, so that one that is too large keeps no other from arriving.
+      tooLarge = true;
     } finally {
+      List<HeldJob> jobs = held(reply.path("jobs"));
       rotation.endPlainClaim(jobs.isEmpty() ? null : jobs.get(0).queue());
-      holdings.settle(room, List.of(), jobs, jobs.isEmpty());
+      if (jobs.isEmpty() || (room.ahead() > 0 && jobs.size() < room.jobs())) {
+        holdings.cameShort(jobs.size());
+      }
+      holdings.settle(room, List.of(), jobs);
     }
     startReady.run();
-    return !jobs.isEmpty();
+    return reply;
   }
 
   private JsonNode send(ObjectNode request, boolean wait) {
-    ObjectNode asked = wait ? request.deepCopy().put("wait", WAIT.toString()) : request;
-    Duration timeout = PatientCalls.REPLY_TIMEOUT.plus(wait ? WAIT : Duration.ZERO);
     try {
       return Retries.run(
-          () -> {
-            beginTry();
-            return calls.once("claim", asked, timeout);
-          },
+          () -> tryOnce(request, wait),
           (failure, tries) -> PatientCalls.isOutage(failure) && !stopSignal.isStopping());
     } catch (DibsException failure) {
-      if (!stopSignal.isStopping() || !failure.outcomeUnknown()) {
-        throw failure;
+      if (stopSignal.isStopping() && failure.outcomeUnknown()) {
+        return lastCall(request);
       }
-      // The claim may have got jobs just as it was cut off. The same request id fetches them, so
-      // that they are given back and lose no attempt.
-      beginLastCall();
-      return calls.once("claim", request, LAST_CALL);
+      throw failure;
     }
   }
 
-  /** Each try gets its own time to reach the server before it may be aborted. */
-  private synchronized void beginTry() {
-    askedAt = System.nanoTime();
+  private JsonNode tryOnce(ObjectNode request, boolean wait) {
+    synchronized (this) {
+      askedAt = System.nanoTime();
+    }
+    if (!wait) {
+      return calls.once("claim", request, PatientCalls.REPLY_TIMEOUT);
+    }
+    Duration time = calls.outage() == null ? WAIT : WAIT_WHEN_AWAY;
+    ObjectNode waiting = request.deepCopy().put("wait", time.toString());
+    return calls.once("claim", waiting, PatientCalls.REPLY_TIMEOUT.plus(time));
   }
 
-  /** An abort that has come, or is still to come, must not cut off this call too. */
-  private synchronized void beginLastCall() {
-    mayAbort = false;
-    Thread.interrupted();
+  /**
+   * Repeats a claim that a stop cut off, with no wait. Behind a gateway the server may never learn
+   * that the worker hung up, and this ends its waiting. It also fetches the jobs that the claim got
+   * unseen, so that they can be given back and lose no attempt.
+   */
+  private JsonNode lastCall(ObjectNode request) {
+    synchronized (this) {
+      // An abort that has come, or is still to come, must not cut off this call too.
+      mayAbort = false;
+      Thread.interrupted();
+    }
+    while (System.nanoTime() - askedAt < HEAD_START_NANOS) {
+      LockSupport.parkNanos(askedAt + HEAD_START_NANOS - System.nanoTime());
+    }
+    ObjectNode repeat = request.deepCopy().set("ahead", request.path("limit"));
+    long began = System.nanoTime();
+    return Retries.run(
+        () -> calls.once("claim", repeat, LAST_CALL),
+        (failure, tries) ->
+            PatientCalls.isOutage(failure)
+                && failure.retryAfter().plusNanos(System.nanoTime() - began).compareTo(LAST_CALL)
+                    < 0);
   }
 
   /** With a request id, repeating a claim whose reply was lost returns the same jobs. */
-  private ObjectNode request(List<String> queues, int limit) {
+  private ObjectNode request(List<String> queues, int limit, int ahead) {
     ObjectNode request = Json.object();
     if (queues.size() == 1) {
       request.put("queue", queues.get(0));
@@ -157,6 +193,7 @@ final class Claimer {
     return request
         .put("executor", settings.executor())
         .put("limit", limit)
+        .put("ahead", ahead)
         .put("maxHeld", settings.maxHeld())
         .put("lease", Objects.toString(settings.lease(), null))
         .put("requestId", UUID.randomUUID().toString());

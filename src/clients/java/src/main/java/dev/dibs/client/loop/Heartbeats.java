@@ -6,23 +6,28 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.client.api.DibsException;
 import dev.dibs.client.api.StopReason;
 import dev.dibs.client.wire.Json;
+import dev.dibs.client.wire.Retries;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** Renews all of a worker's claims in one call, and passes on what the server says of each. */
+/** The uses of {@code heartbeat}: to renew claims, to confirm them, and to ask if they hold. */
 final class Heartbeats {
   /** Even a long lease is renewed this often, because the reply is how a cancel arrives. */
   private static final Duration LONGEST_INTERVAL = Duration.ofSeconds(1);
 
   private static final Duration REPLY_TIMEOUT = Duration.ofSeconds(5);
 
+  private record Confirmation(HeldJob job, CompletableFuture<Boolean> answered) {}
+
   private final @Nullable Duration chosenLease;
   private final PatientCalls calls;
   private final StopSignal stopSignal;
   private final Executor threads;
+  private final Batcher<Confirmation> confirmations;
   private volatile boolean underWay;
   private volatile long notBefore = System.nanoTime();
 
@@ -31,9 +36,10 @@ final class Heartbeats {
     this.calls = calls;
     this.stopSignal = stopSignal;
     this.threads = threads;
+    this.confirmations = new Batcher<>(1, threads, confirmation -> 0, () -> {}, this::confirmAll);
   }
 
-  /** Starts a call if any job is due one. Jobs that come and go quickly never need it. */
+  /** Starts a call for all jobs if any is due one. Jobs that come and go quickly never need it. */
   void renewIfDue(List<HeldJob> held) {
     long now = System.nanoTime();
     if (underWay
@@ -43,7 +49,41 @@ final class Heartbeats {
     }
     held.forEach(job -> job.renewedAt = now);
     underWay = true;
-    threads.execute(() -> renew(held));
+    threads.execute(() -> renew(held.stream().filter(job -> !job.isAbandoned()).toList()));
+  }
+
+  /**
+   * Tells the server that a tentative job is about to begin, and waits through any outage. Returns
+   * false if the worker stopped first. If the claim is lost, the job has its stop reason.
+   */
+  boolean confirm(HeldJob job) {
+    Confirmation confirmation = new Confirmation(job, new CompletableFuture<>());
+    confirmations.add(confirmation);
+    return confirmation.answered().join();
+  }
+
+  /** Returns a claim for each job, in order, which says whether its receipt is still held. */
+  JsonNode ask(List<HeldJob> jobs) {
+    return calls.insist("heartbeat", request(jobs), failure -> false).path("claims");
+  }
+
+  private void confirmAll(List<Confirmation> batch) {
+    List<HeldJob> jobs = batch.stream().map(Confirmation::job).toList();
+    boolean answered = false;
+    try {
+      ObjectNode request = request(jobs).put("begin", true);
+      passOn(jobs, calls.insist("heartbeat", request, failure -> stopSignal.isStopping()));
+      answered = true;
+    } catch (RuntimeException | Error failure) {
+      // Caught here, since a batcher whose thread died would leave later jobs waiting for ever.
+      if (!(failure instanceof DibsException call && PatientCalls.isOutage(call))) {
+        stopSignal.fail(failure);
+      }
+    } finally {
+      for (Confirmation confirmation : batch) {
+        confirmation.answered().complete(answered);
+      }
+    }
   }
 
   /**
@@ -62,14 +102,15 @@ final class Heartbeats {
         .toNanos();
   }
 
-  private void renew(List<HeldJob> jobs) {
+  private void renew(List<HeldJob> held) {
     try {
-      for (int from = 0; from < jobs.size(); from += Settings.MOST_JOBS) {
-        beat(jobs.subList(from, Math.min(jobs.size(), from + Settings.MOST_JOBS)));
+      for (int from = 0; from < held.size(); from += Settings.MOST_JOBS) {
+        List<HeldJob> jobs = held.subList(from, Math.min(held.size(), from + Settings.MOST_JOBS));
+        passOn(jobs, calls.once("heartbeat", request(jobs), REPLY_TIMEOUT));
       }
     } catch (DibsException failure) {
-      // After any other failure, the next beat is the retry.
-      if (failure.status() == 401 || failure.status() == 403) {
+      // Only a refused key ends the worker. After any other failure, the next beat is the retry.
+      if (!Retries.isPassing(failure) && (failure.status() == 401 || failure.status() == 403)) {
         stopSignal.fail(failure);
       }
       notBefore = System.nanoTime() + failure.retryAfter().toNanos();
@@ -78,15 +119,19 @@ final class Heartbeats {
     }
   }
 
-  private void beat(List<HeldJob> jobs) {
+  private static ObjectNode request(List<HeldJob> jobs) {
     ObjectNode request = Json.object();
     ArrayNode receipts = request.putArray("receipts");
     jobs.forEach(job -> receipts.add(job.receipt()));
-    JsonNode claims = calls.once("heartbeat", request, REPLY_TIMEOUT).path("claims");
-    for (int i = 0; i < claims.size(); i++) {
-      if (!claims.path(i).path("held").asBoolean()) {
+    return request;
+  }
+
+  private static void passOn(List<HeldJob> jobs, JsonNode reply) {
+    for (int i = 0; i < jobs.size(); i++) {
+      JsonNode claim = reply.path("claims").path(i);
+      if (!claim.path("held").asBoolean()) {
         jobs.get(i).stop(StopReason.CLAIM_LOST);
-      } else if (claims.path(i).path("cancelRequested").asBoolean()) {
+      } else if (claim.path("cancelRequested").asBoolean()) {
         jobs.get(i).stop(StopReason.CANCELLED);
       }
     }

@@ -7,25 +7,33 @@ import org.jspecify.annotations.Nullable;
 
 /** A claimed job, from its claim until the server knows how it ended. */
 public final class HeldJob {
+  private enum Phase {
+    NOT_BEGUN,
+    RUNNING,
+    /** Its handler has ended. */
+    ENDED,
+    /** The worker has stopped waiting for its handler, and reported without it. */
+    ABANDONED
+  }
+
   private final JsonNode json;
   private final long claimedAt = System.nanoTime();
+  private volatile Phase phase = Phase.NOT_BEGUN;
   private volatile @Nullable StopReason stopReason;
-  private volatile boolean endsElsewhere;
+  private volatile boolean endsInOwnTransaction;
+  private volatile boolean starved;
+  private volatile long begunAt;
   private @Nullable Thread interruptible;
-  private boolean begun;
-  private boolean finished;
-  private boolean cutOff;
-  private long begunAt;
-  private long cutOffAt;
 
-  /** Only the thread that watches over the worker uses this. */
+  // Only the thread that watches over the worker uses these two.
   long renewedAt = claimedAt;
+  @Nullable Long abandonAt;
 
   public HeldJob(JsonNode json) {
     this.json = json;
   }
 
-  /** The job as a claim returns it. */
+  /** The job as a claim returns it. Its payload and other values are still raw text. */
   public JsonNode json() {
     return json;
   }
@@ -50,15 +58,14 @@ public final class HeldJob {
     return stopReason;
   }
 
-  /** A lost claim outweighs every other reason, and a cancel gives way to every other. */
+  /**
+   * Asks the handler to stop. The first reason stands, except that a lost claim replaces any other,
+   * and any other replaces a cancel.
+   */
   public synchronized void stop(StopReason reason) {
     boolean lost = reason == StopReason.CLAIM_LOST;
-    if (finished || (lost && endsElsewhere)) {
+    if (phase == Phase.ENDED || (lost && endsInOwnTransaction)) {
       return;
-    }
-    if (!cutOff && (reason == StopReason.TIMED_OUT || reason == StopReason.STOPPING)) {
-      cutOff = true;
-      cutOffAt = System.nanoTime();
     }
     if (stopReason != reason
         && (stopReason == null || stopReason == StopReason.CANCELLED || lost)) {
@@ -77,36 +84,65 @@ public final class HeldJob {
     }
   }
 
-  /** The handler ends the job in a transaction of its own, so the claim's end is no loss. */
-  public void markEndsElsewhere() {
-    endsElsewhere = true;
+  /** The handler completes the job in a transaction of its own, so the claim's end is no loss. */
+  public void markEndsInOwnTransaction() {
+    endsInOwnTransaction = true;
   }
 
-  public boolean endsElsewhere() {
-    return endsElsewhere;
+  public boolean endsInOwnTransaction() {
+    return endsInOwnTransaction;
   }
 
-  synchronized void begin() {
-    begun = true;
+  /** Whether the server must be told before the handler begins. Until then the claim is free. */
+  boolean isTentative() {
+    return json.path("tentative").asBoolean();
+  }
+
+  /** Whether nothing may run beside it, so that a crash can be blamed on the right job. */
+  boolean runsAlone() {
+    return json.path("alone").asBoolean();
+  }
+
+  /** The whole process stood still as the timeout passed, which may be another job's fault. */
+  void markStarved() {
+    starved = true;
+  }
+
+  boolean wasStarved() {
+    return starved;
+  }
+
+  void begin() {
     begunAt = System.nanoTime();
+    phase = Phase.RUNNING;
   }
 
-  /** Returns true once: to its thread, or to the worker if that gave up on the thread first. */
-  synchronized boolean finish() {
-    boolean first = !finished;
-    finished = true;
-    return first;
+  /** Returns false if the worker has abandoned the handler, whose outcome then counts no more. */
+  synchronized boolean end() {
+    if (phase != Phase.ABANDONED) {
+      phase = Phase.ENDED;
+    }
+    return phase == Phase.ENDED;
   }
 
-  synchronized boolean isRunning() {
-    return begun && !finished;
+  /** Returns false if the handler has just ended after all. */
+  synchronized boolean abandon() {
+    if (phase != Phase.RUNNING) {
+      return false;
+    }
+    phase = Phase.ABANDONED;
+    return true;
   }
 
-  synchronized Duration runningFor() {
-    return Duration.ofNanos(begun ? System.nanoTime() - begunAt : 0);
+  boolean isRunning() {
+    return phase == Phase.RUNNING;
   }
 
-  synchronized boolean hasBeenCutOffFor(Duration time) {
-    return cutOff && Duration.ofNanos(System.nanoTime() - cutOffAt).compareTo(time) >= 0;
+  boolean isAbandoned() {
+    return phase == Phase.ABANDONED;
+  }
+
+  long runningNanos() {
+    return System.nanoTime() - begunAt;
   }
 }

@@ -4,213 +4,266 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.Condition;
-import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Supplier;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The jobs that a worker holds, and the room that it has for more. Each is ready, running, or
- * finished and not yet reported. Room is reserved before a call asks for it, so that calls that
- * overlap cannot overfill the worker.
+ * The jobs that a worker holds, its slots, and its room for more jobs.
+ *
+ * <p>A held job is ready (it waits for a slot), has a slot, or has ended and is not yet reported. A
+ * slot is the right to run one handler. Room is reserved before a call asks for jobs, so that calls
+ * that overlap cannot overfill the worker.
  */
 final class Holdings {
   /**
-   * Room set aside for one call.
+   * Room reserved for one call.
    *
    * @param jobs how many it may claim
+   * @param ahead how many of those would find no free slot
    * @param completing how many of the held jobs it completes
    * @param wasIdle whether nothing at all was held or on its way
    */
-  record Room(int jobs, int completing, boolean wasIdle) {}
+  record Room(int jobs, int ahead, int completing, boolean wasIdle) {}
+
+  private static final Room NO_ROOM = new Room(0, 0, 0, false);
 
   private final int concurrency;
   private final Prefetch prefetch;
-  private final ReentrantLock lock = new ReentrantLock();
-  private final Condition roomMade = lock.newCondition();
-  private final Condition worthALook = lock.newCondition();
   private final Set<HeldJob> held = new LinkedHashSet<>();
   private final Deque<HeldJob> ready = new ArrayDeque<>();
-  private int running;
+
+  /** Held jobs whose report waits for a transaction that their handler left open. */
+  private final Set<HeldJob> blocked = new HashSet<>();
+
+  /** Jobs whose handlers still have a slot, although the worker has stopped waiting for them. */
+  private final Set<HeldJob> stuck = new HashSet<>();
+
+  /** The job that has the worker to itself, from its start until it is reported. */
+  private @Nullable HeldJob alone;
+
+  private int slotsTaken;
   private int reserved;
+  private int reservedAhead;
   private int completing;
   private boolean closed;
+
+  /** Whether the claimer is to fetch ahead, because jobs have ended with no completion to do it. */
+  private boolean claimerFetchesAhead;
+
+  private volatile long changedAt = System.nanoTime();
+  private volatile @Nullable Thread watcher;
 
   Holdings(Settings settings) {
     concurrency = settings.concurrency();
     prefetch = new Prefetch(concurrency, settings.prefetch());
   }
 
-  /** Waits for free slots, and reserves them. Returns null once the worker is stopping. */
-  @Nullable Room awaitFreeSlots() {
-    lock.lock();
-    try {
-      while (!closed && freeSlots() <= 0) {
-        roomMade.awaitUninterruptibly();
-      }
-      return closed ? null : reserve(freeSlots(), 0);
-    } finally {
-      lock.unlock();
+  /** This thread is unparked when an empty worker gets a job, and at each change in a stop. */
+  void watchedBy(Thread thread) {
+    watcher = thread;
+  }
+
+  /** Waits until the claimer has room, and reserves it. Returns null once the worker stops. */
+  synchronized @Nullable Room awaitRoom() throws InterruptedException {
+    while (!closed && roomForClaimer() <= 0) {
+      wait();
+    }
+    Room room = closed ? null : reserve(roomForClaimer(), 0);
+    claimerFetchesAhead = false;
+    return room;
+  }
+
+  /** After an empty claim: waits for the time, or less if a job's end may have made work. */
+  @SuppressWarnings("WaitNotInLoop") // The caller claims afresh, however early this ends.
+  synchronized void awaitChange(Room room, Duration time) throws InterruptedException {
+    if (!closed && (room.wasIdle() || !isIdle())) {
+      wait(time.toMillis());
     }
   }
 
   /** Reserves the room that there will be once so many jobs have been completed. */
-  Room reserveAfterCompleting(int jobs) {
-    return locked(() -> reserve(closed ? 0 : Math.max(0, room() + jobs), jobs));
+  synchronized Room reserveAfterCompleting(int jobs) {
+    return reserve(mayClaim() ? Math.max(0, room() + jobs) : 0, jobs);
   }
 
-  /**
-   * Ends a reservation: the reported jobs go, and the claimed ones come. {@code telling} is whether
-   * a short claim shows that fetching ahead is not worth it.
-   */
-  void settle(Room room, List<HeldJob> reported, List<HeldJob> claimed, boolean telling) {
-    change(
-        () -> {
-          boolean wasEmpty = held.isEmpty();
-          reserved -= room.jobs();
-          completing -= room.completing();
-          reported.forEach(held::remove);
-          held.addAll(claimed);
-          ready.addAll(claimed);
-          if (telling && claimed.size() < room.jobs()) {
-            prefetch.cameShort(claimed.size());
-          }
-          if (closed || (wasEmpty && !held.isEmpty())) {
-            worthALook.signal();
-          }
-          if (freeSlots() > 0) {
-            roomMade.signal();
-          }
-        });
+  /** Ends a reservation: the reported jobs go, and the claimed ones come. */
+  synchronized void settle(Room room, List<HeldJob> reported, List<HeldJob> claimed) {
+    boolean wasEmpty = held.isEmpty();
+    reserved -= room.jobs();
+    reservedAhead -= room.ahead();
+    completing -= room.completing();
+    for (HeldJob job : reported) {
+      held.remove(job);
+      blocked.remove(job);
+      changedAt = System.nanoTime();
+    }
+    if (alone != null && !held.contains(alone)) {
+      alone = null;
+    }
+    held.addAll(claimed);
+    ready.addAll(claimed);
+    if (closed || (wasEmpty && !held.isEmpty())) {
+      LockSupport.unpark(watcher);
+    }
+    wakeClaimer();
   }
 
   void forget(HeldJob job) {
-    settle(new Room(0, 0, false), List.of(job), List.of(), false);
+    settle(NO_ROOM, List.of(job), List.of());
   }
 
-  /** Gives a slot to the first ready job, if there is one of each. */
-  @Nullable HeldJob start() {
-    lock.lock();
-    try {
-      if (closed || running == concurrency || ready.isEmpty()) {
+  /** For jobs that their handlers have completed, in transactions of their own. */
+  synchronized void forgetAndFetchAhead(List<HeldJob> completed) {
+    claimerFetchesAhead = true;
+    settle(NO_ROOM, completed, List.of());
+  }
+
+  /** A claim got only so many jobs, which was fewer than it asked for. */
+  synchronized void cameShort(int received) {
+    prefetch.cameShort(received);
+  }
+
+  /** The job's report may wait for long, so other jobs get its room meanwhile. */
+  synchronized void markBlocked(HeldJob job) {
+    blocked.add(job);
+    alone = job.equals(alone) ? null : alone;
+    wakeClaimer();
+  }
+
+  /**
+   * Gives a slot to the first ready job, and returns it; null if it must wait, or there is none.
+   */
+  synchronized @Nullable HeldJob takeSlot() {
+    HeldJob first = ready.peek();
+    if (first == null || closed || alone != null || slotsTaken == concurrency) {
+      return null;
+    } else if (first.runsAlone()) {
+      // A result that is not yet reported would be lost in the crash that this job may cause.
+      // A stuck handler is not waited for, since it may never end.
+      if (slotsTaken > stuck.size() || held.size() - blocked.size() > ready.size()) {
         return null;
       }
-      running++;
-      return ready.remove();
-    } finally {
-      lock.unlock();
+      alone = first;
     }
+    slotsTaken++;
+    return ready.remove();
   }
 
-  /** Frees a slot, and gives it to the first ready job if there is one. */
-  @Nullable HeldJob finishAndStart(Duration took) {
-    lock.lock();
-    try {
-      running--;
-      prefetch.finished(took);
-      return start();
-    } finally {
-      lock.unlock();
+  /** Frees a job's slot, and returns the job that takes it over, if any. */
+  synchronized @Nullable HeldJob passSlot(HeldJob job, long ranNanos) {
+    slotsTaken--;
+    prefetch.finished(ranNanos);
+    changedAt = System.nanoTime();
+    // Any other job's report is still to come, and wakes the claimer then.
+    if (job.isAbandoned()) {
+      stuck.remove(job);
+      wakeClaimer();
     }
+    return takeSlot();
   }
 
-  /** Removes the ready jobs that have waited this long, or all once the worker is stopping. */
-  List<HeldJob> takeUnbegun(Duration age) {
-    return locked(
-        () -> {
-          List<HeldJob> taken = new ArrayList<>();
-          while (!ready.isEmpty() && (closed || ready.element().heldFor().compareTo(age) >= 0)) {
-            taken.add(ready.remove());
-            prefetch.cameShort(0);
-          }
-          return taken;
-        });
+  /** Stops waiting for the job's handler. Returns false if that has just ended after all. */
+  synchronized boolean abandon(HeldJob job) {
+    changedAt = System.nanoTime();
+    return job.abandon() && stuck.add(job);
   }
 
-  List<HeldJob> all() {
-    return locked(() -> List.copyOf(held));
+  synchronized boolean isEverySlotStuck() {
+    return stuck.size() == concurrency;
   }
 
-  boolean hasReady() {
-    return locked(() -> !ready.isEmpty());
-  }
-
-  boolean isIdle() {
-    return locked(() -> held.isEmpty() && reserved == 0);
-  }
-
-  void close() {
-    change(
-        () -> {
-          closed = true;
-          roomMade.signal();
-          worthALook.signal();
-        });
-  }
-
-  /** Waits for the shorter time if there is anything to watch over, else up to the longer. */
-  void awaitLook(Duration whenBusy, Duration whenIdle) throws InterruptedException {
-    lock.lock();
-    try {
-      awaitOnce(worthALook, held.isEmpty() && !closed ? whenIdle : whenBusy);
-    } finally {
-      lock.unlock();
-    }
-  }
-
-  /** After an empty claim: waits for the time, or less if a job's end may have made work. */
-  void awaitChange(Room room, Duration time) throws InterruptedException {
-    lock.lock();
-    try {
-      if (!closed && (room.wasIdle() || !held.isEmpty())) {
-        awaitOnce(roomMade, time);
+  /**
+   * Removes the ready jobs that have waited too long, or all of them once the worker is stopping.
+   * The first may be one that waits to run alone, and has its own limit.
+   */
+  synchronized List<HeldJob> takeOverdue(Duration limit) {
+    List<HeldJob> taken = new ArrayList<>();
+    HeldJob spared = closed ? null : waitingToRunAlone();
+    for (Iterator<HeldJob> jobs = ready.iterator(); jobs.hasNext(); ) {
+      HeldJob job = jobs.next();
+      if (!closed && job.heldFor().compareTo(limit) < 0) {
+        break;
+      } else if (!job.equals(spared)) {
+        jobs.remove();
+        taken.add(job);
+        prefetch.cameShort(0);
       }
-    } finally {
-      lock.unlock();
     }
+    return taken;
   }
 
-  @SuppressWarnings("WaitNotInLoop") // Its callers look at the state afresh, however early it ends.
-  private static void awaitOnce(Condition condition, Duration time) throws InterruptedException {
-    condition.await(time.toMillis(), TimeUnit.MILLISECONDS);
+  /** Removes the job that waits to run alone, if it has waited this long. */
+  synchronized @Nullable HeldJob takeOverdueAlone(Duration limit) {
+    HeldJob job = waitingToRunAlone();
+    return job != null && job.heldFor().compareTo(limit) >= 0 ? ready.remove() : null;
   }
 
-  private Room reserve(int jobs, int completed) {
-    Room room =
-        new Room(Math.min(jobs, Settings.MOST_JOBS), completed, held.isEmpty() && reserved == 0);
+  synchronized List<HeldJob> all() {
+    return List.copyOf(held);
+  }
+
+  /** Whether the handlers have work in hand that they will reach without any report being made. */
+  synchronized boolean hasWorkInHand() {
+    return !ready.isEmpty() && mayClaim();
+  }
+
+  synchronized boolean isEmpty() {
+    return held.isEmpty() && reserved == 0;
+  }
+
+  /** Whether no job has ended or been reported for this long. */
+  boolean hasStoodStillFor(Duration time) {
+    return System.nanoTime() - changedAt >= time.toNanos();
+  }
+
+  synchronized void close() {
+    closed = true;
+    notifyAll();
+    LockSupport.unpark(watcher);
+  }
+
+  private Room reserve(int wanted, int completed) {
+    int jobs = Math.min(wanted, Settings.MOST_JOBS);
+    int slots = concurrency - slotsTaken - ready.size() - (reserved - reservedAhead);
+    Room room = new Room(jobs, Math.max(0, jobs - Math.max(0, slots)), completed, isIdle());
     reserved += room.jobs();
+    reservedAhead += room.ahead();
     completing += completed;
     return room;
   }
 
+  private boolean isIdle() {
+    return held.size() == blocked.size() && reserved == 0;
+  }
+
+  private @Nullable HeldJob waitingToRunAlone() {
+    HeldJob first = ready.peek();
+    return first != null && first.runsAlone() ? first : null;
+  }
+
+  private boolean mayClaim() {
+    return !closed && alone == null && waitingToRunAlone() == null;
+  }
+
   private int room() {
-    return concurrency + prefetch.jobs() - (held.size() - completing) - reserved;
+    int inHand = held.size() - blocked.size() - completing + stuck.size();
+    return concurrency + prefetch.jobs() - inHand - reserved;
   }
 
-  /** A plain claim may wait for long, so it asks for no jobs that could not start at once. */
-  private int freeSlots() {
-    return Math.min(room(), concurrency - running - ready.size() - reserved);
+  /** The claimer's call may wait for long, so as a rule it asks only for jobs that can start. */
+  private int roomForClaimer() {
+    int freeSlots = concurrency - slotsTaken - ready.size() - reserved;
+    return !mayClaim() ? 0 : claimerFetchesAhead ? room() : Math.min(room(), freeSlots);
   }
 
-  private void change(Runnable action) {
-    lock.lock();
-    try {
-      action.run();
-    } finally {
-      lock.unlock();
-    }
-  }
-
-  private <V> V locked(Supplier<V> action) {
-    lock.lock();
-    try {
-      return action.get();
-    } finally {
-      lock.unlock();
+  private void wakeClaimer() {
+    if (roomForClaimer() > 0) {
+      notifyAll();
     }
   }
 }

@@ -1,6 +1,5 @@
 package dev.dibs.client.loop;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.client.api.DibsException;
 import dev.dibs.client.api.StopReason;
@@ -25,31 +24,50 @@ public record Outcome(
   /** The server keeps no more of an error, and refuses a request of megabytes. */
   private static final int LONGEST_ERROR = 64 << 10;
 
-  /** Each but the last is the name of a function. */
+  /** What is left of an error that a gateway found too large. */
+  private static final int SHORT_ERROR = 500;
+
+  /** The first three are the names of functions. */
   public enum Kind {
     COMPLETE,
     FAIL,
     RELEASE,
-    LOST
+    /** There is nothing to say, since the job is no longer this worker's. */
+    LOST,
+    /** The handler completed the job in a transaction, which may or may not have committed. */
+    OWN_TRANSACTION
   }
 
-  /** Throws IllegalArgumentException if the fields hold what JSON cannot. */
   public static Outcome complete(ObjectNode fields, Function<DibsException, Outcome> ifRefused) {
     long bytes = fields.isEmpty() ? 0 : 3L * Json.write(fields).length();
     return new Outcome(Kind.COMPLETE, fields, bytes, ifRefused);
   }
 
   public static Outcome fail(String error, boolean retry) {
-    String kept = error.substring(0, Math.min(error.length(), LONGEST_ERROR));
-    return new Outcome(Kind.FAIL, Json.object().put("error", kept).put("retry", retry), 0, null);
+    return withError(Kind.FAIL, Json.object().put("retry", retry), error);
   }
 
-  public static Outcome notStored(@Nullable String reason) {
-    return fail("the result could not be stored: " + reason, true);
+  /** The work is done and another attempt would repeat it, so the job fails for good. */
+  public static Outcome notStored(String what, @Nullable String reason) {
+    return fail(what + " could not be stored: " + reason, false);
   }
 
-  public static Outcome release() {
-    return new Outcome(Kind.RELEASE, Json.object(), 0, null);
+  /** For a result or a step's value. A refusal that may pass, as the ledger's can, is retried. */
+  public static Outcome refused(String what, DibsException refusal) {
+    return PatientCalls.isFinalRefusal(refusal)
+        ? notStored(what, refusal.detail())
+        : fail(refusal.code() + ": " + refusal.detail(), true);
+  }
+
+  /** Gives back a job that never began, which keeps its place in the queue. */
+  public static Outcome unstarted() {
+    return new Outcome(Kind.RELEASE, Json.object().put("unstarted", true), 0, null);
+  }
+
+  static Outcome unstarted(Duration delay) {
+    Outcome outcome = unstarted();
+    outcome.fields.put("delay", delay.toString());
+    return outcome;
   }
 
   public static Outcome snooze(Duration delay) {
@@ -64,17 +82,34 @@ public record Outcome(
     return new Outcome(Kind.LOST, Json.object(), 0, null);
   }
 
+  public static Outcome ownTransaction() {
+    return new Outcome(Kind.OWN_TRANSACTION, Json.object(), 0, null);
+  }
+
+  public static Outcome notCommitted() {
+    return fail(
+        "the handler completed the job in its own transaction, but the transaction did not commit",
+        true);
+  }
+
   /** For a job that had begun when it was stopped. The detail follows the cause in its error. */
   public static Outcome stopped(HeldJob job, StopReason reason, String detail) {
-    // A release leaves no attempt behind, and a workflow undoes only the steps that have one.
-    JsonNode workflow = job.json().path("workflow");
-    boolean step = workflow.isObject() && !workflow.path("undo").asBoolean();
     return switch (reason) {
       case CLAIM_LOST -> lost();
-      case CANCELLED -> cutShort("the job was cancelled", detail);
-      case TIMED_OUT -> cutShort("it ran past its timeout", detail);
-      case STOPPING -> step ? cutShort("its worker was stopping", detail) : release();
+      case CANCELLED -> fail(because("the job was cancelled", detail), true);
+      case TIMED_OUT ->
+          fail(because("it ran past its timeout", detail), true).flag("crashed", job.wasStarved());
+      case STOPPING ->
+          withError(Kind.RELEASE, Json.object(), because("its worker was stopping", detail));
     };
+  }
+
+  /** Sets a flag of the call, such as {@code noEffect}, if the condition holds. */
+  public Outcome flag(String name, boolean condition) {
+    if (condition) {
+      fields.put(name, true);
+    }
+    return this;
   }
 
   public String function() {
@@ -85,12 +120,28 @@ public record Outcome(
     return Json.object().put("receipt", job.receipt()).setAll(fields);
   }
 
+  /** Whether it fails the job for good. */
+  public boolean isFinal() {
+    return kind == Kind.FAIL && !fields.path("retry").asBoolean();
+  }
+
   /** Whether it is a result and no more, as a batch or the reply to a push can carry. */
   public boolean isPlainCompletion() {
     return kind == Kind.COMPLETE && fields.size() == (fields.has("result") ? 1 : 0);
   }
 
-  private static Outcome cutShort(String cause, String detail) {
-    return fail(("stopped because " + cause + "\n" + detail).strip(), true);
+  private static Outcome withError(Kind kind, ObjectNode fields, String error) {
+    fields.put("error", error.substring(0, Math.min(error.length(), LONGEST_ERROR)));
+    return new Outcome(
+        kind,
+        fields,
+        0,
+        error.length() <= SHORT_ERROR
+            ? null
+            : refusal -> withError(kind, fields, error.substring(0, SHORT_ERROR)));
+  }
+
+  private static String because(String cause, String detail) {
+    return ("stopped because " + cause + "\n" + detail).strip();
   }
 }

@@ -1,7 +1,5 @@
 package dev.dibs.client.loop;
 
-import java.time.Duration;
-
 /** How many jobs to hold beyond those that run: about 100 ms of work. Not thread-safe. */
 final class Prefetch {
   private static final double HORIZON_NANOS = 100e6;
@@ -25,8 +23,8 @@ final class Prefetch {
     return (int) Math.min(earned, concurrency * HORIZON_NANOS / Math.max(1, meanNanos));
   }
 
-  void finished(Duration took) {
-    double nanos = (double) took.toNanos();
+  void finished(long tookNanos) {
+    double nanos = (double) tookNanos;
     meanNanos = meanNanos < 0 ? nanos : meanNanos + (nanos - meanNanos) / 8;
     earned = Math.min(most, earned + 1);
   }

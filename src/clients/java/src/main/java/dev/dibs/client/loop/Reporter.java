@@ -6,26 +6,21 @@ import dev.dibs.client.api.DibsException;
 import dev.dibs.client.wire.Json;
 import dev.dibs.client.wire.Retries;
 import dev.dibs.client.wire.Threads;
-import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** Tells the server how jobs ended. Completions go in batches, each with the next claim. */
 final class Reporter {
   private static final int BATCHES_AT_ONCE = 2;
   private static final int SINGLES_AT_ONCE = 16;
-  private static final long BATCH_BYTES = 4 << 20;
   private static final int LINGER_MILLIS = 5;
-  private static final Duration LAST_CALLS = Duration.ofSeconds(3);
 
-  /** A call that the server fails at this often is taken to be at fault itself. */
+  /** A call that makes the server fail this often is taken to be the cause, and not an outage. */
   private static final int MOST_FAULTS = 5;
 
   private record Report(HeldJob job, Outcome outcome) {}
@@ -33,61 +28,69 @@ final class Reporter {
   private final PatientCalls calls;
   private final Holdings holdings;
   private final Claimer claimer;
+  private final Heartbeats heartbeats;
   private final StopSignal stopSignal;
   private final Runner runner;
-  private final Duration patience;
-  private final ExecutorService batchThreads = Threads.atMost(BATCHES_AT_ONCE, "dibs-complete");
-  private final ExecutorService singleThreads = Threads.atMost(SINGLES_AT_ONCE, "dibs-report");
-  private final Deque<Report> waiting = new ArrayDeque<>();
-  private int batchesUnderWay;
-
-  /** Once one call has run out of time at a stop, the rest do not each wait for a reply. */
-  private volatile @Nullable DibsException gaveUp;
+  private final Runnable startReady;
+  private final ExecutorService threads;
+  private final ExecutorService singleThreads;
+  private final Batcher<Report> completions;
+  private final Batcher<HeldJob> ownTransactions;
 
   Reporter(
-      Settings settings,
       PatientCalls calls,
       Holdings holdings,
       Claimer claimer,
+      Heartbeats heartbeats,
       StopSignal stopSignal,
-      Runner runner) {
+      Runner runner,
+      Runnable startReady) {
     this.calls = calls;
     this.holdings = holdings;
     this.claimer = claimer;
+    this.heartbeats = heartbeats;
     this.stopSignal = stopSignal;
     this.runner = runner;
-    this.patience = settings.grace().plus(LAST_CALLS);
+    this.startReady = startReady;
+    var factory = Threads.daemons("dibs-report", stopSignal);
+    threads = Executors.newCachedThreadPool(factory);
+    singleThreads = Executors.newFixedThreadPool(SINGLES_AT_ONCE, factory);
+    completions =
+        new Batcher<>(
+            BATCHES_AT_ONCE,
+            threads,
+            report -> report.outcome().bytes(),
+            this::linger,
+            this::completeAndClaim);
+    ownTransactions = new Batcher<>(1, threads, job -> 0, this::linger, this::checkCommitted);
   }
 
+  /** Returns at once. The job is held until the server has answered. */
   void report(HeldJob job, Outcome outcome) {
     Report report = new Report(job, outcome);
     if (outcome.isPlainCompletion()) {
-      if (addAndShouldSend(report)) {
-        batchThreads.execute(this::sendBatches);
-      }
+      completions.add(report);
     } else if (outcome.kind() == Outcome.Kind.COMPLETE) {
       singleThreads.execute(() -> completeAndClaim(List.of(report)));
+    } else if (outcome.kind() == Outcome.Kind.OWN_TRANSACTION) {
+      ownTransactions.add(job);
     } else {
-      singleThreads.execute(() -> sendAlone(report));
+      // A transaction that is still open locks its job for as long as it likes. Such a report gets
+      // a thread of its own, so that it holds up no other.
+      (job.endsInOwnTransaction() ? threads : singleThreads).execute(() -> sendAlone(report));
     }
   }
 
+  /** Drops the reports that are not yet made. */
   void close() {
-    batchThreads.shutdown();
-    singleThreads.shutdown();
+    threads.shutdownNow();
+    singleThreads.shutdownNow();
   }
 
-  private void sendBatches() {
-    while (true) {
-      // While the handlers have work in hand, a moment's wait costs nothing and fills the batch.
-      for (int i = 0; i < LINGER_MILLIS && holdings.hasReady(); i++) {
-        LockSupport.parkNanos(1_000_000);
-      }
-      List<Report> batch = takeBatchOrEnd();
-      if (batch.isEmpty()) {
-        return;
-      }
-      completeAndClaim(batch);
+  /** While the handlers have work in hand, a moment's wait costs nothing and fills the batch. */
+  private void linger() {
+    for (int i = 0; i < LINGER_MILLIS && holdings.hasWorkInHand(); i++) {
+      LockSupport.parkNanos(1_000_000);
     }
   }
 
@@ -104,40 +107,56 @@ final class Reporter {
     }
     JsonNode reply;
     try {
-      reply = send(single ? "complete" : "complete-batch", request, true);
-    } catch (RuntimeException | Error failure) {
+      reply = sendRefusable(single ? "complete" : "complete-batch", request);
+    } catch (DibsException | OutOfMemoryError failure) {
       // One job can sink a call, so each gets its own, and its own answer.
-      holdings.settle(room, List.of(), List.of(), true);
+      holdings.cameShort(0);
+      holdings.settle(room, List.of(), List.of());
       batch.forEach(report -> singleThreads.execute(() -> sendAlone(report)));
       return;
     }
     for (int i = 0; i < batch.size(); i++) {
       boolean lost = reply.path("jobs").path(i).hasNonNull("code");
-      announce(batch.get(i).job(), lost ? Ending.LOST : Ending.COMPLETED);
+      runner.ended(batch.get(i).job(), lost ? Ending.LOST : Ending.COMPLETED);
     }
-    List<HeldJob> reported = batch.stream().map(Report::job).toList();
-    claimer.receive(room, reported, request.path("next"), reply.path("next"));
+    claimer.receive(room, batch.stream().map(Report::job).toList(), next, reply.path("next"));
+  }
+
+  /** A completion that committed has ended its claim. So one that is still held did not commit. */
+  private void checkCommitted(List<HeldJob> jobs) {
+    JsonNode claims = heartbeats.ask(jobs);
+    List<HeldJob> completed = new ArrayList<>();
+    for (int i = 0; i < jobs.size(); i++) {
+      if (claims.path(i).path("held").asBoolean()) {
+        report(jobs.get(i), Outcome.notCommitted());
+      } else {
+        runner.ended(jobs.get(i), Ending.COMPLETED);
+        completed.add(jobs.get(i));
+      }
+    }
+    holdings.forgetAndFetchAhead(completed);
+    startReady.run();
   }
 
   private void sendAlone(Report report) {
     HeldJob job = report.job();
     try {
-      announce(job, end(job, report.outcome()));
+      runner.ended(job, end(job, report.outcome()));
     } catch (DibsException failure) {
-      String reason =
-          "could not report on job " + job.id() + ", so it will run again after its lease: ";
-      stopSignal.fail(
-          new DibsException(
-              failure.status(),
-              failure.code(),
-              reason + failure.detail(),
-              failure.outcomeUnknown(),
-              failure.retryAfter()));
-    } catch (RuntimeException | Error failure) {
-      stopSignal.fail(new IllegalStateException("could not report on job " + job.id(), failure));
+      stopSignal.fail(couldNotReport(job, failure));
     } finally {
-      holdings.forget(job);
+      forget(job);
     }
+  }
+
+  static DibsException couldNotReport(HeldJob job, DibsException cause) {
+    return new DibsException(
+        cause.status(),
+        cause.code(),
+        "could not report on job %s, so it will run again after its lease: %s"
+            .formatted(job.id(), cause.detail()),
+        cause.outcomeUnknown(),
+        cause.retryAfter());
   }
 
   private Ending end(HeldJob job, Outcome outcome) {
@@ -146,79 +165,64 @@ final class Reporter {
     }
     Function<DibsException, Outcome> ifRefused = outcome.ifRefused();
     try {
-      JsonNode reply = send(outcome.function(), outcome.request(job), ifRefused != null);
+      JsonNode reply =
+          outcome.kind() == Outcome.Kind.COMPLETE
+              ? sendRefusable("complete", outcome.request(job))
+              : sendEnding(job, outcome);
       if (reply.path("state").asText().equals("cancelled")) {
         return Ending.CANCELLED;
       }
       return switch (outcome.kind()) {
         case COMPLETE -> Ending.COMPLETED;
         case FAIL -> Ending.FAILED;
-        case RELEASE, LOST -> Ending.RELEASED;
+        default -> Ending.RELEASED;
       };
     } catch (DibsException failure) {
       if (PatientCalls.isClaimLost(failure)) {
         return Ending.LOST;
-      } else if (ifRefused == null || failure.status() == 401 || Retries.isPassing(failure)) {
+      } else if (ifRefused == null || failure.status() == 401 || Retries.wasInterrupted(failure)) {
         throw failure;
       }
       return end(job, ifRefused.apply(failure));
     }
   }
 
-  /** Outlasts any outage while the worker runs. With another way open, it minds faults too. */
-  private JsonNode send(String function, JsonNode request, boolean hasAnotherWay) {
-    DibsException earlier = gaveUp;
-    if (earlier != null) {
-      throw earlier;
-    }
+  /** Sends a fail or a release, through any outage. */
+  private JsonNode sendEnding(HeldJob job, Outcome outcome) {
+    return calls.insist(
+        outcome.function(),
+        outcome.request(job),
+        failure -> {
+          if (job.endsInOwnTransaction() && failure.code().equals("timeout")) {
+            holdings.markBlocked(job);
+            startReady.run();
+          }
+          return false;
+        });
+  }
+
+  /**
+   * Sends a completion, through any outage. It gives up on one at which the server keeps failing,
+   * since the caller can still split the batch or fail the attempt.
+   */
+  private JsonNode sendRefusable(String function, JsonNode request) {
     AtomicInteger faults = new AtomicInteger();
     return calls.insist(
         function,
         request,
         failure -> {
-          if (stopSignal.hasBeenStoppingFor(patience)) {
-            gaveUp = failure;
-            return true;
-          }
           // A batch may be too much for the statement timeout where its jobs are not.
           boolean fault =
               failure.code().equals("internal")
                   || (failure.code().equals("timeout") && request.has("jobs"));
-          return hasAnotherWay && fault && faults.incrementAndGet() >= MOST_FAULTS;
+          return fault && faults.incrementAndGet() >= MOST_FAULTS;
         });
   }
 
-  private void announce(HeldJob job, Ending ending) {
-    try {
-      runner.ended(job, ending);
-    } catch (RuntimeException failure) {
-      stopSignal.fail(failure);
-    }
-  }
-
-  private synchronized boolean addAndShouldSend(Report report) {
-    waiting.add(report);
-    if (batchesUnderWay == BATCHES_AT_ONCE) {
-      return false;
-    }
-    batchesUnderWay++;
-    return true;
-  }
-
-  private synchronized List<Report> takeBatchOrEnd() {
-    List<Report> batch = new ArrayList<>();
-    long bytes = 0;
-    while (!waiting.isEmpty() && batch.size() < Settings.MOST_JOBS) {
-      bytes += waiting.element().outcome().bytes();
-      if (bytes > BATCH_BYTES && !batch.isEmpty()) {
-        break;
-      }
-      batch.add(waiting.remove());
-    }
-    if (batch.isEmpty()) {
-      batchesUnderWay--;
-    }
-    return batch;
+  /** A job that must run alone may have been waiting for this report. */
+  private void forget(HeldJob job) {
+    holdings.forget(job);
+    startReady.run();
   }
 
   private static ObjectNode requestOf(Report report) {

@@ -7,9 +7,10 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which queue to ask next, so that none starves. A plain claim names all queues, with the one
- * served longest ago first. The claim in a completion tries only one, so it takes turns among those
- * that are known to have work, and now and then stands back for a plain claim.
+ * Which queue to ask next, so that none starves. A plain claim, which is a call of its own, names
+ * all queues, with the one served longest ago first. The claim that travels with a completion can
+ * try only one queue, so it takes turns among those that are known to have work. Four times a
+ * second it is left out, so that a plain claim gets the free slot and finds work in the others.
  */
 final class Rotation {
   private static final long LOOK_AROUND_NANOS = Duration.ofMillis(250).toNanos();

@@ -7,9 +7,4 @@ public interface Runner {
 
   /** The server has been told. */
   default void ended(HeldJob job, Ending ending) {}
-
-  /** While draining: whether to go on although a claim got nothing and nothing is held. */
-  default boolean expectsMore() {
-    return false;
-  }
 }

@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param prefetch the most jobs to hold beyond those that run
  * @param lease null for each queue's own
  * @param timeouts by queue, for the queues that have one
- * @param grace how long jobs may go on once the worker is told to stop
- * @param windDown how long a job that is out of time has to end, before it is given up on
+ * @param grace how long a handler may go on once the worker is told to stop, or past its timeout
+ * @param windDown the least time that a handler has to end in, once it has been asked to
  */
 public record Settings(
     List<String> queues,

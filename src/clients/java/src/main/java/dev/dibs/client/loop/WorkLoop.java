@@ -1,85 +1,94 @@
 package dev.dibs.client.loop;
 
+import dev.dibs.client.api.DibsException;
 import dev.dibs.client.api.StopReason;
 import dev.dibs.client.wire.Threads;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One run of a worker. Handlers have threads of their own, and the thread that calls {@link #run}
- * watches over them: it starts heartbeats, and applies timeouts and the grace period.
+ * One run of a worker. Handlers, claims and reports have threads of their own. The thread that
+ * calls {@link #run} watches over them, and applies every rule that depends on time.
  */
 public final class WorkLoop {
-  private static final Duration LOOK_INTERVAL = Duration.ofMillis(25);
-  private static final Duration IDLE_INTERVAL = Duration.ofMinutes(1);
+  private static final long LOOK_NANOS = Duration.ofMillis(25).toNanos();
+  private static final long IDLE_LOOK_NANOS = Duration.ofMinutes(1).toNanos();
+
+  /** A look that comes this late shows that the whole process stood still. */
+  private static final long STALL_NANOS = Duration.ofSeconds(1).toNanos();
 
   /** A job fetched ahead that has not begun by then is better off with another worker. */
   private static final Duration LONGEST_READY = Duration.ofSeconds(1);
 
+  /** How long a job that must run alone keeps the worker from claiming, the first time. */
+  private static final Duration FIRST_PATIENCE = Duration.ofSeconds(30);
+
+  /** How long after the grace period a stopping worker still tries to reach the server. */
+  private static final Duration LAST_CALLS = Duration.ofSeconds(3);
+
   private final Settings settings;
+  private final PatientCalls calls;
   private final Runner runner;
   private final Holdings holdings;
   private final StopSignal stopSignal;
   private final Claimer claimer;
   private final Reporter reporter;
   private final Heartbeats heartbeats;
-  private final ExecutorService threads = Threads.unbounded("dibs-worker");
+  private final ExecutorService threads;
+  private final Duration longestStop;
+
+  /** It doubles whenever it runs out, so that even beside slow handlers such a job runs at last. */
+  private volatile Duration patience = FIRST_PATIENCE;
 
   public WorkLoop(Settings settings, PatientCalls calls, Runner runner) {
     this.settings = settings;
+    this.calls = calls;
     this.runner = runner;
+    longestStop = settings.grace().plus(settings.windDown()).plus(LAST_CALLS);
     holdings = new Holdings(settings);
-    stopSignal = new StopSignal(holdings::close);
-    claimer = new Claimer(settings, calls, holdings, stopSignal, this::startReady);
-    reporter = new Reporter(settings, calls, holdings, claimer, stopSignal, runner);
+    stopSignal = new StopSignal(holdings);
+    threads = Executors.newCachedThreadPool(Threads.daemons("dibs-worker", stopSignal));
     heartbeats = new Heartbeats(settings, calls, stopSignal, threads);
+    claimer = new Claimer(settings, calls, holdings, stopSignal, this::startReady);
+    reporter =
+        new Reporter(calls, holdings, claimer, heartbeats, stopSignal, runner, this::startReady);
   }
 
   /**
-   * Works until it is stopped, and returns once it holds nothing. An interrupt stops it too. It
-   * throws what made it stop, if the server refused it.
+   * Works until it is stopped, and returns once it holds nothing. An interrupt stops it too. If it
+   * could not go on, it throws the {@link #failure}.
    *
    * @param drain whether to stop once no job is due
    * @param limit how long to go on claiming; null for no limit
    */
   public void run(boolean drain, @Nullable Duration limit) {
-    long began = System.nanoTime();
-    boolean interrupted = false;
-    Thread claiming = Threads.daemons("dibs-claim").newThread(() -> claimer.run(drain, runner));
+    holdings.watchedBy(Thread.currentThread());
+    Thread claiming = Threads.daemons("dibs-claim", stopSignal).newThread(() -> claimer.run(drain));
     claiming.start();
-    while (claiming.isAlive() || !holdings.isIdle()) {
-      Duration left = limit == null ? IDLE_INTERVAL : limit.minusNanos(System.nanoTime() - began);
-      if (left.toMillis() <= 0) {
-        stop();
-      }
-      if (stopSignal.isStopping()) {
-        claimer.abortWait(claiming);
-      }
-      lookOver();
-      try {
-        holdings.awaitLook(LOOK_INTERVAL, left);
-      } catch (InterruptedException e) {
-        interrupted = true;
-        stop();
-      }
-    }
+    boolean interrupted = watch(claiming, limit);
+    RuntimeException failure = failure();
     reporter.close();
     threads.shutdown();
     if (interrupted) {
       Thread.currentThread().interrupt();
     }
-    stopSignal.throwFailure();
+    if (failure != null) {
+      throw failure;
+    }
   }
 
-  /** Ends claiming. Running jobs get the grace period, and the others are released. */
+  /** Ends claiming. Running jobs get the grace period, and the others are given back. */
   public void stop() {
     stopSignal.stop();
   }
 
   /** Stops, and makes {@link #run} throw this. */
-  public void fail(RuntimeException cause) {
+  public void fail(Throwable cause) {
     stopSignal.fail(cause);
   }
 
@@ -87,72 +96,159 @@ public final class WorkLoop {
     return stopSignal.isStopping();
   }
 
+  public @Nullable RuntimeException failure() {
+    return stopSignal.failure();
+  }
+
   public long running() {
     return holdings.all().stream().filter(HeldJob::isRunning).count();
   }
 
-  private void lookOver() {
-    holdings.takeUnbegun(LONGEST_READY).forEach(job -> reporter.report(job, Outcome.release()));
-    List<HeldJob> held = holdings.all();
+  /** Returns, once the run is over, whether the thread was interrupted. */
+  private boolean watch(Thread claiming, @Nullable Duration limit) {
+    long began = System.nanoTime();
+    long nextLook = began;
+    boolean interrupted = false;
+    while (claiming.isAlive() || !holdings.isEmpty()) {
+      long left = limit == null ? Long.MAX_VALUE : limit.toNanos() - (System.nanoTime() - began);
+      interrupted |= Thread.interrupted();
+      if (interrupted || left <= 0) {
+        stop();
+      }
+      try {
+        if (isStopping()) {
+          claimer.abortWait(claiming);
+        }
+        List<HeldJob> held = holdings.all();
+        if (givesUpOnReports(held)) {
+          break;
+        }
+        look(held, System.nanoTime() - nextLook > STALL_NANOS);
+        long pause = held.isEmpty() && !isStopping() ? Math.min(left, IDLE_LOOK_NANOS) : LOOK_NANOS;
+        nextLook = System.nanoTime() + pause;
+        // The holdings wake this thread early, unless a lock that it took has used that signal up.
+        LockSupport.parkNanos(pause > LOOK_NANOS && hasNews() ? 0 : pause);
+      } catch (RuntimeException | Error failure) {
+        // Most likely the heap is full. Memory may come back in time for an orderly stop.
+        stopSignal.fail(failure);
+        if (stopSignal.hasBeenStoppingFor(longestStop)) {
+          break;
+        }
+        LockSupport.parkNanos(LOOK_NANOS);
+      }
+    }
+    return interrupted;
+  }
+
+  private boolean hasNews() {
+    return isStopping() || !holdings.all().isEmpty();
+  }
+
+  private void look(List<HeldJob> held, boolean stalled) {
+    HeldJob keptWaiting = holdings.takeOverdueAlone(patience);
+    if (keptWaiting != null) {
+      patience = patience.multipliedBy(2);
+      reporter.report(keptWaiting, Outcome.unstarted(FIRST_PATIENCE));
+    }
+    holdings.takeOverdue(LONGEST_READY).forEach(job -> reporter.report(job, Outcome.unstarted()));
     heartbeats.renewIfDue(held);
     boolean graceIsOver = stopSignal.hasBeenStoppingFor(settings.grace());
     for (HeldJob job : held) {
-      if (!job.isRunning()) {
-        continue;
-      }
-      Duration timeout = settings.timeouts().get(job.queue());
-      if (timeout != null && job.runningFor().compareTo(timeout) >= 0) {
-        job.stop(StopReason.TIMED_OUT);
-      } else if (graceIsOver) {
-        job.stop(StopReason.STOPPING);
-      }
-      StopReason reason = job.stopReason();
-      if (reason != null && job.hasBeenCutOffFor(settings.windDown())) {
-        // Java cannot kill a thread. It is left behind, and whatever it returns is dropped.
-        start(finish(job, Outcome.stopped(job, reason, "The handler did not end when asked.")));
+      if (job.isRunning()) {
+        applyDeadlines(job, graceIsOver, stalled);
       }
     }
   }
 
+  private void applyDeadlines(HeldJob job, boolean graceIsOver, boolean stalled) {
+    long now = System.nanoTime();
+    long windDown = settings.windDown().toNanos();
+    Duration timeout = settings.timeouts().get(job.queue());
+    if (job.abandonAt == null && timeout != null && job.runningNanos() >= timeout.toNanos()) {
+      if (stalled) {
+        job.markStarved();
+      }
+      job.stop(StopReason.TIMED_OUT);
+      job.abandonAt = now + Math.max(settings.grace().toNanos(), windDown);
+    }
+    if (graceIsOver && (job.abandonAt == null || job.abandonAt - now > windDown)) {
+      job.stop(StopReason.STOPPING);
+      job.abandonAt = now + windDown;
+    }
+    if (job.abandonAt != null && now - job.abandonAt >= 0 && holdings.abandon(job)) {
+      reportAbandoned(job);
+    }
+  }
+
+  /** Java cannot kill a thread. The handler keeps its slot, and whatever it returns is dropped. */
+  private void reportAbandoned(HeldJob job) {
+    if (!isStopping() && (job.runsAlone() || holdings.isEverySlotStuck())) {
+      fail(
+          new IllegalStateException(
+              "the worker cannot go on: the handler of job %s is stuck past its timeout and grace"
+                  .formatted(job.id())));
+    }
+    StopReason reason = Objects.requireNonNull(job.stopReason());
+    reporter.report(job, Outcome.stopped(job, reason, "The handler did not end when asked."));
+  }
+
+  /** A stop ends although some reports are not made, once they have ceased to get through. */
+  private boolean givesUpOnReports(List<HeldJob> held) {
+    if (!stopSignal.hasBeenStoppingFor(settings.grace().plus(LAST_CALLS))
+        || held.stream().anyMatch(HeldJob::isRunning)) {
+      return false;
+    }
+    DibsException outage = calls.outage();
+    boolean hopeless = outage != null || stopSignal.hasFailed();
+    if (!holdings.hasStoodStillFor(hopeless ? LAST_CALLS : PatientCalls.REPLY_TIMEOUT)) {
+      return false;
+    } else if (held.isEmpty()) {
+      // Only the claimer's last call can be under way, and that ends by itself.
+      return stopSignal.hasFailed() && stopSignal.hasBeenStoppingFor(longestStop);
+    }
+    DibsException cause =
+        outage != null ? outage : new DibsException(0, "unavailable", "the call did not end");
+    fail(Reporter.couldNotReport(held.get(0), cause));
+    return true;
+  }
+
   private void startReady() {
-    for (HeldJob job = holdings.start(); job != null; job = holdings.start()) {
-      start(job);
+    for (HeldJob job = holdings.takeSlot(); job != null; job = holdings.takeSlot()) {
+      HeldJob first = job;
+      threads.execute(() -> work(first));
     }
   }
 
   /** A thread goes from one ready job to the next, so that a busy worker hands nothing over. */
-  private void start(@Nullable HeldJob first) {
-    if (first != null) {
-      threads.execute(
-          () -> {
-            HeldJob job = first;
-            while (job != null) {
-              job = finish(job, outcomeOf(job));
-            }
-          });
+  private void work(HeldJob first) {
+    for (HeldJob job = first; job != null; ) {
+      long began = System.nanoTime();
+      Outcome outcome = outcomeOf(job);
+      boolean counts = job.end();
+      HeldJob next = holdings.passSlot(job, System.nanoTime() - began);
+      if (counts) {
+        reporter.report(job, outcome);
+      }
+      job = next;
     }
   }
 
   private Outcome outcomeOf(HeldJob job) {
-    job.begin();
-    if (job.stopReason() != null) {
-      return Outcome.release();
+    boolean confirmed = !job.isTentative() || heartbeats.confirm(job);
+    if (job.stopReason() == StopReason.CLAIM_LOST) {
+      return Outcome.lost();
+    } else if (!confirmed || job.stopReason() != null || isStopping()) {
+      return Outcome.unstarted();
+    } else if (job.runsAlone()) {
+      patience = FIRST_PATIENCE;
     }
+    job.begin();
     try {
       return runner.run(job);
     } catch (RuntimeException | Error fault) {
-      stopSignal.fail(new IllegalStateException("job " + job.id() + ": " + fault, fault));
-      return Outcome.fail("its worker failed: " + fault, true);
+      // A runner turns what a handler throws into an outcome, so this is the worker's own fault.
+      stopSignal.fail(fault);
+      return Outcome.fail("its worker failed: " + fault, true).flag("crashed", true);
     }
-  }
-
-  /** Returns the job that takes over the slot, if any. */
-  private @Nullable HeldJob finish(HeldJob job, Outcome outcome) {
-    if (!job.finish()) {
-      return null;
-    }
-    HeldJob next = holdings.finishAndStart(job.runningFor());
-    reporter.report(job, outcome);
-    return next;
   }
 }

@@ -64,7 +64,8 @@ public final class Retries {
 
   /** Whether the same call may succeed later. */
   public static boolean isPassing(DibsException failure) {
-    return isPassing(failure.status()) && !wasInterrupted(failure);
+    return failure.code().equals("unavailable")
+        || (isPassing(failure.status()) && !wasInterrupted(failure));
   }
 
   /** Whether the server said that it had no time for the call, and wrote nothing. */

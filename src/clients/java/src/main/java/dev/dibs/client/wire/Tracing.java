@@ -2,6 +2,7 @@ package dev.dibs.client.wire;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.opentelemetry.api.GlobalOpenTelemetry;
+import io.opentelemetry.api.OpenTelemetry;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.SpanContext;
 import io.opentelemetry.api.trace.SpanKind;
@@ -12,12 +13,18 @@ import io.opentelemetry.context.Context;
 import io.opentelemetry.context.Scope;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 
 /** Carries traces through jobs where the application has OpenTelemetry, and else does nothing. */
 public final class Tracing {
   private static final boolean PRESENT = isPresent();
 
-  private Tracing() {}
+  /** Null for the global one, which is looked up for each job since it may be set late. */
+  private final @Nullable OpenTelemetry chosen;
+
+  public Tracing(@Nullable OpenTelemetry chosen) {
+    this.chosen = chosen;
+  }
 
   /** The current span, as a W3C traceparent. */
   public static Optional<String> traceparent() {
@@ -25,8 +32,10 @@ public final class Tracing {
   }
 
   /** Runs a job's handler, in a span that continues the job's trace if it has one. */
-  public static <V> V continuing(JsonNode job, Callable<V> handler) throws Exception {
-    return PRESENT && job.hasNonNull("traceparent") ? Spans.run(job, handler) : handler.call();
+  public <V> V continuing(JsonNode job, Callable<V> handler) throws Exception {
+    return PRESENT && job.hasNonNull("traceparent")
+        ? Spans.run(chosen, job, handler)
+        : handler.call();
   }
 
   private static boolean isPresent() {
@@ -51,8 +60,21 @@ public final class Tracing {
           : Optional.empty();
     }
 
+    /**
+     * Asking with get() before an SDK is registered makes the later registration throw. Only
+     * OpenTelemetry 1.57 and later have a way to ask that does not.
+     */
+    private static OpenTelemetry global() {
+      try {
+        return GlobalOpenTelemetry.getOrNoop();
+      } catch (NoSuchMethodError olderApi) {
+        return GlobalOpenTelemetry.get();
+      }
+    }
+
     @SuppressWarnings("try") // The scope has only to be closed.
-    static <V> V run(JsonNode job, Callable<V> handler) throws Exception {
+    static <V> V run(@Nullable OpenTelemetry chosen, JsonNode job, Callable<V> handler)
+        throws Exception {
       String[] parts = job.path("traceparent").asText().split("-", -1);
       if (parts.length < 4 || parts[3].length() != 2) {
         return handler.call();
@@ -62,7 +84,8 @@ public final class Tracing {
               parts[1], parts[2], TraceFlags.fromHex(parts[3], 0), TraceState.getDefault());
       String queue = job.path("queue").asText();
       Span span =
-          GlobalOpenTelemetry.getTracer("dev.dibs.client")
+          (chosen == null ? global() : chosen)
+              .getTracer("dev.dibs.client")
               .spanBuilder("process " + queue)
               .setParent(Context.root().with(Span.wrap(parent)))
               .setSpanKind(SpanKind.CONSUMER)

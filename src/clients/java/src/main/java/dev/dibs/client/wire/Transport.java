@@ -6,45 +6,62 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import dev.dibs.client.api.DibsException;
+import dev.dibs.client.http.Endpoint;
+import dev.dibs.client.http.Http;
+import dev.dibs.client.http.Reply;
+import dev.dibs.client.http.RetryAfter;
 import java.io.IOException;
 import java.net.ConnectException;
-import java.net.URI;
-import java.net.URISyntaxException;
-import java.net.http.HttpClient;
-import java.net.http.HttpConnectTimeoutException;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.time.Duration;
-import java.util.Objects;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
-import javax.net.ssl.SSLHandshakeException;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
-/** Calls one server over HTTP. */
+/** Calls one server over HTTP, and tells Dibs' replies from those of a gateway in front of it. */
 public final class Transport implements Sender {
   public static final String DEFAULT_URL = "http://127.0.0.1:8080";
 
-  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
   private static final Pattern FUNCTION = Pattern.compile("[A-Za-z0-9_-]+");
-  private static final Pattern SECONDS = Pattern.compile("\\d{1,4}");
+  private static final Duration LONGEST_RETRY_AFTER = Duration.ofHours(1);
+
+  /**
+   * Dibs refuses a larger request, and may do so by hanging up, which would look like an outage.
+   */
+  private static final int LARGEST_REQUEST = 5 << 20;
+
+  /**
+   * A field that Dibs' reply always has, for the calls on which a job's fate depends. A worker must
+   * not take a gateway's 200 for the word that a result is stored.
+   */
+  private static final Map<String, String> TELLTALE_FIELD =
+      Map.of(
+          "claim", "jobs",
+          "complete", "id",
+          "complete-batch", "jobs",
+          "fail", "id",
+          "release", "id",
+          "heartbeat", "claims",
+          "checkpoint", "created");
 
   private final String url;
+  private final Endpoint server;
   private final @Nullable String apiKey;
   private final Supplier<Optional<String>> traceparent;
-  private final HttpClient http;
+
+  /** Once Dibs has answered here, another's reply means an outage and not a wrong address. */
+  private volatile boolean hasAnswered;
 
   /** Throws IllegalArgumentException for an address or a key that cannot be used. */
   public Transport(String url, @Nullable String apiKey, Supplier<Optional<String>> traceparent) {
-    this.url = checkedUrl(url);
+    this.url = url.strip().replaceAll("/+$", "");
+    this.server = Endpoint.of(this.url).orElseThrow(Transport::badUrl);
     this.apiKey = apiKey == null || apiKey.isBlank() ? null : checkedKey(apiKey.strip());
     this.traceparent = traceparent;
-    this.http =
-        HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .connectTimeout(CONNECT_TIMEOUT)
-            .build();
   }
 
   public String url() {
@@ -58,91 +75,90 @@ public final class Transport implements Sender {
     } else if (Thread.currentThread().isInterrupted()) {
       throw Retries.interrupted(false);
     }
-    HttpRequest.Builder post =
-        HttpRequest.newBuilder(URI.create(url + "/" + function))
-            .timeout(timeout)
-            .header("Content-Type", "application/json")
-            .POST(HttpRequest.BodyPublishers.ofByteArray(Json.write(request).getBytes(UTF_8)));
-    if (apiKey != null) {
-      post.header("Authorization", "Bearer " + apiKey);
+    byte[] body = Json.write(request).getBytes(UTF_8);
+    if (body.length > LARGEST_REQUEST) {
+      throw new DibsException(413, "too_large", "the request is over the limit of 5 MiB");
     }
-    traceparent.get().ifPresent(value -> post.header("traceparent", value));
     try {
-      // Not sendAsync: it finishes on the common pool, which a handler may be hogging.
-      return replyOf(http.send(post.build(), headers -> new TimedBody(timeout)));
-    } catch (ConnectException | HttpConnectTimeoutException e) {
-      throw unavailable(
-          "cannot reach Dibs at " + url + ". Start it, or set DIBS_URL to where it runs.",
-          false,
-          e);
-    } catch (SSLHandshakeException e) {
-      throw unavailable("no secure connection to " + url + ": " + e.getMessage(), false, e);
+      return read(function, Http.post(server, function, headers(), body, timeout));
     } catch (IOException e) {
-      String cause = Objects.requireNonNullElse(e.getMessage(), "it did not come in time");
-      throw unavailable("no reply to " + function + " from " + url + ": " + cause, true, e);
-    } catch (InterruptedException e) {
-      throw Retries.interrupted(true);
+      boolean sent = !(e instanceof ConnectException);
+      if (Thread.currentThread().isInterrupted()) {
+        throw Retries.interrupted(sent);
+      }
+      DibsException failure =
+          new DibsException(0, "unavailable", explain(function, e), sent, Duration.ZERO);
+      failure.initCause(e);
+      throw failure;
     }
   }
 
-  private JsonNode replyOf(HttpResponse<String> response) {
-    int status = response.statusCode();
+  private Map<String, String> headers() {
+    Map<String, String> headers = new HashMap<>();
+    headers.put("Content-Type", "application/json");
+    headers.put("User-Agent", "dibs-client-java");
+    if (apiKey != null) {
+      headers.put("Authorization", "Bearer " + apiKey);
+    }
+    traceparent.get().ifPresent(value -> headers.put("traceparent", value));
+    return headers;
+  }
+
+  private JsonNode read(String function, Reply reply) {
+    int status = reply.status();
     JsonNode body;
     try {
-      body = Json.parse(response.body());
+      body = Json.parseReply(reply.body());
     } catch (JsonProcessingException notFromDibs) {
       body = NullNode.getInstance();
     }
-    if (status == 200 && body.isObject()) {
+    String telltale = TELLTALE_FIELD.get(function);
+    if (status == 200 && body.isObject() && (telltale == null || body.has(telltale))) {
+      hasAnswered = true;
       return body;
     }
     Duration retryAfter =
-        response
-            .headers()
-            .firstValue("Retry-After")
-            .filter(value -> SECONDS.matcher(value).matches())
-            .map(value -> Duration.ofSeconds(Long.parseLong(value)))
+        RetryAfter.parse(reply.headers().get("retry-after"), Instant.now(), LONGEST_RETRY_AFTER)
             .orElse(Duration.ZERO);
-    if (body.hasNonNull("code") && body.hasNonNull("detail")) {
+    if (status >= 400 && body.path("code").isTextual() && body.path("detail").isTextual()) {
+      hasAnswered = true;
       String code = body.path("code").asText();
       boolean unknown = status >= 500 && !Retries.isBusy(code);
       throw new DibsException(status, code, body.path("detail").asText(), unknown, retryAfter);
     }
+    throw fromAGateway(status, retryAfter);
+  }
+
+  private DibsException fromAGateway(int status, Duration retryAfter) {
+    String detail = url + " answered HTTP " + status + ", but not as Dibs does";
+    if (status == 413) {
+      // The size of this one call is at fault, so waiting would not help.
+      return new DibsException(status, "too_large", detail + ": the call is too large for it");
+    }
     // A gateway that says 4xx has not passed the call on, but one that says 5xx may have.
-    throw new DibsException(
+    return new DibsException(
         status,
-        Retries.isPassing(status) ? "unavailable" : "no_reply",
-        url + " answered HTTP " + status + ", but not as Dibs does. Check DIBS_URL",
+        hasAnswered || Retries.isPassing(status) ? "unavailable" : "no_reply",
+        hasAnswered ? detail : detail + ". Check DIBS_URL",
         status >= 500 || status == 408 || status < 300,
         retryAfter);
   }
 
-  private static DibsException unavailable(String detail, boolean sent, IOException cause) {
-    DibsException failure = new DibsException(0, "unavailable", detail, sent, Duration.ZERO);
-    failure.initCause(cause);
-    return failure;
+  private String explain(String function, IOException failure) {
+    if (!(failure instanceof ConnectException)) {
+      return "no reply to " + function + " from " + url + ": " + failure.getMessage();
+    }
+    return failure.getCause() instanceof SSLException
+        ? "no secure connection to " + url + ": " + failure.getMessage()
+        : "cannot reach Dibs at " + url + ". Start it, or set DIBS_URL to where it runs.";
   }
 
   /** The message leaves the URL out, since a mistaken one may hold a password. */
-  private static String checkedUrl(String text) {
-    String url = text.strip().replaceAll("/+$", "");
-    String rule = "DIBS_URL takes the server's address, as in " + DEFAULT_URL;
-    URI uri;
-    try {
-      uri = new URI(url);
-    } catch (URISyntaxException e) {
-      throw new IllegalArgumentException(rule);
-    }
-    boolean web =
-        "http".equalsIgnoreCase(uri.getScheme()) || "https".equalsIgnoreCase(uri.getScheme());
-    if (!web || uri.getHost() == null || uri.getPort() > 65_535) {
-      throw new IllegalArgumentException(rule);
-    }
-    if (uri.getUserInfo() != null || uri.getQuery() != null || uri.getFragment() != null) {
-      throw new IllegalArgumentException(
-          rule + ", with no user or query. The key goes in DIBS_API_KEY.");
-    }
-    return url;
+  private static IllegalArgumentException badUrl() {
+    return new IllegalArgumentException(
+        "DIBS_URL takes the server's address, as in "
+            + DEFAULT_URL
+            + ", with no user or query. The key goes in DIBS_API_KEY.");
   }
 
   private static String checkedKey(String key) {

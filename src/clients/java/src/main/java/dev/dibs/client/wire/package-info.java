@@ -1,5 +1,5 @@
 /**
- * Internal, and free to change: JSON, HTTP, retries and tracing.
+ * Internal, and free to change: JSON, calls, retries and tracing.
  *
  * <p>May use: client.
  */

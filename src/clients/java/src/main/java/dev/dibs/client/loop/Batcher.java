@@ -1,0 +1,79 @@
+package dev.dibs.client.loop;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
+
+/**
+ * Sends an item at once if it may start a call. Items that arrive while all its calls are under way
+ * wait, and go together in the next.
+ *
+ * @param <T> an item
+ */
+final class Batcher<T> {
+  /** Leaves room in a request of 5 MiB for what surrounds the items. */
+  private static final long MOST_BYTES = 4 << 20;
+
+  private final int callsAtOnce;
+  private final Executor threads;
+  private final ToLongFunction<T> bytes;
+  private final Runnable beforeEachBatch;
+  private final Consumer<List<T>> send;
+  private final Deque<T> waiting = new ArrayDeque<>();
+  private int calls;
+
+  Batcher(
+      int callsAtOnce,
+      Executor threads,
+      ToLongFunction<T> bytes,
+      Runnable beforeEachBatch,
+      Consumer<List<T>> send) {
+    this.callsAtOnce = callsAtOnce;
+    this.threads = threads;
+    this.bytes = bytes;
+    this.beforeEachBatch = beforeEachBatch;
+    this.send = send;
+  }
+
+  void add(T item) {
+    synchronized (this) {
+      waiting.add(item);
+      if (calls == callsAtOnce) {
+        return;
+      }
+      calls++;
+    }
+    threads.execute(this::sendAll);
+  }
+
+  private void sendAll() {
+    while (true) {
+      beforeEachBatch.run();
+      List<T> batch = takeOrEnd();
+      if (batch.isEmpty()) {
+        return;
+      }
+      send.accept(batch);
+    }
+  }
+
+  private synchronized List<T> takeOrEnd() {
+    List<T> batch = new ArrayList<>();
+    long total = 0;
+    while (!waiting.isEmpty() && batch.size() < Settings.MOST_JOBS) {
+      total += bytes.applyAsLong(waiting.element());
+      if (total > MOST_BYTES && !batch.isEmpty()) {
+        break;
+      }
+      batch.add(waiting.remove());
+    }
+    if (batch.isEmpty()) {
+      calls--;
+    }
+    return batch;
+  }
+}
