@@ -9,6 +9,7 @@ errors:
   wrong_state: The thing's state does not allow this.
   backdated: The date is before the position's latest.
   insufficient_balance: The position would hold less than nothing.
+  currency_mismatch: The position is kept in another currency.
   key_reused: The key belongs to a transaction with other values.
   too_large: Over a size limit.
   internal: A fault in Dibs. The log has the cause.

@@ -1,7 +1,7 @@
 functions:
   complete:
     description: Completes a job, in one commit with its follow-ups, its ledger posts and the next claim. If any part is refused, the job stays claimed.
-    errors: [claim_lost, backdated, insufficient_balance, key_reused]
+    errors: [claim_lost, backdated, insufficient_balance, key_reused, currency_mismatch, wrong_state]
     request: {receipt: "17.5f0c6e1ab3d94c7e8a21f4d07b9c3e56", result: {sent: true}}
   complete-batch:
     description: Completes up to 1,000 jobs. A lost claim is reported in its place, and does not stop the others.

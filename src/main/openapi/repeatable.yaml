@@ -23,6 +23,7 @@ repeatable:
 
   post-transaction: {with: [key]}
   post-transaction-batch: {each: transactions, with: [key]}
+  post-transfer: {with: [key]}
 
   set-queue: {}
   set-schedule: {}

@@ -47,6 +47,7 @@ RECORDS = {
     "pause-schedule": ("ScheduleNameInput", "SchedulePause"),
     "post-transaction": ("PostRequest", "Posted"),
     "post-transaction-batch": ("PostBatchRequest", "PostedBatch"),
+    "post-transfer": ("TransferRequest", "Transferred"),
     "preview-schedule": ("PreviewScheduleRequest", "SchedulePreview"),
     "reap": ("NoFieldsInput", "Reaped"),
     "reap-executor": ("ReapExecutorRequest", "Reaped"),
@@ -80,9 +81,10 @@ FIELDS = {
     "CompleteRequest": {"enqueue": "EnqueueRequest", "post": "PostRequest", "spawn": "StepRequest", "next": "NextRequest"},
     "Completed": {"next": "ClaimedJob"},
     "CompletedBatch": {"jobs": "CompletedOrLost", "next": "ClaimedJob"},
-    "CorrectRequest": {"quantity": "decimal", "unitPrice": "decimal", "localUnitPrice": "decimal", "fee": "decimal", "localFee": "decimal", "total": "decimal", "localTotal": "decimal"},
+    "CorrectRequest": {"quantity": "decimal", "unitPrice": "decimal", "localUnitPrice": "decimal", "fee": "decimal", "localFee": "decimal", "total": "decimal", "localTotal": "decimal", "received": "decimal"},
     "Corrected": {"balance": "Balance"},
     "Correction": {"correctedAt": "instant", "quantity": "decimal", "unitPrice": "decimal", "localUnitPrice": "decimal", "fee": "decimal", "localFee": "decimal", "total": "decimal", "localTotal": "decimal"},
+    "Counterpart": {"quantity": "decimal"},
     "DatabaseCheck": {"findings": "Finding"},
     "EnqueueBatchRequest": {"jobs": "EnqueueRequest"},
     "EnqueueRequest": {"runAt": "instant"},
@@ -123,8 +125,10 @@ FIELDS = {
     "StartWorkflowRequest": {"steps": "StepRequest"},
     "Step": {"endedAt": "instant", "timeoutAt": "instant", "undo": "Undo"},
     "StepRequest": {"undo": "UndoRequest"},
-    "Transaction": {"quantity": "decimal", "unitPrice": "decimal", "localUnitPrice": "decimal", "fee": "decimal", "localFee": "decimal", "date": "date", "postedAt": "instant", "corrections": "Correction", "original": "Original", "total": "decimal", "localTotal": "decimal"},
+    "Transaction": {"quantity": "decimal", "unitPrice": "decimal", "localUnitPrice": "decimal", "fee": "decimal", "localFee": "decimal", "date": "date", "postedAt": "instant", "corrections": "Correction", "original": "Original", "total": "decimal", "localTotal": "decimal", "cost": "decimal", "localCost": "decimal", "counterpart": "Counterpart"},
     "Transactions": {"transactions": "Transaction"},
+    "TransferRequest": {"from": "TransferEndInput", "to": "TransferEndInput", "quantity": "decimal", "received": "decimal", "date": "date"},
+    "Transferred": {"cost": "decimal", "localCost": "decimal", "from": "Balance", "to": "Balance"},
     "UpdateJobRequest": {"runAt": "instant"},
     "Verified": {"mismatches": "Mismatch"},
     "Workflow": {"createdAt": "instant", "endedAt": "instant", "steps": "Step"},
@@ -175,7 +179,7 @@ class Functions(ABC):
         return cast("api.CompletedBatch", self._typed("complete-batch", request))
 
     def correct_transaction(self, **request: Unpack[api.CorrectRequest]) -> api.Corrected:
-        """Changes a transaction's values or voids it, and recomputes the snapshots from its day on. The journal keeps what it was. Needs the scope `admin`."""
+        """Changes a transaction's values or voids it, and recomputes the snapshots from its day on. The journal keeps what it was. The two sides of a transfer change together. Needs the scope `admin`."""
         return cast("api.Corrected", self._typed("correct-transaction", request))
 
     def delete_queue(self, **request: Unpack[api.DeleteQueueRequest]) -> api.QueueDeleted:
@@ -317,6 +321,10 @@ class Functions(ABC):
     def post_transaction_batch(self, **request: Unpack[api.PostBatchRequest]) -> api.PostedBatch:
         """Posts up to 1,000 transactions in order, all or none. Needs the scope `ledger`."""
         return cast("api.PostedBatch", self._typed("post-transaction-batch", request))
+
+    def post_transfer(self, **request: Unpack[api.TransferRequest]) -> api.Transferred:
+        """Moves tokens with their cost to another account, or into another token, in one commit and with no gain. Needs the scope `ledger`."""
+        return cast("api.Transferred", self._typed("post-transfer", request))
 
     def preview_schedule(self, **request: Unpack[api.PreviewScheduleRequest]) -> api.SchedulePreview:
         """Lists the next occurrences of an expression or a period, and stores nothing. Needs the scope `read`."""

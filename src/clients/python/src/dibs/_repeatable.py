@@ -36,6 +36,7 @@ _RULES: dict[str, tuple[str | None, list[str], dict[str, list[str]]]] = {
     "pause-schedule": (None, [], {}),
     "post-transaction": (None, ["key"], {}),
     "post-transaction-batch": ("transactions", ["key"], {}),
+    "post-transfer": (None, ["key"], {}),
     "preview-schedule": (None, [], {}),
     "reap": (None, [], {}),
     "resume-schedule": (None, [], {}),

@@ -84,6 +84,10 @@ class Balance(TypedDict):
     """The cost in the second currency. Null if the position has none."""
     local_realized_gain: Decimal | None
     """The gain in the second currency. Null if the position has none."""
+    currency: str | None
+    """The position's currency in capitals, once a post has given it."""
+    local_currency: str | None
+    """The same for the local values."""
 
 
 class Balances(TypedDict):
@@ -274,10 +278,10 @@ class CorrectRequest(TypedDict):
     """Why, in up to 1,000 characters."""
     void: NotRequired[bool | None]
     """True makes the transaction count for nothing. False restores it."""
-    side: NotRequired[Literal["buy", "sell", "withdrawal", "split"] | None]
+    side: NotRequired[Literal["buy", "sell", "withdrawal", "split", "transfer_out", "transfer_in"] | None]
     """The kind of transaction."""
     quantity: NotRequired[Decimal | int | str | None]
-    """How many tokens. A decimal with up to 24 digits on each side of the point."""
+    """How many tokens. For a split, the change in the amount, and for a transfer what was sent. A decimal with up to 24 digits on each side of the point."""
     unit_price: NotRequired[Decimal | int | str | None]
     """The price of one token. A decimal with up to 24 digits on each side of the point."""
     local_unit_price: NotRequired[Decimal | int | str | None]
@@ -290,6 +294,16 @@ class CorrectRequest(TypedDict):
     """What the whole quantity cost or fetched before the fee, where that counts in place of `unitPrice`. A decimal with up to 24 digits on each side of the point."""
     local_total: NotRequired[Decimal | int | str | None]
     """The same in the second currency, in place of `localUnitPrice`. A decimal with up to 24 digits on each side of the point."""
+    currency: NotRequired[str | None]
+    """Renames the whole position's currency, and converts nothing. Where transfers link positions, correct a transfer, which renames it for them all."""
+    local_currency: NotRequired[str | None]
+    """The same for the local values."""
+    ratio: NotRequired[str | None]
+    """For a split, in place of `quantity`: the new tokens, a colon and the old."""
+    memo: NotRequired[str | None]
+    """A new note. An empty one removes it."""
+    received: NotRequired[Decimal | int | str | None]
+    """For a transfer, what arrived. If that was as much as was sent, it follows a new `quantity`. A decimal with up to 24 digits on each side of the point."""
 
 
 class Corrected(TypedDict):
@@ -307,7 +321,7 @@ class Correction(TypedDict):
     side: str
     """The kind of transaction."""
     quantity: Decimal
-    """How many tokens."""
+    """How many tokens. For a split, the change in the amount."""
     unit_price: Decimal
     """The price of one token."""
     local_unit_price: Decimal | None
@@ -320,6 +334,25 @@ class Correction(TypedDict):
     """What the whole quantity cost or fetched before the fee, where that counts in place of `unitPrice`."""
     local_total: NotRequired[Decimal]
     """The same in the second currency, in place of `localUnitPrice`."""
+    currency: NotRequired[str]
+    """The position's currency, if this version gave it."""
+    local_currency: NotRequired[str]
+    """The second currency, if this version gave it."""
+    ratio: NotRequired[str]
+    """For a split that was given so: the new tokens, a colon and the old."""
+    memo: NotRequired[str]
+    """Its note, if it has one."""
+
+
+class Counterpart(TypedDict):
+    id: str
+    """Its id. The side that sends has the lower one."""
+    account: str
+    """The account's name."""
+    token: str
+    """The token's name."""
+    quantity: Decimal
+    """The tokens that it sent or received."""
 
 
 class Counts(TypedDict):
@@ -492,6 +525,10 @@ class Gain(TypedDict):
     """The cost in the second currency. Null if the position has none."""
     local_gain: Decimal | None
     """The gain in the second currency. Null if the position has none."""
+    currency: str | None
+    """The position's currency in capitals, once a post has given it."""
+    local_currency: str | None
+    """The same for the local values."""
 
 
 class Gains(TypedDict):
@@ -808,6 +845,8 @@ class Mismatch(TypedDict):
     """For `different`, the values that differ."""
     checkpoint: NotRequired[int]
     """Set if the fault is in the stored checkpoint after the transaction at this place."""
+    transaction: NotRequired[str]
+    """Set if the fault is in what is stored for this split or side of a transfer."""
 
 
 class NextRequest(TypedDict):
@@ -837,7 +876,7 @@ class Original(TypedDict):
     side: str
     """The kind of transaction."""
     quantity: Decimal
-    """How many tokens."""
+    """How many tokens. For a split, the change in the amount."""
     unit_price: Decimal
     """The price of one token."""
     local_unit_price: Decimal | None
@@ -850,6 +889,14 @@ class Original(TypedDict):
     """What the whole quantity cost or fetched before the fee, where that counts in place of `unitPrice`."""
     local_total: NotRequired[Decimal]
     """The same in the second currency, in place of `localUnitPrice`."""
+    currency: NotRequired[str]
+    """The position's currency, if this version gave it."""
+    local_currency: NotRequired[str]
+    """The second currency, if this version gave it."""
+    ratio: NotRequired[str]
+    """For a split that was given so: the new tokens, a colon and the old."""
+    memo: NotRequired[str]
+    """Its note, if it has one."""
 
 
 class PostBatchRequest(TypedDict):
@@ -862,10 +909,10 @@ class PostRequest(TypedDict):
     """The account's name. By default `default`."""
     token: str
     """The token's name."""
-    side: Literal["buy", "sell", "withdrawal", "split"]
-    """The kind of transaction."""
-    quantity: Decimal | int | str
-    """How many tokens, above 0. For a split, the change in the amount, of either sign. A decimal with up to 24 digits on each side of the point."""
+    side: Literal["buy", "sell", "withdrawal", "split", "transfer_out", "transfer_in"]
+    """The kind of transaction. The sides of a transfer come only from `post-transfer`."""
+    quantity: NotRequired[Decimal | int | str | None]
+    """How many tokens, above 0. A split takes `ratio` in its place, or else the change in the amount, of either sign. A decimal with up to 24 digits on each side of the point."""
     unit_price: NotRequired[Decimal | int | str | None]
     """The price of one token, 0 or more. A buy or sale needs this or `total`; a withdrawal or split takes no price or fee. A decimal with up to 24 digits on each side of the point."""
     local_unit_price: NotRequired[Decimal | int | str | None]
@@ -888,6 +935,14 @@ class PostRequest(TypedDict):
     """Lets the date lie before the position's latest. Needs `reason`, and the scope `admin`."""
     reason: NotRequired[str | None]
     """Why it is backdated, in up to 1,000 characters."""
+    currency: NotRequired[str | None]
+    """The currency of the price and fee, in any letter case. The first post that gives one fixes the position's."""
+    local_currency: NotRequired[str | None]
+    """The same for the local values."""
+    ratio: NotRequired[str | None]
+    """For a split: the new tokens, a colon and the old. It applies to whatever was held then, so it follows later changes to the history."""
+    memo: NotRequired[str | None]
+    """A note of up to 1,000 characters."""
 
 
 class Posted(TypedDict):
@@ -1345,7 +1400,7 @@ class Transaction(TypedDict):
     side: str
     """The kind of transaction."""
     quantity: Decimal
-    """How many tokens."""
+    """How many tokens. For a split, the change in the amount."""
     unit_price: Decimal
     """The price of one token."""
     local_unit_price: Decimal | None
@@ -1374,6 +1429,20 @@ class Transaction(TypedDict):
     """The same in the second currency, in place of `localUnitPrice`."""
     reason: NotRequired[str]
     """Why it was posted with `backdate`."""
+    currency: NotRequired[str]
+    """The position's currency, once a post has given it."""
+    local_currency: NotRequired[str]
+    """The same for the local values."""
+    ratio: NotRequired[str]
+    """For a split that was given so: the new tokens, a colon and the old."""
+    memo: NotRequired[str]
+    """Its note, if it has one."""
+    cost: NotRequired[Decimal]
+    """For a side of a transfer, the cost that moved, to 18 places."""
+    local_cost: NotRequired[Decimal]
+    """The same in the second currency."""
+    counterpart: NotRequired[Counterpart]
+    """For a side of a transfer, the other side."""
 
 
 class Transactions(TypedDict):
@@ -1381,6 +1450,51 @@ class Transactions(TypedDict):
     """The transactions."""
     cursor: str | None
     """Opaque. Send it to get the next page. Null at the end."""
+
+
+class TransferEndInput(TypedDict):
+    account: NotRequired[str | None]
+    """The account's name. By default `default`."""
+    token: str
+    """The token's name."""
+
+
+class TransferRequest(TypedDict):
+    from_: TransferEndInput
+    """The position that sends."""
+    to: TransferEndInput
+    """The position that receives. It must have the same currencies, and local values only if the sender does."""
+    quantity: Decimal | int | str
+    """How many tokens leave, above 0. A decimal with up to 24 digits on each side of the point."""
+    received: NotRequired[Decimal | int | str | None]
+    """How many arrive, after a network fee or in a merger. By default `quantity`. The whole cost arrives in any case. A decimal with up to 24 digits on each side of the point."""
+    date: NotRequired[dt.date | str | None]
+    """By default, the latest of today in UTC and the two positions' latest dates."""
+    key: NotRequired[str | None]
+    """Both positions hold it for ever, so a repeat counts once."""
+    memo: NotRequired[str | None]
+    """A note of up to 1,000 characters, kept with both sides."""
+    backdate: NotRequired[bool | None]
+    """Lets the date lie before either position's latest. Needs `reason`, and the scope `admin`."""
+    reason: NotRequired[str | None]
+    """Why it is backdated, in up to 1,000 characters."""
+
+
+class Transferred(TypedDict):
+    id: str
+    """The id of the transfer, which is that of its `transfer_out`."""
+    created: bool
+    """False if a transfer already had the key."""
+    voided: bool
+    """Whether that transfer has since been voided."""
+    cost: Decimal
+    """The cost that moved, to 18 places."""
+    local_cost: Decimal | None
+    """The same in the second currency. Null if the positions have none."""
+    from_: Balance
+    """The sender's latest balance."""
+    to: Balance
+    """The receiver's latest balance."""
 
 
 class Undo(TypedDict):

@@ -75,6 +75,10 @@ export interface Balance {
   localCost: Decimal | null;
   /** The gain in the second currency. Null if the position has none. */
   localRealizedGain: Decimal | null;
+  /** The position's currency in capitals, once a post has given it. */
+  currency: string | null;
+  /** The same for the local values. */
+  localCurrency: string | null;
 }
 
 export interface Balances {
@@ -266,8 +270,8 @@ export interface CorrectRequest {
   /** True makes the transaction count for nothing. False restores it. */
   void?: boolean | null | undefined;
   /** The kind of transaction. */
-  side?: "buy" | "sell" | "withdrawal" | "split" | null | undefined;
-  /** How many tokens. A decimal with up to 24 digits on each side of the point. */
+  side?: "buy" | "sell" | "withdrawal" | "split" | "transfer_out" | "transfer_in" | null | undefined;
+  /** How many tokens. For a split, the change in the amount, and for a transfer what was sent. A decimal with up to 24 digits on each side of the point. */
   quantity?: Decimal | null | undefined;
   /** The price of one token. A decimal with up to 24 digits on each side of the point. */
   unitPrice?: Decimal | null | undefined;
@@ -281,6 +285,16 @@ export interface CorrectRequest {
   total?: Decimal | null | undefined;
   /** The same in the second currency, in place of `localUnitPrice`. A decimal with up to 24 digits on each side of the point. */
   localTotal?: Decimal | null | undefined;
+  /** Renames the whole position's currency, and converts nothing. Where transfers link positions, correct a transfer, which renames it for them all. */
+  currency?: string | null | undefined;
+  /** The same for the local values. */
+  localCurrency?: string | null | undefined;
+  /** For a split, in place of `quantity`: the new tokens, a colon and the old. */
+  ratio?: string | null | undefined;
+  /** A new note. An empty one removes it. */
+  memo?: string | null | undefined;
+  /** For a transfer, what arrived. If that was as much as was sent, it follows a new `quantity`. A decimal with up to 24 digits on each side of the point. */
+  received?: Decimal | null | undefined;
 }
 
 export interface Corrected {
@@ -296,8 +310,8 @@ export interface Correction {
   /** Whether the transaction counted for nothing from then on. */
   voided: boolean;
   /** The kind of transaction. */
-  side: "buy" | "sell" | "withdrawal" | "split" | (string & {});
-  /** How many tokens. */
+  side: "buy" | "sell" | "withdrawal" | "split" | "transfer_out" | "transfer_in" | (string & {});
+  /** How many tokens. For a split, the change in the amount. */
   quantity: Decimal;
   /** The price of one token. */
   unitPrice: Decimal;
@@ -311,6 +325,25 @@ export interface Correction {
   total?: Decimal;
   /** The same in the second currency, in place of `localUnitPrice`. */
   localTotal?: Decimal;
+  /** The position's currency, if this version gave it. */
+  currency?: string;
+  /** The second currency, if this version gave it. */
+  localCurrency?: string;
+  /** For a split that was given so: the new tokens, a colon and the old. */
+  ratio?: string;
+  /** Its note, if it has one. */
+  memo?: string;
+}
+
+export interface Counterpart {
+  /** Its id. The side that sends has the lower one. */
+  id: string;
+  /** The account's name. */
+  account: string;
+  /** The token's name. */
+  token: string;
+  /** The tokens that it sent or received. */
+  quantity: Decimal;
 }
 
 export interface Counts {
@@ -483,6 +516,10 @@ export interface Gain {
   localCost: Decimal | null;
   /** The gain in the second currency. Null if the position has none. */
   localGain: Decimal | null;
+  /** The position's currency in capitals, once a post has given it. */
+  currency: string | null;
+  /** The same for the local values. */
+  localCurrency: string | null;
 }
 
 export interface Gains {
@@ -799,6 +836,8 @@ export interface Mismatch {
   fields: Array<Field>;
   /** Set if the fault is in the stored checkpoint after the transaction at this place. */
   checkpoint?: number;
+  /** Set if the fault is in what is stored for this split or side of a transfer. */
+  transaction?: string;
 }
 
 export interface NextRequest {
@@ -824,8 +863,8 @@ export type NoFieldsInput = Record<string, never>;
 
 export interface Original {
   /** The kind of transaction. */
-  side: "buy" | "sell" | "withdrawal" | "split" | (string & {});
-  /** How many tokens. */
+  side: "buy" | "sell" | "withdrawal" | "split" | "transfer_out" | "transfer_in" | (string & {});
+  /** How many tokens. For a split, the change in the amount. */
   quantity: Decimal;
   /** The price of one token. */
   unitPrice: Decimal;
@@ -839,6 +878,14 @@ export interface Original {
   total?: Decimal;
   /** The same in the second currency, in place of `localUnitPrice`. */
   localTotal?: Decimal;
+  /** The position's currency, if this version gave it. */
+  currency?: string;
+  /** The second currency, if this version gave it. */
+  localCurrency?: string;
+  /** For a split that was given so: the new tokens, a colon and the old. */
+  ratio?: string;
+  /** Its note, if it has one. */
+  memo?: string;
 }
 
 export interface PostBatchRequest {
@@ -851,10 +898,10 @@ export interface PostRequest {
   account?: string | null | undefined;
   /** The token's name. */
   token: string;
-  /** The kind of transaction. */
-  side: "buy" | "sell" | "withdrawal" | "split";
-  /** How many tokens, above 0. For a split, the change in the amount, of either sign. A decimal with up to 24 digits on each side of the point. */
-  quantity: Decimal;
+  /** The kind of transaction. The sides of a transfer come only from `post-transfer`. */
+  side: "buy" | "sell" | "withdrawal" | "split" | "transfer_out" | "transfer_in";
+  /** How many tokens, above 0. A split takes `ratio` in its place, or else the change in the amount, of either sign. A decimal with up to 24 digits on each side of the point. */
+  quantity?: Decimal | null | undefined;
   /** The price of one token, 0 or more. A buy or sale needs this or `total`; a withdrawal or split takes no price or fee. A decimal with up to 24 digits on each side of the point. */
   unitPrice?: Decimal | null | undefined;
   /** The price in a second currency. A position's first transaction decides whether it has one. A decimal with up to 24 digits on each side of the point. */
@@ -877,6 +924,14 @@ export interface PostRequest {
   backdate?: boolean | null | undefined;
   /** Why it is backdated, in up to 1,000 characters. */
   reason?: string | null | undefined;
+  /** The currency of the price and fee, in any letter case. The first post that gives one fixes the position's. */
+  currency?: string | null | undefined;
+  /** The same for the local values. */
+  localCurrency?: string | null | undefined;
+  /** For a split: the new tokens, a colon and the old. It applies to whatever was held then, so it follows later changes to the history. */
+  ratio?: string | null | undefined;
+  /** A note of up to 1,000 characters. */
+  memo?: string | null | undefined;
 }
 
 export interface Posted {
@@ -1332,8 +1387,8 @@ export interface Transaction {
   /** The token's name. */
   token: string;
   /** The kind of transaction. */
-  side: "buy" | "sell" | "withdrawal" | "split" | (string & {});
-  /** How many tokens. */
+  side: "buy" | "sell" | "withdrawal" | "split" | "transfer_out" | "transfer_in" | (string & {});
+  /** How many tokens. For a split, the change in the amount. */
   quantity: Decimal;
   /** The price of one token. */
   unitPrice: Decimal;
@@ -1363,6 +1418,20 @@ export interface Transaction {
   localTotal?: Decimal;
   /** Why it was posted with `backdate`. */
   reason?: string;
+  /** The position's currency, once a post has given it. */
+  currency?: string;
+  /** The same for the local values. */
+  localCurrency?: string;
+  /** For a split that was given so: the new tokens, a colon and the old. */
+  ratio?: string;
+  /** Its note, if it has one. */
+  memo?: string;
+  /** For a side of a transfer, the cost that moved, to 18 places. */
+  cost?: Decimal;
+  /** The same in the second currency. */
+  localCost?: Decimal;
+  /** For a side of a transfer, the other side. */
+  counterpart?: Counterpart;
 }
 
 export interface Transactions {
@@ -1370,6 +1439,51 @@ export interface Transactions {
   transactions: Array<Transaction>;
   /** Opaque. Send it to get the next page. Null at the end. */
   cursor: string | null;
+}
+
+export interface TransferEndInput {
+  /** The account's name. By default `default`. */
+  account?: string | null | undefined;
+  /** The token's name. */
+  token: string;
+}
+
+export interface TransferRequest {
+  /** The position that sends. */
+  from: TransferEndInput;
+  /** The position that receives. It must have the same currencies, and local values only if the sender does. */
+  to: TransferEndInput;
+  /** How many tokens leave, above 0. A decimal with up to 24 digits on each side of the point. */
+  quantity: Decimal;
+  /** How many arrive, after a network fee or in a merger. By default `quantity`. The whole cost arrives in any case. A decimal with up to 24 digits on each side of the point. */
+  received?: Decimal | null | undefined;
+  /** By default, the latest of today in UTC and the two positions' latest dates. */
+  date?: string | null | undefined;
+  /** Both positions hold it for ever, so a repeat counts once. */
+  key?: string | null | undefined;
+  /** A note of up to 1,000 characters, kept with both sides. */
+  memo?: string | null | undefined;
+  /** Lets the date lie before either position's latest. Needs `reason`, and the scope `admin`. */
+  backdate?: boolean | null | undefined;
+  /** Why it is backdated, in up to 1,000 characters. */
+  reason?: string | null | undefined;
+}
+
+export interface Transferred {
+  /** The id of the transfer, which is that of its `transfer_out`. */
+  id: string;
+  /** False if a transfer already had the key. */
+  created: boolean;
+  /** Whether that transfer has since been voided. */
+  voided: boolean;
+  /** The cost that moved, to 18 places. */
+  cost: Decimal;
+  /** The same in the second currency. Null if the positions have none. */
+  localCost: Decimal | null;
+  /** The sender's latest balance. */
+  from: Balance;
+  /** The receiver's latest balance. */
+  to: Balance;
 }
 
 export interface Undo {

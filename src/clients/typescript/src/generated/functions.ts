@@ -47,7 +47,7 @@ export abstract class Functions {
     return this.call("complete-batch", request);
   }
 
-  /** Changes a transaction's values or voids it, and recomputes the snapshots from its day on. The journal keeps what it was. Needs the scope `admin`. */
+  /** Changes a transaction's values or voids it, and recomputes the snapshots from its day on. The journal keeps what it was. The two sides of a transfer change together. Needs the scope `admin`. */
   correctTransaction(request: api.CorrectRequest): Promise<api.Corrected> {
     return this.call("correct-transaction", request);
   }
@@ -225,6 +225,11 @@ export abstract class Functions {
   /** Posts up to 1,000 transactions in order, all or none. Needs the scope `ledger`. */
   postTransactionBatch(request: api.PostBatchRequest): Promise<api.PostedBatch> {
     return this.call("post-transaction-batch", request);
+  }
+
+  /** Moves tokens with their cost to another account, or into another token, in one commit and with no gain. Needs the scope `ledger`. */
+  postTransfer(request: api.TransferRequest): Promise<api.Transferred> {
+    return this.call("post-transfer", request);
   }
 
   /** Lists the next occurrences of an expression or a period, and stores nothing. Needs the scope `read`. */

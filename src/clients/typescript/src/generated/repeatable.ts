@@ -43,6 +43,7 @@ const RULES = new Map<string, Rule>([
   ["pause-schedule", {"needs":[],"unless":{}}],
   ["post-transaction", {"needs":["key"],"unless":{}}],
   ["post-transaction-batch", {"each":"transactions","needs":["key"],"unless":{}}],
+  ["post-transfer", {"needs":["key"],"unless":{}}],
   ["preview-schedule", {"needs":[],"unless":{}}],
   ["reap", {"needs":[],"unless":{}}],
   ["resume-schedule", {"needs":[],"unless":{}}],

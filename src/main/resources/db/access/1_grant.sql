@@ -12,6 +12,7 @@ language sql stable as $$
     ('dibs.fail', false),
     ('dibs.checkpoint_text', false),
     ('dibs.post_transaction', false),
+    ('dibs.post_transfer', false),
     ('dibs.correct_transaction', false),
     -- A trigger fires for whoever may insert. Nobody may call one, or attach it to another table.
     ('dibs.before_transaction', true),

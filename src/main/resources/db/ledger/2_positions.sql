@@ -1,21 +1,23 @@
 -- Positions: their spelling, their creation and their locks.
 
--- The same text for all spellings of a position that differ only in the token's letter case.
 -- The database's own locale may know no letters beyond ASCII, so a Unicode one is preferred.
+create or replace function dibs.unicode_collation()
+returns text language sql stable as $$
+  select format('pg_catalog.%I', name)
+  from unnest(array['und-x-icu', 'pg_c_utf8', 'C.utf8', 'en_US.utf8', 'en_US.UTF-8', 'default'])
+    with ordinality as preferred (name, rank)
+  where to_regcollation(format('pg_catalog.%I', name)) is not null
+  order by rank limit 1
+$$;
+
+-- The same text for all spellings of a position that differ only in the token's letter case.
 create or replace function dibs.position_name(p_account text, p_token text)
 returns text language plpgsql stable as $$
 declare
   v_folded text := lower(p_token collate "C");
-  v_collation text;
 begin
   if v_folded ~ '[^\x01-\x7f]' then
-    select name into v_collation
-    from unnest(array['und-x-icu', 'pg_c_utf8', 'C.utf8', 'en_US.utf8', 'en_US.UTF-8', 'default'])
-      with ordinality as preferred (name, rank)
-    where to_regcollation(format('pg_catalog.%I', name)) is not null
-    order by rank limit 1;
-    execute format('select lower(upper($1 collate pg_catalog.%I))', v_collation)
-      into v_folded using v_folded;
+    execute format('select lower(upper($1 collate %s))', dibs.unicode_collation()) into v_folded using v_folded;
   end if;
   return p_account || E'\n' || v_folded;
 end $$;
@@ -31,8 +33,9 @@ begin
     from dibs.position where folded_name = v_name and token <> p_token);
 end $$;
 
--- Locks a position until the transaction ends, and creates it if it is new.
-create or replace function dibs.lock_position(p_account text, p_token text)
+-- Locks a position until the transaction ends, and creates it if it is new. p_path is where the
+-- request has its token.
+create or replace function dibs.lock_position(p_account text, p_token text, p_path text default null)
 returns void language plpgsql as $$
 declare
   v_fault text;
@@ -50,8 +53,24 @@ begin
     exit when found;
     v_fault := dibs.spelling_fault(p_account, p_token);
     if v_fault is not null then
-      perform dibs.refuse('invalid_request', v_fault);
+      perform dibs.refuse('invalid_request', concat(p_path, v_fault));
     end if;
+  end loop;
+end $$;
+
+-- Takes the locks in one order for all callers, so that they cannot deadlock. The order ignores letter
+-- case because new spellings of one token wait for each other.
+create or replace function dibs.lock_in_order(p_positions dibs.change[], p_paths text[])
+returns void language plpgsql as $$
+declare
+  p record;
+begin
+  for p in
+    select named.account, named.token, named.path from rows from (unnest(p_positions), unnest(p_paths))
+      with ordinality named (account, token, date, id, first_new, path, rank)
+    order by dibs.position_name(named.account, named.token) collate "C", named.rank
+  loop
+    perform dibs.lock_position(p.account, p.token, p.path);
   end loop;
 end $$;
 

@@ -12,6 +12,7 @@ public enum ErrorCode {
   BACKDATED(409, "Conflict"),
   INSUFFICIENT_BALANCE(409, "Conflict"),
   KEY_REUSED(409, "Conflict"),
+  CURRENCY_MISMATCH(409, "Conflict"),
   TOO_LARGE(413, "Content Too Large"),
   /** A fault in Dibs. The log has the cause. */
   INTERNAL(500, "Internal Server Error"),

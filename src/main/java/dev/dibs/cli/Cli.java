@@ -23,6 +23,7 @@ import dev.dibs.cli.command.ledger.BalancesCommand;
 import dev.dibs.cli.command.ledger.ExportCommand;
 import dev.dibs.cli.command.ledger.GainsCommand;
 import dev.dibs.cli.command.ledger.ImportCommand;
+import dev.dibs.cli.command.ledger.TransferCommand;
 import dev.dibs.cli.command.queue.DeleteQueueCommand;
 import dev.dibs.cli.command.queue.QueuesCommand;
 import dev.dibs.cli.command.queue.RunScheduleCommand;
@@ -93,6 +94,7 @@ public final class Cli {
             new SignalCommand(session),
             new BalancesCommand(session),
             new GainsCommand(session),
+            new TransferCommand(session),
             new ImportCommand(session),
             new ExportCommand(session),
             new DoctorCommand(session),

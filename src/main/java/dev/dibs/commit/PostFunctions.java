@@ -26,7 +26,8 @@ public class PostFunctions {
   private static final String POST_ALONE =
       """
       select id, created, voided, %s from dibs.post_transaction($1, $2, $3,
-        $4::text::numeric, $5::text::numeric, $6::text::numeric, $7::text::numeric, $8::text::numeric, $9, $10)
+        $4::text::numeric, $5::text::numeric, $6::text::numeric, $7::text::numeric, $8::text::numeric, $9, $10,
+        $11::text::numeric, $12::text::numeric, $13, $14, $15, $16)
       """
           .formatted(Balance.columnsOf("(balance)"));
 

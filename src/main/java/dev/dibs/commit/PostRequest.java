@@ -1,8 +1,9 @@
 package dev.dibs.commit;
 
-import dev.dibs.api.Problem;
 import dev.dibs.job.enqueue.EnqueueRequest;
 import dev.dibs.ledger.Side;
+import dev.dibs.ledger.post.Details;
+import dev.dibs.ledger.post.Notes;
 import dev.dibs.ledger.post.Post;
 import dev.dibs.ledger.post.Prices;
 import java.math.BigDecimal;
@@ -15,7 +16,7 @@ public record PostRequest(
     @Nullable String account,
     String token,
     Side side,
-    BigDecimal quantity,
+    @Nullable BigDecimal quantity,
     @Nullable BigDecimal unitPrice,
     @Nullable BigDecimal localUnitPrice,
     @Nullable BigDecimal fee,
@@ -26,12 +27,13 @@ public record PostRequest(
     @Nullable BigDecimal total,
     @Nullable BigDecimal localTotal,
     @Nullable Boolean backdate,
-    @Nullable String reason) {
+    @Nullable String reason,
+    @Nullable String currency,
+    @Nullable String localCurrency,
+    @Nullable String ratio,
+    @Nullable String memo) {
   public PostRequest {
-    if (Boolean.TRUE.equals(backdate) != (reason != null)) {
-      throw Problem.invalid(
-          "reason", reason == null ? "is required with backdate" : "needs backdate to be true");
-    }
+    Notes.checkBackdating(backdate, reason);
     // Checked while the request is being read, so that a refusal gets the item's path.
     var unused =
         new Post(
@@ -40,6 +42,7 @@ public record PostRequest(
             side,
             quantity,
             new Prices(unitPrice, total, fee, localUnitPrice, localTotal, localFee),
+            new Details(currency, localCurrency, ratio, memo),
             date,
             key,
             reason);
@@ -52,6 +55,7 @@ public record PostRequest(
         side,
         quantity,
         new Prices(unitPrice, total, fee, localUnitPrice, localTotal, localFee),
+        new Details(currency, localCurrency, ratio, memo),
         date,
         key,
         reason);

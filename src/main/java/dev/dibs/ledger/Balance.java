@@ -22,7 +22,9 @@ public record Balance(
     BigDecimal realizedGain,
     @Nullable BigDecimal localMeanPrice,
     @Nullable BigDecimal localCost,
-    @Nullable BigDecimal localRealizedGain) {
+    @Nullable BigDecimal localRealizedGain,
+    @Nullable String currency,
+    @Nullable String localCurrency) {
   public Balance {
     meanPrice = Decimals.rounded(meanPrice);
     cost = Decimals.rounded(cost);
@@ -37,36 +39,40 @@ public record Balance(
    * text, since the driver converts each numeric three times.
    */
   public static String columnsOf(String balance) {
-    return Stream.of("mean_price", "cost", "realized_gain")
-        .flatMap(money -> Stream.of(money, "local_" + money))
-        .map(
-            money ->
-                "%s::text as %s".formatted(Decimals.roundedInSql(balance + "." + money), money))
-        .collect(
-            Collectors.joining(
-                ", ",
-                "%1$s.account, %1$s.token, %1$s.date, %1$s.amount::text, ".formatted(balance),
-                ""));
+    return columnsOf(balance, "");
+  }
+
+  /** The same with a prefix on each name, for a row that has two balances. */
+  public static String columnsOf(String balance, String prefix) {
+    Stream<String> exact =
+        Stream.of("account", "token", "date", "currency", "local_currency")
+            .map(name -> "%s.%s as %s%s".formatted(balance, name, prefix, name));
+    Stream<String> money =
+        Stream.of("mean_price", "cost", "realized_gain")
+            .flatMap(name -> Stream.of(name, "local_" + name))
+            .map(
+                name -> Decimals.roundedInSql(balance + "." + name) + "::text as " + prefix + name);
+    return Stream.concat(exact, money)
+        .collect(Collectors.joining(", ", balance + ".amount::text as " + prefix + "amount, ", ""));
   }
 
   public static Balance of(Row row) {
-    return new Balance(
-        row.getString("account"),
-        row.getString("token"),
-        row.getLocalDate("date"),
-        new BigDecimal(row.getString("amount")),
-        new BigDecimal(row.getString("mean_price")),
-        new BigDecimal(row.getString("cost")),
-        new BigDecimal(row.getString("realized_gain")),
-        Decimals.parse(row.getString("local_mean_price")),
-        Decimals.parse(row.getString("local_cost")),
-        Decimals.parse(row.getString("local_realized_gain")));
+    return of(row, "");
   }
 
-  public static Balance zero(Position position, @Nullable LocalDate date, boolean hasLocalPrices) {
-    BigDecimal zero = BigDecimal.ZERO;
-    BigDecimal local = hasLocalPrices ? zero : null;
+  public static Balance of(Row row, String prefix) {
     return new Balance(
-        position.account(), position.token(), date, zero, zero, zero, zero, local, local, local);
+        row.getString(prefix + "account"),
+        row.getString(prefix + "token"),
+        row.getLocalDate(prefix + "date"),
+        new BigDecimal(row.getString(prefix + "amount")),
+        new BigDecimal(row.getString(prefix + "mean_price")),
+        new BigDecimal(row.getString(prefix + "cost")),
+        new BigDecimal(row.getString(prefix + "realized_gain")),
+        Decimals.parse(row.getString(prefix + "local_mean_price")),
+        Decimals.parse(row.getString(prefix + "local_cost")),
+        Decimals.parse(row.getString(prefix + "local_realized_gain")),
+        row.getString(prefix + "currency"),
+        row.getString(prefix + "local_currency"));
   }
 }

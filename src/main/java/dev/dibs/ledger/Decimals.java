@@ -28,7 +28,7 @@ public final class Decimals {
     return value == null ? null : value.toPlainString();
   }
 
-  static @Nullable BigDecimal parse(@Nullable String text) {
+  public static @Nullable BigDecimal parse(@Nullable String text) {
     return text == null ? null : new BigDecimal(text);
   }
 

@@ -14,6 +14,11 @@ public record Position(String account, String token) {
     return account == null ? "default" : account;
   }
 
+  /** Names the lock that a write to this position may have to wait for. */
+  public String contention() {
+    return "position " + account + "\n" + token;
+  }
+
   /** The last name, in the database's order, that starts with the prefix. */
   public static String lastNameWith(String prefix) {
     return prefix + Character.toString(Character.MAX_CODE_POINT).repeat(Limits.NAME_CHARACTERS);

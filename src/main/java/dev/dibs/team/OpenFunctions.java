@@ -54,6 +54,7 @@ final class OpenFunctions {
 
     open(post, "post-transaction");
     open(Fields.of("transactions", post), "post-transaction-batch");
+    open(Fields.of("from", account).and("to", account), "post-transfer");
     open(Fields.of("id", IdOf.TRANSACTION), "correct-transaction");
     open(
         account,

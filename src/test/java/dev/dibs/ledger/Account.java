@@ -41,6 +41,14 @@ public record Account(Client server, String name) {
     return text(send(words, more).ok(), "id");
   }
 
+  /** A transfer between two of this account's tokens, written as "2 OLD to NEW". */
+  public Reply transfer(String words, @Nullable Object... more) {
+    String[] word = words.split(" ", -1);
+    ObjectNode request = obj("from", request("token", word[1]), "to", request("token", word[3]));
+    return server.send(
+        "post-transfer", request.put("quantity", word[0]).<ObjectNode>setAll(obj(more)));
+  }
+
   public Reply correct(String id, @Nullable Object... changes) {
     ObjectNode request = obj("id", id, "reason", "a typing mistake");
     request.setAll(obj(changes));

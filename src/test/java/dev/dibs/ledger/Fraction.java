@@ -19,6 +19,10 @@ record Fraction(BigInteger numerator, BigInteger denominator) {
         new BigDecimal(decimal).movePointRight(24).toBigIntegerExact(), BigInteger.TEN.pow(24));
   }
 
+  int signum() {
+    return numerator.signum();
+  }
+
   Fraction plus(Fraction other) {
     return new Fraction(
         numerator.multiply(other.denominator).add(other.numerator.multiply(denominator)),

@@ -230,7 +230,7 @@ class HistoryIT {
     assertThat(account.all("list-gains", "gains", year))
         .containsExactly(
             json(
-                "{token: 'X', quantity: '5', proceeds: '53', cost: '50', gain: '3', localProceeds: null, localCost: null, localGain: null}"));
+                "{token: 'X', quantity: '5', proceeds: '53', cost: '50', gain: '3', localProceeds: null, localCost: null, localGain: null, currency: null, localCurrency: null}"));
     for (String token : new String[] {null, "X"}) {
       year.put("token", token);
       assertThat(

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dibs.ledger.Books.Position;
 import dev.dibs.testing.Reply;
 import dev.dibs.testing.Shared;
 import java.math.BigDecimal;
@@ -13,221 +14,349 @@ import java.math.BigInteger;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.stream.IntStream;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
-/**
- * Predicts each reply with fractions that are never rounded. The model keeps a mean and derives the
- * cost, the other way round from the ledger.
- */
+/** Makes random calls about three positions, and predicts each reply with {@link Books}. */
 class LedgerModelIT {
-  private final Account account = Account.fresh();
-  private final List<String> ids = new ArrayList<>();
-  private List<ObjectNode> journal = List.of();
   private final Set<String> outcomes = new HashSet<>();
 
-  @ParameterizedTest
-  @ValueSource(longs = {1, 2, 3, 4})
-  void randomPostsAndCorrectionsAgreeWithExactFractions(long seed) {
-    Random random = new Random(seed);
-    LocalDate date = LocalDate.of(2020, 1, 1);
-    for (int step = 0; step < 70; step++) {
-      if (journal.size() > 3 && random.nextInt(4) == 0) {
-        correct(random);
+  @Test
+  void randomPostsTransfersAndCorrectionsAgreeWithExactFractions() {
+    for (long seed = 1; seed <= Long.getLong("ledger.seeds", 6); seed++) {
+      try {
+        new Run(new Random(seed)).play();
+      } catch (AssertionError failure) {
+        throw new AssertionError("with the seed " + seed, failure);
+      }
+    }
+    assertThat(outcomes)
+        .containsExactlyInAnyOrder(
+            "post",
+            "backdated post",
+            "transfer",
+            "backdated transfer",
+            "correction",
+            "corrected transfer",
+            "insufficient_balance",
+            "wrong_state",
+            "currency_mismatch");
+  }
+
+  private final class Run {
+    private final Random random;
+    private final List<Account> accounts = List.of(Account.fresh(), Account.fresh());
+    private final List<Position> positions =
+        List.of(
+            new Position(accounts.get(0).name(), "X"),
+            new Position(accounts.get(0).name(), "Y"),
+            new Position(accounts.get(1).name(), "X"));
+    private final List<String> ids = new ArrayList<>();
+    private List<ObjectNode> journal = List.of();
+    private Books books = new Books(journal);
+    private Map<Position, String> currencies = Map.of();
+
+    /**
+     * The journal and currencies that the call being made would leave, and what is wrong with it.
+     */
+    private List<ObjectNode> next = List.of();
+
+    private Map<Position, String> nextCurrencies = Map.of();
+    private final Set<String> refusals = new HashSet<>();
+
+    Run(Random random) {
+      this.random = random;
+    }
+
+    void play() {
+      LocalDate today = LocalDate.of(2020, 1, 1);
+      for (int step = 0; step < 90; step++) {
+        next = new ArrayList<>(journal);
+        nextCurrencies = new HashMap<>(currencies);
+        refusals.clear();
+        today = today.plusDays(random.nextInt(4) / 3);
+        ObjectNode when =
+            step > 8 && oneIn(3)
+                ? obj(
+                    "date", today.minusDays(random.nextInt(8)), "backdate", true, "reason", "late")
+                : obj("date", today);
+        if (journal.size() > 5 && oneIn(4)) {
+          correct();
+        } else if (journal.size() > 3 && oneIn(3)) {
+          transfer(when);
+        } else {
+          post(when);
+        }
+      }
+      assertSnapshots();
+      accounts.forEach(this::assertListed);
+    }
+
+    private void post(ObjectNode when) {
+      Position position = pick(positions);
+      ObjectNode post = position.json().setAll(when);
+      post.setAll(values(pick(List.of("buy", "buy", "buy", "sell", "withdrawal", "split"))));
+      if (text(post, "side").matches("sell|withdrawal")) {
+        post.put("quantity", partOf(position));
+      }
+      if (oneIn(12)) {
+        give(position, text(post.put("currency", someCurrency()), "currency"), false);
+      }
+      next.add(post.deepCopy().put("n", next.size()));
+
+      boolean inBatch = oneIn(3);
+      Reply reply =
+          inBatch
+              ? send("post-transaction-batch", obj("transactions", List.of(post)))
+              : send("post-transaction", post);
+      if (isAccepted(reply, when.has("backdate") ? "backdated post" : "post")) {
+        JsonNode posted = inBatch ? reply.json().at("/transactions/0") : reply.json();
+        ids.add(text(posted, "id"));
+        assertLatest(posted.get("balance"), position);
+      }
+    }
+
+    private void transfer(ObjectNode when) {
+      Position from = pick(positions);
+      Position to = pick(positions.stream().filter(other -> !other.equals(from)).toList());
+      ObjectNode request = obj("from", from.json(), "to", to.json(), "quantity", partOf(from));
+      request.setAll(when);
+      String received = oneIn(2) ? text(request, "quantity") : decimal().toPlainString();
+      if (!received.equals(text(request, "quantity"))) {
+        request.put("received", received);
+      }
+      match(from, to);
+      int n = next.size();
+      ObjectNode both = obj("date", when.get("date"), "transfer", n);
+      ObjectNode out = obj("n", n, "side", "transfer_out", "quantity", request.get("quantity"));
+      ObjectNode in = obj("n", n + 1, "side", "transfer_in", "quantity", received);
+      next.add(out.<ObjectNode>setAll(both).setAll(from.json()));
+      next.add(in.<ObjectNode>setAll(both).setAll(to.json()));
+
+      Reply reply = send("post-transfer", request);
+      if (isAccepted(reply, when.has("backdate") ? "backdated transfer" : "transfer")) {
+        JsonNode made = reply.json();
+        ids.add(text(made, "id"));
+        ids.add(
+            Shared.database()
+                .text(
+                    "select counterpart_id from dibs.corrected_transaction where id = ?::bigint",
+                    ids.get(n)));
+        assertThat(List.of(text(made, "cost"), text(made, "localCost")))
+            .isEqualTo(books.costsMoved(String.valueOf(n)));
+        assertLatest(made.get("from"), from);
+        assertLatest(made.get("to"), to);
+      }
+    }
+
+    private void correct() {
+      int n = random.nextInt(journal.size());
+      ObjectNode change = obj("void", oneIn(4));
+      boolean isTransfer = journal.get(n).has("transfer");
+      if (isTransfer) {
+        correctTransfer(journal.get(n).get("transfer").asInt(), change);
       } else {
-        date = date.plusDays(random.nextInt(4) / 3);
-        post(random, date, step > 5 && random.nextInt(4) == 0);
+        correctPost(n, change);
+      }
+      Reply reply = send("correct-transaction", change.put("id", ids.get(n)).put("reason", "r"));
+      if (isAccepted(reply, isTransfer ? "corrected transfer" : "correction")) {
+        assertLatest(reply.json().get("balance"), Position.of(journal.get(n)));
+        assertSnapshots();
       }
     }
 
-    assertThat(account.snapshots("X")).isEqualTo(predict(journal).orElseThrow());
-    assertThat(account.mismatches()).isEmpty();
-    assertThat(account.transactions())
-        .map(listed -> text(listed, "id"))
-        .isEqualTo(
-            inOrder(journal).stream()
-                .map(
-                    post ->
-                        ids.get(
-                            IntStream.range(0, ids.size())
-                                .filter(i -> journal.get(i) == post)
-                                .findFirst()
-                                .orElseThrow()))
-                .toList());
-    assertThat(outcomes).containsExactlyInAnyOrder("posted", "backdated", "corrected", "refused");
-  }
-
-  private void post(Random random, LocalDate date, boolean backdate) {
-    ObjectNode post = account.request("token", "X", "date", date);
-    if (backdate) {
-      post.put("date", date.minusDays(random.nextInt(8)).toString())
-          .put("backdate", true)
-          .put("reason", "found late");
-    }
-    post.setAll(
-        randomValues(
-            random,
-            List.of("buy", "buy", "buy", "buy", "sell", "sell", "withdrawal", "split")
-                .get(random.nextInt(8))));
-    if (random.nextInt(12) == 0 && hasPrices(post) && !account.amount("X").equals("0")) {
-      post.put("side", "sell").put("quantity", account.amount("X"));
-    }
-    List<ObjectNode> next = new ArrayList<>(journal);
-    next.add(post);
-
-    Reply reply = Shared.instance(random.nextInt(2)).send("post-transaction", post);
-    if (isAcceptedAsPredicted(reply, next)) {
-      ids.add(text(reply.json(), "id"));
-      outcomes.add(backdate ? "backdated" : "posted");
-    }
-  }
-
-  private void correct(Random random) {
-    int index = random.nextInt(journal.size());
-    ObjectNode change = obj("void", random.nextInt(4) == 0);
-    if (!change.required("void").asBoolean()) {
-      String side = text(journal.get(index), "side");
-      ObjectNode values =
-          randomValues(
-              random,
-              side.equals("split")
-                  ? side
-                  : List.of("buy", "buy", "sell", "withdrawal").get(random.nextInt(4)));
-      change.set("quantity", values.required("quantity"));
-      boolean whole = !hasPrices(values) || !hasPrices(journal.get(index));
-      for (Map.Entry<String, JsonNode> value : values.properties()) {
-        if (whole || random.nextBoolean()) {
-          change.set(value.getKey(), value.getValue());
+    private void correctPost(int n, ObjectNode change) {
+      ObjectNode was = journal.get(n);
+      if (!change.get("void").asBoolean()) {
+        String side = text(was, "side");
+        ObjectNode values =
+            values(side.equals("split") ? side : pick(List.of("buy", "buy", "sell", "withdrawal")));
+        boolean whole = !hasPrices(values) || !hasPrices(was);
+        for (Map.Entry<String, JsonNode> value : values.properties()) {
+          if (whole || value.getKey().equals("quantity") || oneIn(2)) {
+            change.set(value.getKey(), value.getValue());
+          }
         }
       }
-    }
-    List<ObjectNode> next = new ArrayList<>(journal);
-    ObjectNode corrected = journal.get(index).deepCopy();
-    for (List<String> forms :
-        List.of(List.of("unitPrice", "total"), List.of("localUnitPrice", "localTotal"))) {
-      if (forms.stream().anyMatch(change::has)) {
-        corrected.remove(forms);
+      ObjectNode corrected = was.deepCopy();
+      Stream.of(
+              List.of("unitPrice", "total"),
+              List.of("localUnitPrice", "localTotal"),
+              List.of("quantity", "ratio"))
+          .filter(forms -> forms.stream().anyMatch(change::has))
+          .forEach(corrected::remove);
+      next.set(n, corrected.<ObjectNode>setAll(change).set("voided", change.get("void")));
+      if (oneIn(8)) {
+        Position position = Position.of(was);
+        give(
+            position,
+            text(change.put("currency", someCurrency()), "currency"),
+            linkedTo(position).size() == 1);
       }
     }
-    next.set(index, corrected.setAll(change));
 
-    change.put("id", ids.get(index)).put("reason", "at random");
-    if (isAcceptedAsPredicted(Shared.a().send("correct-transaction", change), next)) {
-      assertThat(account.snapshots("X")).isEqualTo(predict(journal).orElseThrow());
-      outcomes.add("corrected");
+    private void correctTransfer(int n, ObjectNode change) {
+      ObjectNode out = journal.get(n).deepCopy().set("voided", change.get("void"));
+      ObjectNode in = journal.get(n + 1).deepCopy().set("voided", change.get("void"));
+      if (oneIn(4)) {
+        change.put("currency", someCurrency());
+        Stream.of(out, in).forEach(side -> give(Position.of(side), text(change, "currency"), true));
+      }
+      if (!change.get("void").asBoolean()) {
+        change.put("quantity", oneIn(2) ? text(out, "quantity") : partOf(Position.of(out)));
+        change.put("received", decimal().toPlainString());
+        out.set("quantity", change.get("quantity"));
+        in.set("quantity", change.get("received"));
+        match(Position.of(out), Position.of(in));
+      }
+      next.set(n, out);
+      next.set(n + 1, in);
     }
-  }
 
-  private boolean isAcceptedAsPredicted(Reply reply, List<ObjectNode> next) {
-    Optional<List<JsonNode>> predicted = predict(next);
-    if (predicted.isEmpty()) {
-      reply.assertProblem(409, "insufficient_balance");
-      outcomes.add("refused");
-      return false;
+    private void match(Position from, Position to) {
+      String currency = nextCurrencies.getOrDefault(from, nextCurrencies.get(to));
+      if (currency != null) {
+        give(from, currency, false);
+        give(to, currency, false);
+      }
     }
-    List<JsonNode> snapshots = predicted.get();
-    assertThat(reply.ok().required("balance")).isEqualTo(snapshots.get(snapshots.size() - 1));
-    journal = next;
-    return true;
-  }
 
-  private static ObjectNode randomValues(Random random, String side) {
-    ObjectNode values = obj("side", side);
-    List<String> fields =
-        !hasPrices(values)
-            ? List.of("quantity")
-            : List.of(
-                "quantity",
-                random.nextBoolean() ? "unitPrice" : "total",
-                random.nextBoolean() ? "localUnitPrice" : "localTotal",
+    private void give(Position position, String currency, boolean renames) {
+      String name = currency.toUpperCase(Locale.ROOT);
+      if (!renames && !nextCurrencies.getOrDefault(position, name).equals(name)) {
+        refusals.add("currency_mismatch");
+      }
+      linkedTo(position).forEach(linked -> nextCurrencies.put(linked, name));
+    }
+
+    private Set<Position> linkedTo(Position position) {
+      Set<Position> linked = new HashSet<>(Set.of(position));
+      for (int round = 0; round < positions.size(); round++) {
+        for (int n = 0; n < journal.size(); n++) {
+          if (text(journal.get(n), "side").equals("transfer_out")
+              && !journal.get(n).path("voided").asBoolean()) {
+            List<Position> ends =
+                List.of(Position.of(journal.get(n)), Position.of(journal.get(n + 1)));
+            if (ends.stream().anyMatch(linked::contains)) {
+              linked.addAll(ends);
+            }
+          }
+        }
+      }
+      return linked;
+    }
+
+    private boolean isAccepted(Reply reply, String outcome) {
+      Books predicted = new Books(next);
+      if (predicted.isOverdrawn()) {
+        refusals.add("insufficient_balance");
+      }
+      if (predicted.movesASplitOf(books)) {
+        refusals.add("wrong_state");
+      }
+      if (!refusals.isEmpty()) {
+        assertThat(reply.status()).as("%s, where %s was due", reply, refusals).isEqualTo(409);
+        assertThat(reply.code()).as("%s", reply).isIn(refusals);
+        outcomes.add(reply.code());
+        return false;
+      }
+      reply.ok();
+      outcomes.add(outcome);
+      journal = next;
+      books = predicted;
+      currencies = nextCurrencies;
+      return true;
+    }
+
+    private List<JsonNode> snapshots(Position position) {
+      return books.snapshots(position).stream()
+          .<JsonNode>map(
+              day ->
+                  day.deepCopy().put("currency", currencies.get(position)).putNull("localCurrency"))
+          .toList();
+    }
+
+    private void assertLatest(JsonNode balance, Position position) {
+      List<JsonNode> days = snapshots(position);
+      assertThat(balance).isEqualTo(days.get(days.size() - 1));
+    }
+
+    private void assertSnapshots() {
+      for (Position position : positions) {
+        assertThat(new Account(Shared.a(), position.account()).snapshots(position.token()))
+            .isEqualTo(snapshots(position));
+      }
+    }
+
+    private void assertListed(Account account) {
+      assertThat(account.mismatches()).isEmpty();
+      assertThat(account.transactions())
+          .map(listed -> text(listed, "id"))
+          .isEqualTo(
+              journal.stream()
+                  .filter(entry -> text(entry, "account").equals(account.name()))
+                  .sorted(Comparator.comparing(entry -> text(entry, "date")))
+                  .map(entry -> ids.get(entry.get("n").asInt()))
+                  .toList());
+    }
+
+    private ObjectNode values(String side) {
+      ObjectNode values = obj("side", side);
+      if (side.equals("split") && !oneIn(3)) {
+        return values.put("ratio", pick(List.of("10:1", "1:3", "3:2", "1.05:1", "2:7")));
+      }
+      BigDecimal quantity = side.equals("split") && oneIn(2) ? decimal().negate() : decimal();
+      values.put("quantity", quantity.toPlainString());
+      if (hasPrices(values)) {
+        Stream.of(
+                oneIn(2) ? "unitPrice" : "total",
+                oneIn(2) ? "localUnitPrice" : "localTotal",
                 "fee",
-                "localFee");
-    for (String field : fields) {
+                "localFee")
+            .forEach(field -> values.put(field, decimal().toPlainString()));
+      }
+      return values;
+    }
+
+    /** Mostly a quantity that the position holds now, and sometimes all of it. */
+    private String partOf(Position position) {
+      Fraction part = books.amount(position).over(Fraction.of(pick(List.of("1", "3", "7", "90"))));
+      return oneIn(8) || part.rounded(24).equals("0")
+          ? decimal().toPlainString()
+          : part.rounded(24);
+    }
+
+    private BigDecimal decimal() {
       int places = random.nextInt(25);
-      int bits = (places + random.nextInt(7)) * 3;
-      BigInteger digits = new BigInteger(bits, random).add(BigInteger.ONE);
-      values.put(
-          field,
-          new BigDecimal(
-                  side.equals("split") && random.nextBoolean() ? digits.negate() : digits, places)
-              .toPlainString());
+      BigInteger digits = new BigInteger((places + random.nextInt(7)) * 3, random);
+      return new BigDecimal(digits.add(BigInteger.ONE), places);
     }
-    return values;
-  }
 
-  /** Each day's snapshot, or nothing if the amount goes below zero on the way. */
-  private Optional<List<JsonNode>> predict(List<ObjectNode> transactions) {
-    Map<String, JsonNode> days = new TreeMap<>();
-    Fraction amount = Fraction.ZERO;
-    Money money = new Money(Fraction.ZERO, Fraction.ZERO);
-    Money local = money;
-    for (ObjectNode transaction : inOrder(transactions)) {
-      if (!transaction.path("void").asBoolean()) {
-        Fraction quantity = Fraction.of(text(transaction, "quantity"));
-        String side = text(transaction, "side");
-        if (side.equals("split")
-            && (amount.numerator().signum() == 0
-                || amount.plus(quantity).numerator().signum() <= 0)) {
-          return Optional.empty();
-        }
-        money = money.after(transaction, List.of("unitPrice", "total", "fee"), amount);
-        local =
-            local.after(transaction, List.of("localUnitPrice", "localTotal", "localFee"), amount);
-        amount = side.matches("buy|split") ? amount.plus(quantity) : amount.minus(quantity);
-      }
-      if (amount.numerator().signum() < 0) {
-        return Optional.empty();
-      }
-      String date = text(transaction, "date");
-      days.put(
-          date,
-          account
-              .request("token", "X", "date", date, "amount", amount.rounded(24))
-              .put("meanPrice", money.mean().rounded(18))
-              .put("cost", money.mean().times(amount).rounded(18))
-              .put("realizedGain", money.gain().rounded(18))
-              .put("localMeanPrice", local.mean().rounded(18))
-              .put("localCost", local.mean().times(amount).rounded(18))
-              .put("localRealizedGain", local.gain().rounded(18)));
+    private String someCurrency() {
+      return pick(List.of("USD", "usd", "Usd", "JPY"));
     }
-    return Optional.of(List.copyOf(days.values()));
-  }
 
-  private static List<ObjectNode> inOrder(List<ObjectNode> posted) {
-    return posted.stream().sorted(Comparator.comparing(post -> text(post, "date"))).toList();
+    private Reply send(String function, ObjectNode request) {
+      return Shared.instance(random.nextInt(2)).send(function, request);
+    }
+
+    private <T> T pick(List<T> choices) {
+      return choices.get(random.nextInt(choices.size()));
+    }
+
+    private boolean oneIn(int n) {
+      return random.nextInt(n) == 0;
+    }
   }
 
   private static boolean hasPrices(JsonNode transaction) {
     return text(transaction, "side").matches("buy|sell");
-  }
-
-  private record Money(Fraction mean, Fraction gain) {
-    /** The fields are the unit price, the total and the fee. */
-    Money after(JsonNode transaction, List<String> fields, Fraction held) {
-      Fraction quantity = Fraction.of(text(transaction, "quantity"));
-      String side = text(transaction, "side");
-      if (!hasPrices(transaction)) {
-        return side.equals("split")
-            ? new Money(mean.times(held).over(held.plus(quantity)), gain)
-            : this;
-      }
-      Fraction worth =
-          transaction.has(fields.get(1))
-              ? Fraction.of(text(transaction, fields.get(1)))
-              : Fraction.of(text(transaction, fields.get(0))).times(quantity);
-      Fraction fee = Fraction.of(text(transaction, fields.get(2)));
-      if (side.equals("buy")) {
-        return new Money(mean.times(held).plus(worth).plus(fee).over(held.plus(quantity)), gain);
-      }
-      return new Money(mean, gain.plus(worth).minus(mean.times(quantity)).minus(fee));
-    }
   }
 }

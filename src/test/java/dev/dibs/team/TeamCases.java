@@ -18,7 +18,7 @@ final class TeamCases {
   static final Pattern NAMES_NOTHING =
       Pattern.compile(
           ".*\\.(key|group|executor|requestId|receipts?|cursor|error|reason|token|cron|timeZone"
-              + "|search|traceparent|needs|step|prefix|parentId|(steps|spawn)\\.name|push\\.\\w+)"
+              + "|currency|localCurrency|ratio|memo|search|traceparent|needs|step|prefix|parentId|(steps|spawn)\\.name|push\\.\\w+)"
               + "|checkpoint\\.name");
 
   private static final String CASES =
@@ -68,6 +68,7 @@ final class TeamCases {
       cancel-workflow        {id: '#workflow'}
       post-transaction       POST
       post-transaction-batch {transactions: [POST, POST]}
+      post-transfer          {from: {account: '$x', token: 'T'}, to: {account: '$y', token: 'T'}, quantity: 1}
       correct-transaction    {id: '#transaction', reason: 'typo', quantity: 2}
       get-balance            {account: '$x', token: 'T'}
       list-balances          {account: '$x'}

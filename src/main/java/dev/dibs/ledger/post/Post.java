@@ -1,7 +1,6 @@
 package dev.dibs.ledger.post;
 
 import dev.dibs.api.Problem;
-import dev.dibs.api.Text;
 import dev.dibs.api.auth.Caller;
 import dev.dibs.api.json.Check;
 import dev.dibs.api.json.Wire;
@@ -22,17 +21,25 @@ public record Post(
     @Nullable String account,
     String token,
     Side side,
-    BigDecimal quantity,
+    @Nullable BigDecimal quantity,
     Prices prices,
+    Details details,
     @Nullable LocalDate date,
     @Nullable String key,
     @Nullable String reason) {
-  private static final int REASON_CHARACTERS = 1000;
-
   public Post {
     Position.checkNames(account, token);
     Check.name("key", key);
-    if (side != Side.SPLIT) {
+    if (side.isTransfer()) {
+      throw Problem.invalid("side", "of a transfer cannot be posted alone: call post-transfer");
+    }
+    details.check(side, quantity);
+    if (quantity == null) {
+      if (details.ratio() == null) {
+        throw Problem.invalid(
+            "quantity", side == Side.SPLIT ? "is required, or ratio in its place" : "is required");
+      }
+    } else if (side != Side.SPLIT) {
       Decimals.checkPositive("quantity", quantity);
     } else if (quantity.signum() == 0) {
       throw Problem.invalid(
@@ -49,29 +56,16 @@ public record Post(
         && localFee.signum() != 0) {
       throw Problem.invalid("localFee", "needs a localUnitPrice or a localTotal");
     }
-    checkReason(reason);
-  }
-
-  static void checkReason(@Nullable String reason) {
-    if (reason == null) {
-      return;
-    }
-    if (reason.isBlank() || reason.codePointCount(0, reason.length()) > REASON_CHARACTERS) {
-      throw Problem.invalid("reason", "must be 1 to 1000 characters long, and not blank");
-    }
-    if (!Text.storable(reason).equals(reason)) {
-      throw Problem.invalid("reason", "must have no NUL character and no lone surrogates");
-    }
   }
 
   /** Names the lock that this post may have to wait for. */
   public String contention() {
-    return "position " + Position.accountOrDefault(account) + "\n" + token;
+    return Position.of(account, token).contention();
   }
 
-  /** Whether dibs.post_transaction, the quickest way for one post, has arguments for all of it. */
+  /** Whether dibs.post_transaction, the quickest way for one post, can make it. */
   public boolean isPlain() {
-    return reason == null && prices.total() == null && prices.localTotal() == null;
+    return reason == null;
   }
 
   /** The arguments of dibs.post_transaction, with decimals as text. */
@@ -86,7 +80,13 @@ public record Post(
         .addString(Decimals.text(prices.fee()))
         .addString(Decimals.text(prices.localFee()))
         .addLocalDate(date)
-        .addString(storedKey(caller, 0));
+        .addString(storedKey(caller, 0))
+        .addString(Decimals.text(prices.total()))
+        .addString(Decimals.text(prices.localTotal()))
+        .addString(details.currency())
+        .addString(details.localCurrency())
+        .addString(details.ratio())
+        .addString(details.memo());
   }
 
   @Nullable String storedKey(Caller caller, int index) {

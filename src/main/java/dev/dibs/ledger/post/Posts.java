@@ -38,6 +38,10 @@ public record Posts(List<Post> items, Caller caller) {
     columns.put("totals", texts(post -> Decimals.text(post.prices().total())));
     columns.put("local_totals", texts(post -> Decimals.text(post.prices().localTotal())));
     columns.put("reasons", texts(Post::reason));
+    columns.put("currencies", texts(post -> post.details().currency()));
+    columns.put("local_currencies", texts(post -> post.details().localCurrency()));
+    columns.put("ratios", texts(post -> post.details().ratio()));
+    columns.put("memos", texts(post -> post.details().memo()));
     return columns;
   }
 

@@ -1,5 +1,5 @@
 /**
- * Posts and corrections.
+ * Posts, transfers and corrections.
  *
  * <p>May use: api, db, ledger.
  */

@@ -94,7 +94,7 @@ public class BalanceFunctions {
                 .chain(
                     found ->
                         found.isEmpty()
-                            ? zero(position, request.date())
+                            ? positions.emptyBalance(position, request.date())
                             : Uni.createFrom().item(found.get(0).toBalance())));
   }
 
@@ -142,10 +142,6 @@ public class BalanceFunctions {
                     page.afterName(),
                     page.limit() + 1))
         .map(rows -> new Accounts(page.items(rows), page.cursorAfter(rows, Account::account)));
-  }
-
-  private Uni<Balance> zero(Position position, @Nullable LocalDate date) {
-    return positions.hasLocalPrices(position).map(local -> Balance.zero(position, date, local));
   }
 
   private static Balances balances(

@@ -45,7 +45,9 @@ public class GainsFunction {
       BigDecimal gain,
       @Nullable BigDecimal localProceeds,
       @Nullable BigDecimal localCost,
-      @Nullable BigDecimal localGain) {}
+      @Nullable BigDecimal localGain,
+      @Nullable String currency,
+      @Nullable String localCurrency) {}
 
   /** By token. */
   public record Gains(List<Gain> gains, @Nullable String cursor) {}
@@ -90,6 +92,8 @@ public class GainsFunction {
         Decimals.rounded(gain),
         Decimals.roundedOrNull(localProceeds),
         localProceeds == null ? null : Decimals.rounded(localProceeds.subtract(localGain)),
-        Decimals.roundedOrNull(localGain));
+        Decimals.roundedOrNull(localGain),
+        row.getString("currency"),
+        row.getString("local_currency"));
   }
 }

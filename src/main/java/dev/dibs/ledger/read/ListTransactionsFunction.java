@@ -110,7 +110,7 @@ public class ListTransactionsFunction {
       Page asked, List<TransactionRow> rows, Function<TransactionRow, Object> sortKey) {
     Page page = new Page(countThatFits(asked.items(rows)), asked.after());
     return journal
-        .withCorrections(page.items(rows))
+        .inFull(page.items(rows))
         .map(listed -> new Transactions(listed, page.cursorAfter(rows, sortKey)));
   }
 

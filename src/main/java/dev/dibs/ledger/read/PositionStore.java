@@ -2,11 +2,14 @@ package dev.dibs.ledger.read;
 
 import dev.dibs.api.ErrorCode;
 import dev.dibs.api.Problem;
+import dev.dibs.ledger.Balance;
 import dev.dibs.ledger.Position;
 import io.quarkus.hibernate.reactive.panache.PanacheRepositoryBase;
 import io.smallrye.mutiny.Uni;
 import jakarta.inject.Singleton;
+import java.time.LocalDate;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Reads positions. */
 @Singleton
@@ -33,12 +36,10 @@ class PositionStore implements PanacheRepositoryBase<PositionRow, String> {
             });
   }
 
-  Uni<Boolean> hasLocalPrices(Position position) {
-    return count(
-            "account = ?1 and token = ?2 and hasLocalPrices = true",
-            position.account(),
-            position.token())
-        .map(count -> count > 0);
+  /** A position's balance before its first transaction, whether or not it has had one since. */
+  Uni<Balance> emptyBalance(Position position, @Nullable LocalDate date) {
+    return list("account = ?1 and token = ?2", position.account(), position.token())
+        .map(found -> (found.isEmpty() ? new PositionRow() : found.get(0)).empty(position, date));
   }
 
   Uni<List<BalanceFunctions.Account>> accounts(

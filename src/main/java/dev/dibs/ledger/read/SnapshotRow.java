@@ -31,6 +31,8 @@ public class SnapshotRow {
   @Nullable BigDecimal localMeanPrice;
   @Nullable BigDecimal localCost;
   @Nullable BigDecimal localRealizedGain;
+  @Nullable String currency;
+  @Nullable String localCurrency;
 
   Balance toBalance() {
     return new Balance(
@@ -43,6 +45,8 @@ public class SnapshotRow {
         realizedGain,
         localMeanPrice,
         localCost,
-        localRealizedGain);
+        localRealizedGain,
+        currency,
+        localCurrency);
   }
 }

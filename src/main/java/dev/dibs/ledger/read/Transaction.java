@@ -33,7 +33,17 @@ public record Transaction(
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Original original,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable BigDecimal total,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable BigDecimal localTotal,
-    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String reason) {
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String reason,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String currency,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String localCurrency,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String ratio,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String memo,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable BigDecimal cost,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable BigDecimal localCost,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Counterpart counterpart) {
+  /** The other side of a transfer. */
+  public record Counterpart(String id, String account, String token, BigDecimal quantity) {}
+
   /** The values as posted. */
   public record Original(
       Side side,
@@ -43,7 +53,11 @@ public record Transaction(
       BigDecimal fee,
       @Nullable BigDecimal localFee,
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable BigDecimal total,
-      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable BigDecimal localTotal) {}
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable BigDecimal localTotal,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String currency,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String localCurrency,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String ratio,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String memo) {}
 
   /** A correction, with all the values from then on. */
   public record Correction(
@@ -57,5 +71,9 @@ public record Transaction(
       BigDecimal fee,
       @Nullable BigDecimal localFee,
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable BigDecimal total,
-      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable BigDecimal localTotal) {}
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable BigDecimal localTotal,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String currency,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String localCurrency,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String ratio,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String memo) {}
 }

@@ -1,6 +1,7 @@
 package dev.dibs.ledger.read;
 
 import dev.dibs.api.json.Values;
+import dev.dibs.ledger.Decimals;
 import dev.dibs.ledger.Side;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
@@ -9,6 +10,8 @@ import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.hibernate.annotations.Immutable;
 import org.hibernate.annotations.JdbcTypeCode;
 import org.hibernate.type.SqlTypes;
@@ -21,6 +24,12 @@ import org.jspecify.annotations.Nullable;
 public class TransactionRow {
   /** As many as the view dibs.transaction_version has. */
   private static final int LISTED_CORRECTIONS = 100;
+
+  /** With the longest reason, memo and currencies. */
+  private static final int VERSION_BYTES = 15_000;
+
+  /** With the longest names, and the costs. */
+  private static final int COUNTERPART_BYTES = 2000;
 
   @Id long id;
   long place;
@@ -43,18 +52,29 @@ public class TransactionRow {
   @Nullable BigDecimal total;
   @Nullable BigDecimal localTotal;
   @Nullable String reason;
+  @Nullable String currency;
+  @Nullable String localCurrency;
+  @Nullable String ratio;
+  @Nullable String memo;
+  @Nullable BigDecimal cost;
+  @Nullable BigDecimal localCost;
+  @Nullable Long counterpartId;
 
-  /** The most that it can add to a reply: 3 bytes a char of a name, and 6 a char of a reason. */
+  /** The most that it can add to a reply: 3 bytes a char of a name, and 6 a char of free text. */
   int replyBytesAtMost() {
-    int names = account.length() + token.length() + (key == null ? 0 : key.length());
     return 1400
-        + 3 * names
-        + (reason == null ? 0 : 6 * reason.length())
-        + 6800 * Math.min(corrections, LISTED_CORRECTIONS);
+        + 3 * length(account, token, key, currency, localCurrency)
+        + 6 * length(reason, memo)
+        + (counterpartId == null ? 0 : COUNTERPART_BYTES)
+        + (corrections == 0 ? 0 : VERSION_BYTES * (1 + Math.min(corrections, LISTED_CORRECTIONS)));
+  }
+
+  private static int length(@Nullable String... texts) {
+    return Stream.of(texts).filter(Objects::nonNull).mapToInt(String::length).sum();
   }
 
   /** The versions are its original and then its corrections, or none if it was never corrected. */
-  Transaction toTransaction(List<VersionRow> versions) {
+  Transaction toTransaction(List<VersionRow> versions, @Nullable TransactionRow counterpart) {
     return new Transaction(
         String.valueOf(id),
         account,
@@ -74,6 +94,17 @@ public class TransactionRow {
         versions.isEmpty() ? null : versions.get(0).toOriginal(),
         total,
         localTotal,
-        reason);
+        reason,
+        currency,
+        localCurrency,
+        ratio,
+        memo,
+        Decimals.roundedOrNull(cost),
+        Decimals.roundedOrNull(localCost),
+        counterpart == null ? null : counterpart.toCounterpart());
+  }
+
+  private Transaction.Counterpart toCounterpart() {
+    return new Transaction.Counterpart(String.valueOf(id), account, token, quantity);
   }
 }

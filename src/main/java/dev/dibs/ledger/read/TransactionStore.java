@@ -9,6 +9,7 @@ import java.time.LocalDate;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
 
 /** Reads the journal. */
@@ -56,16 +57,32 @@ class TransactionStore implements PanacheRepositoryBase<TransactionRow, Long> {
         .map(rows -> new After(rows.stream().findFirst().orElseThrow(Page::badCursor).date, place));
   }
 
-  Uni<List<Transaction>> withCorrections(List<TransactionRow> rows) {
-    return versions(rows.stream().filter(row -> row.corrections > 0).map(row -> row.id).toList())
-        .map(
+  /** The rows with their corrections, and the other side of each transfer. */
+  Uni<List<Transaction>> inFull(List<TransactionRow> rows) {
+    List<Long> corrected =
+        rows.stream().filter(row -> row.corrections > 0).map(row -> row.id).toList();
+    return versions(corrected)
+        .map(found -> found.stream().collect(Collectors.groupingBy(one -> one.transactionId)))
+        .chain(
             versions ->
-                versions.stream().collect(Collectors.groupingBy(version -> version.transactionId)))
-        .map(
-            byId ->
-                rows.stream()
-                    .map(row -> row.toTransaction(byId.getOrDefault(row.id, List.of())))
-                    .toList());
+                counterparts(rows)
+                    .map(
+                        others ->
+                            rows.stream()
+                                .map(
+                                    row ->
+                                        row.toTransaction(
+                                            versions.getOrDefault(row.id, List.of()),
+                                            others.get(row.counterpartId)))
+                                .toList()));
+  }
+
+  private Uni<Map<Long, TransactionRow>> counterparts(List<TransactionRow> rows) {
+    List<Long> ids = rows.stream().map(row -> row.counterpartId).filter(Objects::nonNull).toList();
+    Uni<List<TransactionRow>> found =
+        ids.isEmpty() ? Uni.createFrom().item(List.of()) : list("id in ?1", ids);
+    return found.map(
+        others -> others.stream().collect(Collectors.toMap(row -> row.id, row -> row)));
   }
 
   private Uni<List<VersionRow>> versions(List<Long> ids) {

@@ -29,6 +29,10 @@ public class VersionRow {
   BigDecimal localFee;
   @Nullable BigDecimal total;
   @Nullable BigDecimal localTotal;
+  @Nullable String currency;
+  @Nullable String localCurrency;
+  @Nullable String ratio;
+  @Nullable String memo;
 
   Transaction.Original toOriginal() {
     return new Transaction.Original(
@@ -39,7 +43,11 @@ public class VersionRow {
         fee,
         localUnitPrice == null ? null : localFee,
         total,
-        localTotal);
+        localTotal,
+        currency,
+        localCurrency,
+        ratio,
+        memo);
   }
 
   Transaction.Correction toCorrection() {
@@ -54,6 +62,10 @@ public class VersionRow {
         fee,
         localUnitPrice == null ? null : localFee,
         total,
-        localTotal);
+        localTotal,
+        currency,
+        localCurrency,
+        ratio,
+        memo);
   }
 }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param local null if the position has no local prices
  */
 record Recount(BigDecimal amount, Money money, @Nullable Money local) {
-  /** The names of {@link #values}, which dibs.audit_journal gives in the same order. */
+  /** The names of {@link #values}, which dibs.journal_to_verify gives in the same order. */
   static final List<String> FIELDS =
       List.of(
           "amount",
@@ -25,6 +25,7 @@ record Recount(BigDecimal amount, Money money, @Nullable Money local) {
           "localRealizedGain");
 
   private static final int PLACES = 48;
+  private static final int AMOUNT_PLACES = 24;
 
   /** The money of a position in one currency. */
   record Money(BigDecimal mean, BigDecimal cost, BigDecimal gain) {
@@ -33,7 +34,7 @@ record Recount(BigDecimal amount, Money money, @Nullable Money local) {
     Money after(Side side, BigDecimal held, BigDecimal quantity, BigDecimal worth, BigDecimal fee) {
       if (side == Side.SPLIT) {
         return new Money(quotient(cost, held.add(quantity)), cost, gain);
-      } else if (side == Side.BUY) {
+      } else if (side == Side.BUY || side == Side.TRANSFER_IN) {
         BigDecimal paid = cost.add(worth).add(fee);
         return new Money(quotient(paid, held.add(quantity)), paid, gain);
       }
@@ -74,9 +75,21 @@ record Recount(BigDecimal amount, Money money, @Nullable Money local) {
       BigDecimal localWorth,
       BigDecimal localFee) {
     return new Recount(
-        side == Side.BUY || side == Side.SPLIT ? amount.add(quantity) : amount.subtract(quantity),
+        side == Side.BUY || side == Side.SPLIT || side == Side.TRANSFER_IN
+            ? amount.add(quantity)
+            : amount.subtract(quantity),
         money.after(side, amount, quantity, worth, fee),
         local == null ? null : local.after(side, amount, quantity, localWorth, localFee));
+  }
+
+  /** What a split of this many new tokens for that many old ones adds to the amount. */
+  BigDecimal changeBy(BigDecimal after, BigDecimal before) {
+    return before.signum() == 0
+        ? BigDecimal.ZERO
+        : amount
+            .multiply(after)
+            .divide(before, AMOUNT_PLACES, RoundingMode.HALF_UP)
+            .subtract(amount);
   }
 
   /** The values of {@link #FIELDS}, which end early if there are no local prices. */

@@ -25,11 +25,11 @@ import org.jspecify.annotations.Nullable;
 public class VerifyFunction {
   private static final int ROWS_PER_CALL = 10_000;
 
-  /** A row can add two mismatches, and the end of the rows one more. */
-  private static final int MISMATCHES_PER_CALL = Limits.BATCH_ITEMS - 2;
+  /** A row can add three mismatches, and the end of the rows one more. */
+  private static final int MISMATCHES_PER_CALL = Limits.BATCH_ITEMS - 3;
 
   private static final String ROWS =
-      "select * from dibs.audit_journal($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)";
+      "select * from dibs.journal_to_verify($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)";
 
   /** With no account, every account is checked. */
   public record VerifyRequest(

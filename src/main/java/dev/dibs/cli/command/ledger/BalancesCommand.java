@@ -25,9 +25,11 @@ public final class BalancesCommand implements Subcommand {
           "meanPrice",
           "cost",
           "realizedGain",
+          "currency",
           "localMeanPrice",
           "localCost",
-          "localRealizedGain");
+          "localRealizedGain",
+          "localCurrency");
 
   @Option(names = "--account", paramLabel = "NAME", description = "Default: 'default'.")
   @Nullable String account;
@@ -54,9 +56,11 @@ public final class BalancesCommand implements Subcommand {
             ">MEAN PRICE",
             ">COST",
             ">GAIN",
+            "CURRENCY",
             ">LOCAL MEAN",
             ">LOCAL COST",
-            ">LOCAL GAIN"),
+            ">LOCAL GAIN",
+            "LOCAL CURRENCY"),
         balance -> FIELDS.stream().map(field -> text(balance, field)).toArray(String[]::new));
   }
 }

@@ -31,9 +31,11 @@ public final class GainsCommand implements Subcommand {
           "proceeds",
           "cost",
           "gain",
+          "currency",
           "localProceeds",
           "localCost",
-          "localGain");
+          "localGain",
+          "localCurrency");
 
   @Option(names = "--account", paramLabel = "NAME", description = "Default: 'default'.")
   @Nullable String account;
@@ -66,9 +68,11 @@ public final class GainsCommand implements Subcommand {
             ">PROCEEDS",
             ">COST",
             ">GAIN",
+            "CURRENCY",
             ">LOCAL PROCEEDS",
             ">LOCAL COST",
-            ">LOCAL GAIN"),
+            ">LOCAL GAIN",
+            "LOCAL CURRENCY"),
         gain -> FIELDS.stream().map(field -> text(gain, field)).toArray(String[]::new));
   }
 

@@ -108,7 +108,8 @@ public abstract class Functions extends Caller {
 
   /**
    * Changes a transaction's values or voids it, and recomputes the snapshots from its day on. The
-   * journal keeps what it was. Needs the scope {@code admin}.
+   * journal keeps what it was. The two sides of a transfer change together. Needs the scope {@code
+   * admin}.
    */
   public Ledger.Corrected correctTransaction(Ledger.Correct request) {
     return send("correct-transaction", request, Ledger.Corrected.class);
@@ -344,6 +345,14 @@ public abstract class Functions extends Caller {
     Fields request = new Fields();
     request.with("transactions", transactions);
     return send("post-transaction-batch", request, Ledger.PostedBatch.class);
+  }
+
+  /**
+   * Moves tokens with their cost to another account, or into another token, in one commit and with
+   * no gain. Needs the scope {@code ledger}.
+   */
+  public Ledger.Transferred postTransfer(Ledger.Transfer request) {
+    return send("post-transfer", request, Ledger.Transferred.class);
   }
 
   /**

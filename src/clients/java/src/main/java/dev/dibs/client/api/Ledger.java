@@ -18,6 +18,8 @@ public final class Ledger {
     SELL,
     WITHDRAWAL,
     SPLIT,
+    TRANSFER_OUT,
+    TRANSFER_IN,
     UNKNOWN
   }
 
@@ -39,6 +41,14 @@ public final class Ledger {
   /** What {@code Post}, {@code Correct} share. */
   public abstract static class Prices<R extends Prices<R>> extends Request<R> {
     Prices() {}
+
+    /**
+     * How many tokens, above 0. A split takes {@code ratio} in its place, or else the change in the
+     * amount, of either sign. A decimal with up to 24 digits on each side of the point.
+     */
+    public R quantity(@Nullable BigDecimal quantity) {
+      return with("quantity", quantity);
+    }
 
     /**
      * The price of one token, 0 or more. A buy or sale needs this or {@code total}; a withdrawal or
@@ -86,6 +96,32 @@ public final class Ledger {
     public R localTotal(@Nullable BigDecimal localTotal) {
       return with("localTotal", localTotal);
     }
+
+    /**
+     * The currency of the price and fee, in any letter case. The first post that gives one fixes
+     * the position's.
+     */
+    public R currency(@Nullable String currency) {
+      return with("currency", currency);
+    }
+
+    /** The same for the local values. */
+    public R localCurrency(@Nullable String localCurrency) {
+      return with("localCurrency", localCurrency);
+    }
+
+    /**
+     * For a split: the new tokens, a colon and the old. It applies to whatever was held then, so it
+     * follows later changes to the history.
+     */
+    public R ratio(@Nullable String ratio) {
+      return with("ratio", ratio);
+    }
+
+    /** A note of up to 1,000 characters. */
+    public R memo(@Nullable String memo) {
+      return with("memo", memo);
+    }
   }
 
   /** The request of {@code correct-transaction}. */
@@ -111,9 +147,12 @@ public final class Ledger {
       return with("side", side);
     }
 
-    /** How many tokens. A decimal with up to 24 digits on each side of the point. */
-    public Correct quantity(@Nullable BigDecimal quantity) {
-      return with("quantity", quantity);
+    /**
+     * For a transfer, what arrived. If that was as much as was sent, it follows a new {@code
+     * quantity}. A decimal with up to 24 digits on each side of the point.
+     */
+    public Correct received(@Nullable BigDecimal received) {
+      return with("received", received);
     }
   }
 
@@ -297,9 +336,23 @@ public final class Ledger {
      * Starts with these fields.
      *
      * @param token The token's name.
-     * @param side The kind of transaction.
-     * @param quantity How many tokens, above 0. For a split, the change in the amount, of either
-     *     sign. A decimal with up to 24 digits on each side of the point.
+     * @param side The kind of transaction. The sides of a transfer come only from {@code
+     *     post-transfer}.
+     */
+    public Post(String token, Side side) {
+      with("token", token);
+      with("side", side);
+    }
+
+    /**
+     * Starts with these fields.
+     *
+     * @param token The token's name.
+     * @param side The kind of transaction. The sides of a transfer come only from {@code
+     *     post-transfer}.
+     * @param quantity How many tokens, above 0. A split takes {@code ratio} in its place, or else
+     *     the change in the amount, of either sign. A decimal with up to 24 digits on each side of
+     *     the point.
      */
     public Post(String token, Side side, BigDecimal quantity) {
       with("token", token);
@@ -338,6 +391,77 @@ public final class Ledger {
     /** Why it is backdated, in up to 1,000 characters. */
     public Post reason(@Nullable String reason) {
       return with("reason", reason);
+    }
+  }
+
+  /** The request of {@code post-transfer}. */
+  public static final class Transfer extends Request<Transfer> {
+    /**
+     * Starts with these fields.
+     *
+     * @param from The position that sends.
+     * @param to The position that receives. It must have the same currencies, and local values only
+     *     if the sender does.
+     * @param quantity How many tokens leave, above 0. A decimal with up to 24 digits on each side
+     *     of the point.
+     */
+    public Transfer(TransferEnd from, TransferEnd to, BigDecimal quantity) {
+      with("from", from);
+      with("to", to);
+      with("quantity", quantity);
+    }
+
+    /**
+     * How many arrive, after a network fee or in a merger. By default {@code quantity}. The whole
+     * cost arrives in any case. A decimal with up to 24 digits on each side of the point.
+     */
+    public Transfer received(@Nullable BigDecimal received) {
+      return with("received", received);
+    }
+
+    /** By default, the latest of today in UTC and the two positions' latest dates. */
+    public Transfer date(@Nullable LocalDate date) {
+      return with("date", date);
+    }
+
+    /** Both positions hold it for ever, so a repeat counts once. */
+    public Transfer key(@Nullable String key) {
+      return with("key", key);
+    }
+
+    /** A note of up to 1,000 characters, kept with both sides. */
+    public Transfer memo(@Nullable String memo) {
+      return with("memo", memo);
+    }
+
+    /**
+     * Lets the date lie before either position's latest. Needs {@code reason}, and the scope {@code
+     * admin}.
+     */
+    public Transfer backdate(boolean backdate) {
+      return with("backdate", backdate);
+    }
+
+    /** Why it is backdated, in up to 1,000 characters. */
+    public Transfer reason(@Nullable String reason) {
+      return with("reason", reason);
+    }
+  }
+
+  /** The position that sends. */
+  public static final class TransferEnd extends Request<TransferEnd> {
+    /**
+     * Starts with these fields.
+     *
+     * @param token The token's name.
+     */
+    public TransferEnd(String token) {
+      with("token", token);
+    }
+
+    /** The account's name. By default {@code default}. */
+    public TransferEnd account(@Nullable String account) {
+      return with("account", account);
     }
   }
 
@@ -381,6 +505,8 @@ public final class Ledger {
    * @param localMeanPrice The mean in the second currency. Null if the position has none.
    * @param localCost The cost in the second currency. Null if the position has none.
    * @param localRealizedGain The gain in the second currency. Null if the position has none.
+   * @param currency The position's currency in capitals, once a post has given it.
+   * @param localCurrency The same for the local values.
    */
   public record Balance(
       String account,
@@ -392,7 +518,9 @@ public final class Ledger {
       BigDecimal realizedGain,
       @Nullable BigDecimal localMeanPrice,
       @Nullable BigDecimal localCost,
-      @Nullable BigDecimal localRealizedGain) {}
+      @Nullable BigDecimal localRealizedGain,
+      @Nullable String currency,
+      @Nullable String localCurrency) {}
 
   /**
    * The accounts.
@@ -413,6 +541,8 @@ public final class Ledger {
    * @param localProceeds The proceeds in the second currency. Null if the position has none.
    * @param localCost The cost in the second currency. Null if the position has none.
    * @param localGain The gain in the second currency. Null if the position has none.
+   * @param currency The position's currency in capitals, once a post has given it.
+   * @param localCurrency The same for the local values.
    */
   public record Gain(
       String token,
@@ -422,7 +552,9 @@ public final class Ledger {
       BigDecimal gain,
       @Nullable BigDecimal localProceeds,
       @Nullable BigDecimal localCost,
-      @Nullable BigDecimal localGain) {}
+      @Nullable BigDecimal localGain,
+      @Nullable String currency,
+      @Nullable String localCurrency) {}
 
   /**
    * The transactions.
@@ -431,7 +563,7 @@ public final class Ledger {
    * @param account The account's name.
    * @param token The token's name.
    * @param side The kind of transaction.
-   * @param quantity How many tokens.
+   * @param quantity How many tokens. For a split, the change in the amount.
    * @param unitPrice The price of one token.
    * @param localUnitPrice The price in the second currency, if the position has one.
    * @param fee The fee.
@@ -447,6 +579,13 @@ public final class Ledger {
    *     of {@code unitPrice}.
    * @param localTotal The same in the second currency, in place of {@code localUnitPrice}.
    * @param reason Why it was posted with {@code backdate}.
+   * @param currency The position's currency, once a post has given it.
+   * @param localCurrency The same for the local values.
+   * @param ratio For a split that was given so: the new tokens, a colon and the old.
+   * @param memo Its note, if it has one.
+   * @param cost For a side of a transfer, the cost that moved, to 18 places.
+   * @param localCost The same in the second currency.
+   * @param counterpart For a side of a transfer, the other side.
    */
   public record Transaction(
       String id,
@@ -467,7 +606,14 @@ public final class Ledger {
       @Nullable Original original,
       @Nullable BigDecimal total,
       @Nullable BigDecimal localTotal,
-      @Nullable String reason) {}
+      @Nullable String reason,
+      @Nullable String currency,
+      @Nullable String localCurrency,
+      @Nullable String ratio,
+      @Nullable String memo,
+      @Nullable BigDecimal cost,
+      @Nullable BigDecimal localCost,
+      @Nullable Counterpart counterpart) {}
 
   /**
    * The latest 100 corrections, oldest first, each with the values from then on.
@@ -476,7 +622,7 @@ public final class Ledger {
    * @param correctedAt When it was made.
    * @param voided Whether the transaction counted for nothing from then on.
    * @param side The kind of transaction.
-   * @param quantity How many tokens.
+   * @param quantity How many tokens. For a split, the change in the amount.
    * @param unitPrice The price of one token.
    * @param localUnitPrice The price in the second currency, if the position has one.
    * @param fee The fee.
@@ -484,6 +630,10 @@ public final class Ledger {
    * @param total What the whole quantity cost or fetched before the fee, where that counts in place
    *     of {@code unitPrice}.
    * @param localTotal The same in the second currency, in place of {@code localUnitPrice}.
+   * @param currency The position's currency, if this version gave it.
+   * @param localCurrency The second currency, if this version gave it.
+   * @param ratio For a split that was given so: the new tokens, a colon and the old.
+   * @param memo Its note, if it has one.
    */
   public record Correction(
       String reason,
@@ -496,13 +646,17 @@ public final class Ledger {
       BigDecimal fee,
       @Nullable BigDecimal localFee,
       @Nullable BigDecimal total,
-      @Nullable BigDecimal localTotal) {}
+      @Nullable BigDecimal localTotal,
+      @Nullable String currency,
+      @Nullable String localCurrency,
+      @Nullable String ratio,
+      @Nullable String memo) {}
 
   /**
    * Its first values, if it has been corrected.
    *
    * @param side The kind of transaction.
-   * @param quantity How many tokens.
+   * @param quantity How many tokens. For a split, the change in the amount.
    * @param unitPrice The price of one token.
    * @param localUnitPrice The price in the second currency, if the position has one.
    * @param fee The fee.
@@ -510,6 +664,10 @@ public final class Ledger {
    * @param total What the whole quantity cost or fetched before the fee, where that counts in place
    *     of {@code unitPrice}.
    * @param localTotal The same in the second currency, in place of {@code localUnitPrice}.
+   * @param currency The position's currency, if this version gave it.
+   * @param localCurrency The second currency, if this version gave it.
+   * @param ratio For a split that was given so: the new tokens, a colon and the old.
+   * @param memo Its note, if it has one.
    */
   public record Original(
       Side side,
@@ -519,7 +677,21 @@ public final class Ledger {
       BigDecimal fee,
       @Nullable BigDecimal localFee,
       @Nullable BigDecimal total,
-      @Nullable BigDecimal localTotal) {}
+      @Nullable BigDecimal localTotal,
+      @Nullable String currency,
+      @Nullable String localCurrency,
+      @Nullable String ratio,
+      @Nullable String memo) {}
+
+  /**
+   * For a side of a transfer, the other side.
+   *
+   * @param id Its id. The side that sends has the lower one.
+   * @param account The account's name.
+   * @param token The token's name.
+   * @param quantity The tokens that it sent or received.
+   */
+  public record Counterpart(String id, String account, String token, BigDecimal quantity) {}
 
   /**
    * The reply of {@code post-transaction}.
@@ -541,6 +713,26 @@ public final class Ledger {
   public record PostedBatch(List<Posted> transactions) {}
 
   /**
+   * The reply of {@code post-transfer}.
+   *
+   * @param id The id of the transfer, which is that of its {@code transfer_out}.
+   * @param created False if a transfer already had the key.
+   * @param voided Whether that transfer has since been voided.
+   * @param cost The cost that moved, to 18 places.
+   * @param localCost The same in the second currency. Null if the positions have none.
+   * @param from The sender's latest balance.
+   * @param to The receiver's latest balance.
+   */
+  public record Transferred(
+      String id,
+      boolean created,
+      boolean voided,
+      BigDecimal cost,
+      @Nullable BigDecimal localCost,
+      Balance from,
+      Balance to) {}
+
+  /**
    * The reply of {@code verify-ledger}.
    *
    * @param checked The snapshots compared in this call.
@@ -559,6 +751,7 @@ public final class Ledger {
    * @param fields For {@code different}, the values that differ.
    * @param checkpoint Set if the fault is in the stored checkpoint after the transaction at this
    *     place.
+   * @param transaction Set if the fault is in what is stored for this split or side of a transfer.
    */
   public record Mismatch(
       String account,
@@ -566,7 +759,8 @@ public final class Ledger {
       LocalDate date,
       MismatchKind kind,
       List<Difference> fields,
-      @Nullable Long checkpoint) {}
+      @Nullable Long checkpoint,
+      @Nullable String transaction) {}
 
   /**
    * For {@code different}, the values that differ.

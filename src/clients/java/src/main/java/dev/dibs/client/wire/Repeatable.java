@@ -60,6 +60,7 @@ public final class Repeatable {
     add("pause-schedule", "", "", "");
     add("post-transaction", "", "key", "");
     add("post-transaction-batch", "transactions", "key", "");
+    add("post-transfer", "", "key", "");
     add("preview-schedule", "", "", "");
     add("reap", "", "", "");
     add("resume-schedule", "", "", "");

@@ -2,10 +2,11 @@
 -- writes each table once for each position. Callers have checked each item's own values.
 
 -- Takes one position's items, in order, with their ids. Those that repeat a key have a null id.
--- Returns the balance after each; from a backdated one on, that is the balance after them all.
+-- Returns the balance after each. From a backdated one on, the items are only stored, and the caller
+-- must give `backdated` to dibs.recompute.
 -- A refusal names its item, by p_field and its place among p_places.
 create or replace function dibs.post_to_position(
-  p_items dibs.transaction[], p_field text, p_places bigint[], out balances dibs.balance[])
+  p_items dibs.transaction[], p_field text, p_places bigint[], out balances dibs.balance[], out backdated dibs.change)
 language plpgsql as $$
 declare
   v_item integer := 0;
@@ -15,14 +16,11 @@ declare
   v_has_local_prices boolean;
   v_place bigint;
   b dibs.balance;
-  v_first_day date;
   v_latest date;
   v_rows dibs.transaction[];
   v_days dibs.balance[];
   v_checkpoints dibs.balance[];
-  v_earliest dibs.transaction;
-  v_earliest_item integer;
-  v_first_backdated integer;
+  v_first_backdated bigint;
   v_count integer := 0;
 begin
   select * into b from dibs.balance
@@ -32,11 +30,10 @@ begin
     update dibs.position set has_local_prices = coalesce(t.local_unit_price, t.local_total) is not null
     where account = t.account and token = t.token;
   end if;
-  select has_local_prices into v_has_local_prices from dibs.position where account = t.account and token = t.token;
   if b.date is null then
-    b := dibs.empty_balance(t.account, t.token, v_has_local_prices);
+    b := dibs.empty_balance(t.account, t.token);
   end if;
-  v_first_day := b.date;
+  v_has_local_prices := b.local_cost is not null;
   v_latest := b.date;
 
   foreach t in array p_items loop
@@ -45,23 +42,33 @@ begin
       if t.unit_price is null or t.local_total is not null or t.side not in ('buy', 'sell') then
         t := dibs.with_prices(t, v_has_local_prices);
       end if;
+      if (t.currency is not null and t.currency is distinct from b.currency)
+          or (t.local_currency is not null and t.local_currency is distinct from b.local_currency) then
+        t.currency := dibs.currency_name('currency', t.currency);
+        t.local_currency := dibs.currency_name('localCurrency', t.local_currency);
+        if t.currency <> coalesce(b.currency, '') or t.local_currency <> coalesce(b.local_currency, '') then
+          perform dibs.give_currencies(t.account, t.token, t.currency, t.local_currency);
+          b.currency := coalesce(b.currency, t.currency);
+          b.local_currency := coalesce(b.local_currency, t.local_currency);
+        end if;
+      end if;
       v_place := coalesce(v_place, 0) + 1;
       t.place := v_place;
       t.posted_at := v_now;
       if t.date is null then
         t.date := greatest(v_today, v_latest);
-      elsif t.date > v_today + 1 then
+      elsif t.date not between date '0001-01-01' and v_today + 1 then
         perform dibs.refuse_date(t.date, v_today);
       end if;
 
       if t.date < v_latest then
         if t.reason is null then
           perform dibs.refuse_backdated(t.account, t.token, t.date, v_latest);
-        elsif v_earliest.date is null or t.date < v_earliest.date then
-          v_earliest := t;
-          v_earliest_item := v_item;
         end if;
-        v_first_backdated := coalesce(v_first_backdated, v_item);
+        v_first_backdated := coalesce(v_first_backdated, t.id);
+        if backdated.date is null or t.date < backdated.date then
+          backdated := row(t.account, t.token, t.date, t.id, v_first_backdated);
+        end if;
       else
         v_latest := t.date;
       end if;
@@ -72,9 +79,11 @@ begin
         end if;
         b.date := t.date;
         b.last_place := v_place;
-        b := dibs.next_balance(
-          b, t.side, t.quantity, coalesce(t.total, t.quantity * t.unit_price),
-          coalesce(t.local_total, t.quantity * t.local_unit_price), t.fee, t.local_fee);
+        b := case when t.ratio is null and not dibs.is_transfer(t.side)
+          then dibs.next_balance(
+            b, t.side, t.quantity, coalesce(t.total, t.quantity * t.unit_price),
+            coalesce(t.local_total, t.quantity * t.local_unit_price), t.fee, t.local_fee)
+          else dibs.next_derived_balance(b, t.id, t.side, t.quantity, t.ratio) end;
         if dibs.is_checkpoint(v_place) then
           v_checkpoints := array_append(v_checkpoints, b);
         end if;
@@ -90,40 +99,33 @@ begin
     return;
   end if;
 
-  v_item := v_earliest_item;
-  if v_item is not null and dibs.is_out_of_reach(t.account, t.token, v_earliest.date, v_earliest.place) then
-    perform dibs.refuse('invalid_request', format(
-      'date %s is further back than the 100000 transactions that backdating reaches', to_char(v_earliest.date, 'YYYY-MM-DD')));
-  end if;
   insert into dibs.transaction select * from unnest(v_rows);
-  -- The latest day is rewritten in any case, as by dibs.update_balances.
-  delete from dibs.balance where account = t.account and token = t.token and date >= v_first_day;
-  insert into dibs.balance select * from unnest(array_append(v_days, b));
+  -- The day that was the latest is rewritten in any case, as by dibs.update_balances.
+  insert into dibs.balance
+  select account, token, date, amount, mean_price, cost, realized_gain, local_mean_price, local_cost, local_realized_gain,
+    last_place, b.currency, b.local_currency
+  from unnest(array_append(v_days, b))
+  on conflict (account, token, date) do update
+  set (amount, mean_price, cost, realized_gain, local_mean_price, local_cost, local_realized_gain, last_place) = (
+    excluded.amount, excluded.mean_price, excluded.cost, excluded.realized_gain, excluded.local_mean_price,
+    excluded.local_cost, excluded.local_realized_gain, excluded.last_place);
   if v_checkpoints is not null then
     insert into dibs.balance_checkpoint select * from unnest(v_checkpoints) on conflict do nothing;
   end if;
-
-  if v_first_backdated is not null then
-    update dibs.position set revision = revision + 1 where account = t.account and token = t.token;
-    perform dibs.recompute_from(t.account, t.token, v_earliest.date, v_earliest.place);
-    select * into b from dibs.balance where account = t.account and token = t.token order by date desc limit 1;
-    for i in v_first_backdated .. cardinality(p_items) loop
-      balances[i] := b;
-    end loop;
-  end if;
 exception when sqlstate 'DB400' or sqlstate 'DB409' then
-  if v_item is null then
-    raise;
-  end if;
   perform dibs.refuse_item(p_field, p_places[v_item], sqlerrm);
 end $$;
 
--- Raises a refusal again, naming its item as p_field[index] unless p_field is null. The message is
--- the code, a colon and a space, and a detail that starts with the field.
+-- Where a request has this item, as in `transactions[3].`, or null if p_field is.
+create or replace function dibs.item_path(p_field text, p_item bigint) returns text
+language sql stable as $$ select p_field || '[' || p_item - 1 || '].' $$;
+
+-- Raises a refusal again, naming its item. The message is the code, a colon and a space, and a detail
+-- that starts with the field.
 create or replace function dibs.refuse_item(p_field text, p_item bigint, p_message text) returns void
 language sql as $$
   select dibs.refuse(split_part(p_message, ': ', 1),
-    coalesce(p_field || '[' || p_item - 1 || '].', '') || substr(p_message, strpos(p_message, ': ') + 2))
+    concat(dibs.item_path(p_field, p_item), substr(p_message, strpos(p_message, ': ') + 2)))
 $$;
 
 -- Posts the items in order, and returns a row for each. p_posts has a JSON array for each of their
@@ -135,7 +137,9 @@ declare
   v_given record;
   v_position record;
   v_posted record;
+  v_group record;
   v_repeat record;
+  v_first record;
   v_item bigint;
   v_count integer;
   v_ids bigint[];
@@ -143,28 +147,32 @@ declare
   v_voided boolean[];
   v_items bigint[] := '{}';
   v_balances dibs.balance[] := '{}';
+  v_backdated dibs.change[] := '{}';
+  v_first_backdated integer;
+  v_recomputed dibs.change[];
 begin
   select * into v_given from jsonb_to_record(p_posts) given (
     accounts text[], tokens text[], sides text[], quantities numeric[], unit_prices numeric[], local_unit_prices numeric[],
-    fees numeric[], local_fees numeric[], dates date[], keys text[], totals numeric[], local_totals numeric[], reasons text[]);
+    fees numeric[], local_fees numeric[], dates date[], keys text[], totals numeric[], local_totals numeric[], reasons text[],
+    currencies text[], local_currencies text[], ratios text[], memos text[]);
   v_count := coalesce(cardinality(v_given.tokens), 0);
   if v_count = 0 then
     return;
   end if;
 
-  -- Every position first, in one order for all callers, so that batches cannot deadlock. The order
-  -- ignores letter case because new spellings of one token wait for each other.
-  for v_position in
-    select min(item) as item, account, token
-    from (select item, coalesce(account, 'default') collate "C" as account, token collate "C" as token
-          from unnest(v_given.accounts, v_given.tokens) with ordinality as p (account, token, item)) named
-    group by account, token
-    order by dibs.position_name(account, token) collate "C", min(item)
-  loop
-    v_item := v_position.item;
-    perform dibs.lock_position(v_position.account, v_position.token);
-  end loop;
-  v_item := null;
+  -- Every lock comes first, so that batches cannot deadlock. A backdated item counts after the others of its day.
+  perform dibs.lock_positions(
+    array_agg(row(named.account, named.token, named.earliest, 9223372036854775807, null)::dibs.change order by named.item),
+    array_agg(dibs.named(named.account, named.token))
+      filter (where (named.gives or named.gives_local) and dibs.lacks_currency(named.account, named.token, named.gives, named.gives_local)),
+    array_agg(dibs.item_path(p_field, named.item) order by named.item))
+  from (
+    select coalesce(p.account, 'default') collate "C" as account, p.token collate "C" as token, min(p.item) as item,
+      min(p.date) filter (where p.reason is not null) as earliest,
+      count(p.currency) > 0 as gives, count(p.local_currency) > 0 as gives_local
+    from unnest(v_given.accounts, v_given.tokens, v_given.dates, v_given.reasons, v_given.currencies, v_given.local_currencies)
+      with ordinality as p (account, token, date, reason, currency, local_currency, item)
+    group by 1, 2) named;
 
   v_ids := array(select nextval('dibs.transaction_id_seq') from generate_series(1, v_count));
   v_created := array_fill(true, array[v_count]);
@@ -174,7 +182,8 @@ begin
     select array_agg(p.item order by p.item) as items, bool_or(p.is_repeat) as has_repeats,
       array_agg(row(
         case when not p.is_repeat then p.id end, null, null, p.date, p.account, p.token, p.side, p.quantity, p.unit_price,
-        p.local_unit_price, coalesce(p.fee, 0), coalesce(p.local_fee, 0), p.key, p.total, p.local_total, p.reason
+        p.local_unit_price, coalesce(p.fee, 0), coalesce(p.local_fee, 0), p.key, p.total, p.local_total, p.reason,
+        p.currency, p.local_currency, p.ratio, nullif(p.memo, '')
       )::dibs.transaction order by p.item) as posts
     from (
       select named.*, named.key is not null and (
@@ -186,37 +195,55 @@ begin
       from (
         select g.id, coalesce(g.account, 'default') collate "C" as account, g.token collate "C" as token, g.side, g.quantity,
           g.unit_price, g.local_unit_price, g.fee, g.local_fee, g.date, g.key collate "C" as key, g.total, g.local_total,
-          g.reason, g.item
+          g.reason, g.currency, g.local_currency, g.ratio, g.memo, g.item
         from unnest(
           v_ids, v_given.accounts, v_given.tokens, v_given.sides, v_given.quantities, v_given.unit_prices,
           v_given.local_unit_prices, v_given.fees, v_given.local_fees, v_given.dates, v_given.keys, v_given.totals,
-          v_given.local_totals, v_given.reasons)
+          v_given.local_totals, v_given.reasons, v_given.currencies, v_given.local_currencies, v_given.ratios, v_given.memos)
           with ordinality g (
             id, account, token, side, quantity, unit_price, local_unit_price, fee, local_fee, date, key, total, local_total,
-            reason, item)) named) p
+            reason, currency, local_currency, ratio, memo, item)) named) p
     group by p.account, p.token order by min(p.item)
   loop
-    v_balances := v_balances || dibs.post_to_position(v_position.posts, p_field, v_position.items);
+    v_posted := dibs.post_to_position(v_position.posts, p_field, v_position.items);
+    v_balances := v_balances || v_posted.balances;
+    if (v_posted.backdated).date is not null then
+      v_backdated := v_backdated || v_posted.backdated;
+    end if;
     v_items := v_items || v_position.items;
 
     continue when not v_position.has_repeats;
     for v_repeat in
-      select * from rows from (unnest(v_position.items), unnest(v_position.posts)) t (item) where t.id is null
+      select * from (select unnest(v_position.items) as item, unnest(v_position.posts) as post) t where (t.post).id is null
     loop
       v_item := v_repeat.item;
-      v_posted := dibs.repeated_transaction(
-        v_repeat.account, v_repeat.token, v_repeat.side, v_repeat.quantity, v_repeat.unit_price, v_repeat.local_unit_price,
-        v_repeat.fee, v_repeat.local_fee, v_repeat.date, v_repeat.key, v_repeat.total, v_repeat.local_total);
-      v_ids[v_item] := v_posted.id;
+      v_first := dibs.repeated_transaction(v_repeat.post);
+      v_ids[v_item] := v_first.id;
       v_created[v_item] := false;
-      v_voided[v_item] := v_posted.voided;
+      v_voided[v_item] := v_first.voided;
     end loop;
     v_item := null;
   end loop;
+
+  if cardinality(v_backdated) > 0 then
+    v_first_backdated := (select array_position(v_ids, min(c.first_new)) from unnest(v_backdated) c);
+    -- Positions with transfers may lead to each other, so they are recomputed together.
+    for v_group in
+      select array_agg(c order by c.id) as changes, min(c.id) as id from unnest(v_backdated) c
+      group by case when not dibs.has_transfers(c.account, c.token) then c.id end order by min(c.id)
+    loop
+      v_item := array_position(v_ids, v_group.id);
+      v_recomputed := v_recomputed || dibs.recompute(v_group.changes);
+    end loop;
+    v_item := null;
+  end if;
   perform set_config('dibs.posting', '', true);
 
   return query
-    select v_ids[done.item], v_created[done.item], v_voided[done.item], done.balance
+    select v_ids[done.item], v_created[done.item], v_voided[done.item],
+      case when v_first_backdated is not null and done.item >= v_first_backdated
+          and ((done.balance).account, (done.balance).token) in (select r.account, r.token from unnest(v_recomputed) r)
+        then dibs.latest_balance((done.balance).account, (done.balance).token) else done.balance end
     from (select unnest(v_items) as item, unnest(v_balances) as balance) done order by done.item;
 exception when sqlstate 'DB400' or sqlstate 'DB409' then
   if v_item is null then

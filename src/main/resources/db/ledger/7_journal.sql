@@ -10,20 +10,29 @@ returns trigger language plpgsql set enable_seqscan = off set enable_sort = off 
 declare
   v_fault text;
   v_last record;
-  v_position record;
+  v_position dibs.position;
+  v_named dibs.change[];
   v_today date;
 begin
   new.account := coalesce(new.account, 'default');
   new.side := lower(new.side collate "C");
   new.fee := coalesce(new.fee, 0);
   new.local_fee := coalesce(new.local_fee, 0);
+  if num_nonnulls(new.ratio, new.memo, new.currency, new.local_currency) > 0 then
+    perform dibs.check_details(new.side, new.quantity, new.ratio, new.memo);
+    new.memo := nullif(new.memo, '');
+    new.currency := dibs.currency_name('currency', new.currency);
+    new.local_currency := dibs.currency_name('local_currency', new.local_currency);
+  end if;
   v_fault := case
     when num_nonnulls(new.id, new.place, new.posted_at) > 0
       then 'id, place and posted_at are set by the ledger, so leave them out'
     when new.reason is not null then 'reason is for a backdated post, which an INSERT cannot make'
+    when dibs.is_transfer(new.side) then 'side of a transfer cannot be posted alone: call dibs.post_transfer'
     when current_setting('dibs.posting', true) = 'on' then 'dibs.posting is the ledger''s own setting, so leave it off'
     else dibs.transaction_fault(
-      new.side, new.quantity, new.unit_price, new.local_unit_price, new.fee, new.local_fee, new.total, new.local_total)
+      new.side, new.quantity, new.unit_price, new.local_unit_price, new.fee, new.local_fee, new.total, new.local_total,
+      new.ratio)
   end;
   if v_fault is not null then
     perform dibs.refuse('invalid_request', v_fault);
@@ -32,11 +41,20 @@ begin
     perform dibs.check_name('key', new.key);
   end if;
 
-  select has_local_prices, revision into v_position from dibs.position
-  where account = new.account and token = new.token for no key update;
+  -- A first currency also goes to the positions that transfers link to this one. Those are locked
+  -- together with it, so this statement leaves such a position alone.
+  select * into v_position from dibs.position
+  where account = new.account and token = new.token
+    and (new.currency is null or currency is not null) and (new.local_currency is null or local_currency is not null)
+  for no key update;
   if not found then
-    perform dibs.lock_position(new.account, new.token);
-    select has_local_prices, revision into v_position from dibs.position where account = new.account and token = new.token;
+    if num_nonnulls(new.currency, new.local_currency) > 0 and dibs.has_transfers(new.account, new.token) then
+      v_named := array[dibs.named(new.account, new.token)];
+      perform dibs.lock_positions(v_named, v_named);
+    else
+      perform dibs.lock_position(new.account, new.token);
+    end if;
+    select * into v_position from dibs.position where account = new.account and token = new.token;
   end if;
   if new.side not in ('buy', 'sell') or new.total is not null or new.local_total is not null then
     new := dibs.with_prices(new, v_position.has_local_prices);
@@ -53,6 +71,13 @@ begin
     -- The last one posted may have been backdated.
     select t.date into v_last.date from dibs.transaction t
     where account = new.account and token = new.token order by t.date desc, t.place desc limit 1;
+  end if;
+
+  -- A row that repeats a key is about to be skipped, and must not fix a currency.
+  if (new.currency is not null and new.currency is distinct from v_position.currency)
+      or (new.local_currency is not null and new.local_currency is distinct from v_position.local_currency) then
+    perform dibs.give_currencies(new.account, new.token, new.currency, new.local_currency)
+    where dibs.holder_of_key(new.account, new.token, new.key) is null;
   end if;
 
   new.id := nextval('dibs.transaction_id_seq');
@@ -80,7 +105,7 @@ begin
   for no key update;
 
   -- The usual post: one more on the latest day, and the last row of its INSERT.
-  if b.last_place = new.place - 1 and b.date = new.date and not dibs.is_checkpoint(new.place)
+  if b.last_place = new.place - 1 and b.date = new.date and not dibs.is_checkpoint(new.place) and new.ratio is null
       and new.id = currval('dibs.transaction_id_seq') then
     b := dibs.next_balance(
       b, new.side, new.quantity, coalesce(new.total, new.quantity * new.unit_price),
@@ -94,12 +119,13 @@ begin
     -- All rows of an INSERT are in by now, so the call for its first row applies them all and writes
     -- each day once. An update per row would take quadratic time, since no version of the snapshot
     -- can be pruned before the commit.
-    perform dibs.update_balances(new.account, new.token, b, new.place);
+    perform dibs.update_balances(
+      array[case when b.date is null then dibs.empty_balance(new.account, new.token) else b end], new.place);
   end if;
   return null;
 end $$;
 
--- dibs.post_many does the triggers' work for a whole batch, and says so in a setting. That counts only
+-- Batches and transfers do the triggers' work themselves, and say so in a setting. That counts only
 -- for a role that may write the balances anyway. A WHEN runs with the rights of whoever inserts.
 create or replace function dibs.is_posting() returns boolean
 language plpgsql stable as $$
@@ -128,13 +154,21 @@ execute function dibs.refuse_ledger_write('the journal is append-only, so add a 
 create or replace trigger append_only before update or delete or truncate on dibs.correction
 execute function dibs.refuse_ledger_write('the journal is append-only, so add a correction');
 
--- The ledger writes these tables from its triggers and dibs.post_many only.
+-- The ledger writes these tables from its triggers, batches and transfers only.
 create or replace trigger derived before insert or update or delete or truncate on dibs.balance
 when (pg_trigger_depth() = 0 and not dibs.is_posting())
 execute function dibs.refuse_ledger_write('it is kept from dibs.transaction');
 
 create or replace trigger derived
 before insert or update or delete or truncate on dibs.balance_checkpoint
+when (pg_trigger_depth() = 0 and not dibs.is_posting())
+execute function dibs.refuse_ledger_write('it is kept from dibs.transaction');
+
+create or replace trigger derived before insert or update or delete or truncate on dibs.split_change
+when (pg_trigger_depth() = 0 and not dibs.is_posting())
+execute function dibs.refuse_ledger_write('it is kept from dibs.transaction');
+
+create or replace trigger derived before insert or update or delete or truncate on dibs.transfer_side
 when (pg_trigger_depth() = 0 and not dibs.is_posting())
 execute function dibs.refuse_ledger_write('it is kept from dibs.transaction');
 

@@ -1,0 +1,41 @@
+package dev.dibs.ledger.post;
+
+import dev.dibs.api.Problem;
+import dev.dibs.api.json.Check;
+import dev.dibs.ledger.Side;
+import java.math.BigDecimal;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** What a post or a correction may give besides its quantity and its money. */
+public record Details(
+    @Nullable String currency,
+    @Nullable String localCurrency,
+    @Nullable String ratio,
+    @Nullable String memo) {
+  private static final String NUMBER = "(\\d{1,24}(?:\\.\\d{1,24})?)";
+  private static final Pattern RATIO = Pattern.compile(NUMBER + ":" + NUMBER);
+
+  void check(@Nullable Side side, @Nullable BigDecimal quantity) {
+    Check.name("currency", currency);
+    Check.name("localCurrency", localCurrency);
+    Notes.checkMemo(memo);
+    if (ratio == null) {
+      return;
+    } else if (side != null && side != Side.SPLIT) {
+      throw Problem.invalid("ratio", "is only for a split");
+    } else if (quantity != null) {
+      throw Problem.invalid("ratio", "cannot be given with quantity");
+    }
+    Matcher parts = RATIO.matcher(ratio);
+    if (!parts.matches()) {
+      throw Problem.invalid("ratio", "must be the new tokens, a colon and the old, as in 10:1");
+    }
+    BigDecimal after = new BigDecimal(parts.group(1));
+    BigDecimal before = new BigDecimal(parts.group(2));
+    if (after.signum() == 0 || before.signum() == 0 || after.compareTo(before) == 0) {
+      throw Problem.invalid("ratio", "must have two different numbers above 0");
+    }
+  }
+}
