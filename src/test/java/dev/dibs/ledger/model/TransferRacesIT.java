@@ -1,4 +1,4 @@
-package dev.dibs.ledger;
+package dev.dibs.ledger.model;
 
 import static dev.dibs.ledger.Account.assertFields;
 import static dev.dibs.testing.Trees.obj;
@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dibs.ledger.Account;
 import dev.dibs.testing.Background;
 import dev.dibs.testing.Race;
 import dev.dibs.testing.Reply;

@@ -1,4 +1,4 @@
-package dev.dibs.ledger;
+package dev.dibs.ledger.model;
 
 import java.math.BigDecimal;
 import java.math.BigInteger;

@@ -1,4 +1,4 @@
-package dev.dibs.ledger;
+package dev.dibs.ledger.model;
 
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Trees.text;

@@ -1,4 +1,4 @@
-package dev.dibs.ledger;
+package dev.dibs.ledger.model;
 
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Trees.text;
@@ -6,7 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.dibs.ledger.Books.Position;
+import dev.dibs.ledger.Account;
+import dev.dibs.ledger.model.Books.Position;
 import dev.dibs.testing.Reply;
 import dev.dibs.testing.Shared;
 import java.math.BigDecimal;
