@@ -1,4 +1,4 @@
-"""Records what a released build stores, answers and offers, for the tests in dev.dibs.upgrade.
+"""Records what the last release stores, answers and offers, for the tests in dev.dibs.upgrade.
 
     python3 src/test/tools/freeze-release.py RELEASED_JAR RELEASED_CHECKOUT POSTGRES_BIN
 
@@ -12,11 +12,15 @@ import urllib.error, urllib.request
 from pathlib import Path
 
 JAR, CHECKOUT, BIN = (Path(argument).resolve() for argument in sys.argv[1:4])
-OUT = Path(__file__).resolve().parents[1] / "resources/released"
+REVISION = re.search(r" REVISION = (\d+)", (CHECKOUT / "src/main/java/dev/dibs/db/schema/Schema.java").read_text())[1]
+OUT = Path(__file__).resolve().parents[1] / "resources/released" / REVISION
+INTERFACE = OUT.parent / "interface"
 JAVA = ["java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-jar", str(JAR)]
 FILLED_AT = datetime.datetime(2024, 3, 4, 10, tzinfo=datetime.timezone.utc)
 FOREVER = "36500d"
-IMPORTS = [("broker.csv", "savings"), ("exchange.csv", "coins")]
+IMPORTS = [("broker.csv", "savings"), ("exchange.csv", "coins"), ("wallet.csv", "wallet")]
+DOCUMENTED_SQL = """enqueue enqueue_keyed enqueue_many complete fail checkpoint grant_access post_transaction
+    correct_transaction position_name transaction corrected_transaction balance revision""".split()
 
 
 def free_port():
@@ -186,11 +190,62 @@ def fill():
     for file, account in IMPORTS:
         dibs("import", OUT / file, "--account", account)
 
+    fill_jobs_in_progress(held)
+    fill_waiting_workflows(held)
+    fill_ledger_history()
+
     dump = run("pg_dump", URL, "--schema=dibs", "--no-owner", "--rows-per-insert=100")
     # Comments between statements, psql's own commands, and the schema, which the tests make.
     dump = re.sub(r"(?m)^--\n-- .*\n--\n\n*|^\\(un)?restrict .*\n|^CREATE SCHEMA dibs;\n", "", dump)
     (OUT / "database.sql").write_text(re.sub(r"\n{3,}", "\n\n", dump).strip() + "\n")
     return held
+
+
+def fill_jobs_in_progress(held):
+    call("set-queue", queue="long", retention=FOREVER, failedRetention=FOREVER, onFailed="alerts")
+    for key in ["running", "snoozed"]:
+        call("enqueue", queue="long", key=key, keyUntil="ended",
+             traceparent="00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01")
+        held[f"long-{key}"] = receipt = one("long", "alive")
+        call("checkpoint", receipt=receipt, name="upload", value={"etag": key})
+        call("checkpoint", receipt=receipt, name="no value")
+        call("set-progress", receipt=receipt, progress={"percent": 40})
+    call("release", receipt=held["long-snoozed"], delay="1h")
+    call("set-queue", queue="debounced", retention=FOREVER)
+    for version in [1, 2]:
+        call("enqueue", queue="debounced", key="doc", keyUntil="started", replace=True, payload=version, delay="1h")
+    call("set-queue", queue="fair", order="fair", retention=FOREVER)
+    call("enqueue-batch", jobs=[{"queue": "fair", "group": group, "payload": n} for n, group in enumerate("aaabbc")])
+    call("complete", receipt=one("fair"))
+    call("set-schedule", name="lone", cron="0 0 1 1 *", overlap="skip", job={"queue": "lone"})
+    call("run-schedule", name="lone")
+
+
+def fill_waiting_workflows(held):
+    for key in ["held", "waiting", "signalled", "spawned"]:
+        call("set-queue", queue=f"{key}-steps", retention=FOREVER)
+        call("start-workflow", name="review", key=key, onFailure="hold", steps=[
+            {"name": "draft", "queue": f"{key}-steps", "maxAttempts": 1},
+            {"name": "approve", "signal": True, "timeout": FOREVER},
+            {"name": "publish", "queue": f"{key}-steps"}])
+        held[f"draft-{key}"] = one(f"{key}-steps", "alive")
+    call("fail", receipt=held["draft-held"], error="no such author")
+    call("complete", receipt=held["draft-waiting"], result="text")
+    call("signal-workflow", name="review", key="signalled", step="approve", result="early")
+    call("complete", receipt=held["draft-spawned"], spawn=[{"name": "proofread", "queue": "spawned-steps"}])
+
+
+def fill_ledger_history():
+    def post(key, side, quantity, day, **more):
+        call("post-transaction", account="shares", token="ACME", key=key, side=side, quantity=quantity,
+             date=f"2024-01-{day}", **more)
+
+    post("first", "buy", "3", "05", total="100")
+    post("forgotten", "buy", "2", "03", unitPrice="30", backdate=True, reason="found in an old statement")
+    post("split", "split", "45", "10")
+    post("out", "withdrawal", "5", "12")
+    post("sold", "sell", "7", "20", total="50", fee="1")
+    post("late", "buy", "1", "15", unitPrice="4", backdate=True, reason="settled late")
 
 
 def drain(queue):
@@ -203,17 +258,21 @@ def read_everything():
         call("get-job", id=job["id"])
     for state in ["waiting", "running", "completed", "failed", "cancelled"]:
         call("list-jobs", queue="mail", state=state)
-    call("list-jobs", limit=3, cursor=call("list-jobs", limit=3)["cursor"])
+    for function, request in [
+            ("list-jobs", {}), ("list-queues", {}), ("list-schedules", {}), ("list-workflows", {}), ("list-executors", {}),
+            ("list-accounts", {}), ("list-balances", {"account": "savings"}),
+            ("list-snapshots", {"account": "shares", "token": "ACME"}), ("list-transactions", {"account": "shares"}),
+            ("list-transactions", {"account": "shares", "order": "newest"})]:
+        call(function, **request, limit=2, cursor=call(function, **request, limit=1)["cursor"])
     call("get-job", queue="mail", key="once")
     for function in ["list-executors", "list-schedules", "list-accounts"]:
         call(function)
     read_totals()
-    for account in ["fees", "fund", "savings", "coins"]:
+    for account in ["fees", "fund", "savings", "coins", "wallet", "shares"]:
+        call("list-gains", account=account)
         call("list-transactions", account=account)
         for balance in call("list-balances", account=account)["balances"]:
             call("list-snapshots", account=account, token=balance["token"])
-    call("list-transactions", account="fund", limit=2,
-         cursor=call("list-transactions", account="fund", limit=2)["cursor"])
     call("get-balance", account="fund", token="ETH", date="2024-01-05")
 
 
@@ -225,7 +284,8 @@ def read_totals():
 
 
 def finish(held):
-    alive = [held[name] for name in ["cancel-asked", "running", "head", "capped", "charge", "undo"]]
+    alive = [held[name] for name in ["cancel-asked", "running", "head", "capped", "charge", "undo",
+                                     "long-running", "draft-signalled"]]
     call("heartbeat", receipts=alive + [held["completed"]], lease="1h")
     take("mail", "alive", limit=4, requestId="first")
     call("complete", receipt=held["completed"])
@@ -264,6 +324,26 @@ def finish(held):
     first = call("list-transactions", account="fund", token="ETH")["transactions"][0]
     call("correct-transaction", id=first["id"], reason="again", unitPrice="1001")
 
+    call("post-transaction", account="shares", token="ACME", key="split", side="split", quantity="45", date="2024-01-10")
+    call("post-transaction", account="shares", token="ACME", side="sell", quantity="2", unitPrice="5", date="2024-01-13",
+         backdate=True, reason="missed")
+    call("list-snapshots", account="shares", token="ACME")
+
+    call("checkpoint", receipt=held["long-running"], name="upload", value="again")
+    call("enqueue", queue="long", key="running", keyUntil="ended")
+    call("complete", receipt=held["long-running"])
+    call("fail", receipt=one("long"), error="gave up", retry=False)
+    call("enqueue", queue="debounced", key="doc", keyUntil="started", replace=True, payload=3)
+    for queue in ["alerts", "debounced", "fair"]:
+        drain(queue)
+
+    call("retry-failed", queue="held-steps")
+    call("complete", receipt=held["draft-signalled"])
+    for key in ["held", "waiting", "signalled", "spawned"]:
+        drain(f"{key}-steps")
+        call("signal-workflow", name="review", key=key, step="approve", result="yes")
+        drain(f"{key}-steps")
+
     order("running")
     call("enqueue", queue="mail", key="completed")
     call("enqueue", '{"queue":"mail","unique":true,"payload":{"b":[2],"a":1}}')
@@ -272,42 +352,43 @@ def finish(held):
 
 
 def save_transcript(name):
-    """What differs from run to run becomes "<varies>": times of the present, and the text of cursors."""
+    """What differs from run to run becomes "<varies>": times and uids of the present, and the text of cursors."""
     now = datetime.datetime.now(datetime.timezone.utc)
 
     def mask(found):
         near = abs(datetime.datetime.fromisoformat(found[1] + "+00:00") - now) < datetime.timedelta(days=2)
         return '"<varies>"' if near else found[0]
 
+    def mask_uid(found):
+        made_at = int(found[1] + "0" * 7, 16) / 1e6
+        return '"uid":"<varies>"' if made_at > now.timestamp() - 2 * 86400 else found[0]
+
     with open(OUT / name, "w") as file:
         for line in transcript:
             request, reply = line.split(',"reply":', 1)
             reply = re.sub(r'"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)[.\d]*Z"', mask, reply)
+            reply = re.sub(r'"uid":"([0-9a-f]{8})[^"]*"', mask_uid, reply)
             print(request, re.sub(r'"cursor":"[^"]*"', '"cursor":"<varies>"', reply), sep=',"reply":', file=file)
     transcript.clear()
 
 
 def save_interface():
-    shutil.copy(CHECKOUT / "src/main/resources/openapi.json", OUT)
-    java = "".join(file.read_text() for file in (CHECKOUT / "src/main/java").rglob("*.java"))
-    # What the Java calls, and what the docs offer to SQL callers.
-    used = set(re.findall(r'\bdibs\.(\w+)\(', java) + re.findall(r'@Table\(name = "(\w+)"', java))
-    used |= {"enqueue", "complete", "position_name", "transaction", "balance", "revision"}
-    facts = sql((OUT / "interface.sql").read_text()).splitlines()
-    (OUT / "sql.txt").write_text("".join(f"{fact}\n" for fact in facts if re.match(r"\w+ (\w+)", fact)[1] in used))
+    shutil.copy(CHECKOUT / "src/main/resources/openapi.json", INTERFACE)
+    facts = sql((INTERFACE / "interface.sql").read_text()).splitlines()
+    (INTERFACE / "sql.txt").write_text("".join(f"{fact}\n" for fact in facts if fact.split()[1] in DOCUMENTED_SQL))
 
     flags = []
-    for command in [""] + re.findall(r"(?m)^  ([a-z]+)  ", dibs("--help").split("Commands:")[1].split("Exit codes:")[0]):
+    for command in [""] + re.findall(r"(?m)^  ([a-z-]+)  ", dibs("--help").split("Commands:")[1].split("Exit codes:")[0]):
         options = re.findall(r"(?m)^ {2}(?:(-\w), | {4})(--[a-z-]+=?)", dibs(*command.split(), "--help"))
         flags.append(" ".join(filter(None, ["dibs", command, *(name for pair in options for name in pair)])))
-    (OUT / "flags.txt").write_text("\n".join(flags) + "\n")
+    (INTERFACE / "flags.txt").write_text("\n".join(flags) + "\n")
 
 
 def go_on(held):
     transcript.clear()
     read_everything()
     save_transcript("reads.jsonl")
-    for _, account in IMPORTS + [(None, "fund")]:
+    for _, account in IMPORTS + [(None, "fund"), (None, "shares")]:
         (OUT / f"export-{account}.csv").write_text(dibs("export", "--account", account))
     finish(held)
     save_transcript("work.jsonl")

@@ -55,3 +55,27 @@ begin
     end if;
   end loop;
 end $$;
+
+-- These gain arguments, so a later migration drops them. A view or an SQL-standard function body is
+-- bound to the very function that it was made with. Where there is one, that function stays under
+-- another name, and hands its arguments on with the caller's rights.
+do $$
+declare
+  v_bound record;
+begin
+  set local check_function_bodies = off;
+  for v_bound in
+    select p.oid::regprocedure as signature, p.proname as name, p.proname || '_revision_2' as kept_name,
+      pg_get_function_arguments(p.oid) as arguments, pg_get_function_result(p.oid) as result,
+      (select string_agg('$' || n, ', ') from generate_series(1, p.pronargs) n) as passed
+    from pg_proc p
+    where p.pronamespace = 'dibs'::regnamespace and p.proname in ('post_transaction', 'correct_transaction')
+      and exists (select from pg_depend d where (d.refclassid, d.refobjid) = (p.tableoid, p.oid))
+  loop
+    execute format('alter function %s rename to %I', v_bound.signature, v_bound.kept_name);
+    execute format(
+      'create or replace function dibs.%I(%s) returns %s language sql as %L', v_bound.kept_name, v_bound.arguments,
+      v_bound.result, format('select * from dibs.%I(%s)', v_bound.name, v_bound.passed));
+  end loop;
+  set local check_function_bodies = default;
+end $$;

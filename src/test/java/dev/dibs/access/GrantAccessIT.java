@@ -158,35 +158,6 @@ class GrantAccessIT {
         .hasMessageContaining("invalid_request: role 'x\"; select' does not exist");
   }
 
-  @Test
-  void anUpgradeKeepsWhatTableRightsAllowedAndGivesNobodyMore() {
-    String writers = role("writers");
-    String member = role("member");
-    String reader = role("reader");
-    DATABASE.execute(
-        """
-        grant %1$s to %2$s;
-        grant usage on schema dibs to %1$s, %3$s;
-        grant select, insert on dibs.job, dibs.ready to %1$s;
-        grant usage on dibs.job_id to %1$s;
-        grant select on all tables in schema dibs to %3$s;
-        grant execute on all functions in schema dibs to %3$s;
-        update dibs.revision set revision = 1
-        """
-            .formatted(writers, member, reader));
-    assertThat(Program.on(DATABASE).run("migrate").exitCode()).isZero();
-    DATABASE.execute("select dibs.grant_access(?)", APP);
-
-    String id = DATABASE.asRole(member).text("select dibs.enqueue(?)", queue.name());
-    assertThat(queue.state(id)).isEqualTo("waiting");
-    assertDenied(DATABASE.asRole(member), "select dibs.complete('1.0')");
-    assertDenied(DATABASE.asRole(reader), "select dibs.enqueue('q')");
-    assertDenied(DATABASE.asRole(reader), "select dibs.post_transaction('a', 'ETH', 'buy', 2, 10)");
-    DATABASE.execute(
-        "revoke " + writers + " from " + member + "; grant usage on schema dibs to " + member);
-    assertDenied(DATABASE.asRole(member), "select dibs.enqueue('q')");
-  }
-
   private static void assertDenied(TestDatabase caller, String statement) {
     assertThatThrownBy(() -> caller.execute(statement), "%s", statement)
         .isInstanceOfSatisfying(

@@ -12,15 +12,6 @@ import java.util.TreeSet;
  * their place in a call, so they can be renamed. An enum may gain values, in a reply too.
  */
 final class OpenApiChanges {
-  private static final String SCHEMA = "/content/application~1json/schema";
-
-  /**
-   * Reply fields that are null only where an addition is used. A caller that uses none never sees
-   * that, and the page on upgrades tells the others.
-   */
-  private static final Set<String> NULL_ONLY_WITH_ADDITIONS =
-      Set.of("/get-workflow reply.steps[].queue");
-
   private final JsonNode released;
   private final JsonNode current;
   private final List<String> breaks = new ArrayList<>();
@@ -53,10 +44,23 @@ final class OpenApiChanges {
     if (!scope.equals("admin") && !now.at("/security/0/apiKey/0").asText().equals(scope)) {
       breaks.add(path + " needs another scope than " + scope);
     }
-    String request = "/requestBody" + SCHEMA;
-    String reply = "/responses/200" + SCHEMA;
-    schema(path + " request", true, was.at(request), now.at(request));
-    schema(path + " reply", false, was.at(reply), now.at(reply));
+    bodies(path + " request", true, was.at("/requestBody/content"), now.at("/requestBody/content"));
+    for (var reply : was.path("responses").properties()) {
+      if (reply.getKey().startsWith("2")) {
+        String content = "/responses/" + reply.getKey() + "/content";
+        bodies(path + " reply", false, was.at(content), now.at(content));
+      }
+    }
+  }
+
+  private void bodies(String place, boolean inRequest, JsonNode was, JsonNode now) {
+    for (var mediaType : was.properties()) {
+      schema(
+          place,
+          inRequest,
+          mediaType.getValue().path("schema"),
+          now.path(mediaType.getKey()).path("schema"));
+    }
   }
 
   private void schema(String place, boolean inRequest, JsonNode wasGiven, JsonNode nowGiven) {
@@ -66,9 +70,6 @@ final class OpenApiChanges {
     }
     Set<String> wasTypes = types(released, wasGiven);
     Set<String> nowTypes = types(current, nowGiven);
-    if (NULL_ONLY_WITH_ADDITIONS.contains(place)) {
-      nowTypes.remove("null");
-    }
     if (!(inRequest ? nowTypes.containsAll(wasTypes) : wasTypes.containsAll(nowTypes))) {
       breaks.add(place + " was " + wasTypes + " and is " + nowTypes);
     }
@@ -89,7 +90,6 @@ final class OpenApiChanges {
     required.removeAll(values((inRequest ? was : now).path("required")));
     required.stream()
         .map(name -> place + "." + name)
-        .filter(field -> !NULL_ONLY_WITH_ADDITIONS.contains(field))
         .forEach(field -> breaks.add(field + (inRequest ? " is now required" : " can be absent")));
     for (Map.Entry<String, JsonNode> field : was.path("properties").properties()) {
       JsonNode nowField = now.path("properties").path(field.getKey());

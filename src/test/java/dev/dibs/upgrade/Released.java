@@ -13,28 +13,39 @@ import java.sql.Statement;
 import java.util.List;
 
 /**
- * What the build of revision 1 stored, answered and offered. src/test/tools/freeze-release.py
- * recorded it from that build. It is never edited to make a test pass.
+ * What the build of a released revision stored and answered, and what the last one offered.
+ * src/test/tools/freeze-release.py recorded it from that build. It is never edited to make a test
+ * pass.
  */
-final class Released {
-  static final Path FOLDER = Path.of("src/test/resources/released").toAbsolutePath();
+record Released(int revision) {
+  private static final Path FOLDER = Path.of("src/test/resources/released").toAbsolutePath();
 
-  private Released() {}
+  static String offered(String file) {
+    return read(FOLDER.resolve("interface").resolve(file));
+  }
 
-  static String text(String file) {
+  static List<String> offeredLines(String file) {
+    return offered(file).lines().filter(line -> !line.startsWith("#")).toList();
+  }
+
+  Path path(String file) {
+    return FOLDER.resolve(Integer.toString(revision)).resolve(file);
+  }
+
+  List<String> lines(String file) {
+    return read(path(file)).lines().toList();
+  }
+
+  private static String read(Path file) {
     try {
-      return Scripts.read(FOLDER.resolve(file));
+      return Scripts.read(file);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  static List<String> lines(String file) {
-    return text(file).lines().filter(line -> !line.startsWith("#")).toList();
-  }
-
   /** A copy of its database, owned by the role that instances connect as. */
-  static TestDatabase database() throws SQLException {
+  TestDatabase database() throws SQLException {
     TestDatabase database = TestDatabase.create();
     try (Sql session = new Sql(database.connect())) {
       session.execute("create schema if not exists dibs");
@@ -44,7 +55,7 @@ final class Released {
           statement.execute("set role " + Environment.ownerOf(Login.parse(database.url())).user());
         }
         statement.setEscapeProcessing(false);
-        statement.execute(text("database.sql"));
+        statement.execute(read(path("database.sql")));
       }
     }
     return database;

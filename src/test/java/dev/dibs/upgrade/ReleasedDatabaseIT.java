@@ -15,28 +15,39 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * This build opens a database that revision 1 left in March 2024, and goes on as that one would.
+ * This build opens a database that a released build left in March 2024, and goes on as that one
+ * would.
  */
+@ParameterizedClass
+@ValueSource(ints = {1, 2})
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class ReleasedDatabaseIT {
   private static TestDatabase database;
   private static Instance server;
 
-  @BeforeAll
-  static void upgrade() throws SQLException {
-    database = Released.database();
+  private final Released released;
+
+  ReleasedDatabaseIT(int revision) {
+    released = new Released(revision);
+  }
+
+  @BeforeParameterizedClassInvocation
+  static void upgrade(int revision) throws SQLException {
+    database = new Released(revision).database();
     server = Instance.start(database, "DIBS_TICK", "off");
   }
 
-  @AfterAll
+  @AfterParameterizedClassInvocation
   static void stop() {
     server.close();
     database.close();
@@ -51,7 +62,7 @@ class ReleasedDatabaseIT {
   @Test
   @Order(2)
   void everythingReadsBackAsItDid() {
-    Transcript.replay("reads.jsonl", server);
+    Transcript.replay(released, "reads.jsonl", server);
   }
 
   @Test
@@ -60,24 +71,32 @@ class ReleasedDatabaseIT {
     Dibs dibs = new Dibs(server);
     long posted = database.number("select count(*) from dibs.transaction");
 
-    assertThat(dibs.ok("import", file("broker.csv"), "--account", "savings")).contains("Posted 0");
-    assertThat(dibs.ok("import", file("exchange.csv"), "--account", "coins")).contains("Posted 0");
+    assertThat(
+            dibs.ok(
+                "import", file("broker.csv"), "--account", "savings", "--encoding", "windows-1252"))
+        .contains("Posted 0");
+    assertThat(dibs.ok("import", file("exchange.csv"), "--account", "coins", "--time-zone", "UTC"))
+        .contains("Posted 0");
     assertThat(dibs.ok("import", file("export-savings.csv"))).contains("Posted 0");
+    if (released.revision() > 1) {
+      assertThat(dibs.ok("import", file("wallet.csv"), "--account", "wallet")).contains("Posted 0");
+      assertThat(dibs.ok("import", file("export-shares.csv"))).contains("Posted 0");
+    }
 
     assertThat(database.number("select count(*) from dibs.transaction")).isEqualTo(posted);
     assertThat(dibs.ok("export", "--account", "fund").lines().toList())
         .zipSatisfy(
-            Released.lines("export-fund.csv"),
-            (now, released) -> assertThat(now + ",").startsWith(released + ","));
+            released.lines("export-fund.csv"),
+            (now, then) -> assertThat(now + ",").startsWith(then + ","));
   }
 
   /** Old receipts, keys and caps hold, and each unfinished workflow takes the same course. */
   @Test
   @Order(4)
   void itsWorkIsFinishedAsTheReleasedBuildFinishedIt() {
-    Transcript.replay("work.jsonl", server);
+    Transcript.replay(released, "work.jsonl", server);
 
-    assertThat(texts(server.call("list-workflows").get("workflows"), "state"))
+    assertThat(texts(server.call("list-workflows", "name", "order").get("workflows"), "state"))
         .containsExactly("undone", "undone", "undone", "undone", "completed", "completed");
   }
 
@@ -103,7 +122,7 @@ class ReleasedDatabaseIT {
     assertThat(jobsOf("short-lived")).isEmpty();
     assertThat(server.call("enqueue", "queue", "short-lived", "key", "old").get("created"))
         .hasToString("true");
-    assertThat(texts(server.call("list-workflows").get("workflows"), "key"))
+    assertThat(texts(server.call("list-workflows", "name", "order").get("workflows"), "key"))
         .containsExactly("cancelled", "stuck", "undoing", "running");
   }
 
@@ -111,7 +130,7 @@ class ReleasedDatabaseIT {
   @Test
   @Order(6)
   void aChangeToWhatScriptsShareReachesEveryFunction() throws SQLException, IOException {
-    try (TestDatabase other = Released.database()) {
+    try (TestDatabase other = released.database()) {
       other.execute(
           """
           create or replace procedure dibs.pin_plans(variadic p_functions text[])
@@ -134,7 +153,7 @@ class ReleasedDatabaseIT {
     return list(server.call("list-jobs", "queue", queue, "limit", 1000).get("jobs"));
   }
 
-  private static String file(String name) {
-    return Released.FOLDER.resolve(name).toString();
+  private String file(String name) {
+    return released.path(name).toString();
   }
 }

@@ -21,9 +21,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Nothing that revision 1 offered is removed or narrowed. ReleasedSqlIT has its SQL. */
+/** Nothing that the last release offered is removed or narrowed. ReleasedSqlIT has its SQL. */
 class ReleasedInterfaceTest {
-  private final JsonNode released = Trees.parse(Released.text("openapi.json"));
+  private final JsonNode released = Trees.parse(Released.offered("openapi.json"));
 
   @Test
   void everyFunctionTakesWhatItTookAndAnswersWhatItAnswered() {
@@ -56,7 +56,7 @@ class ReleasedInterfaceTest {
   /** A line is a command and its flags. One that takes a value ends in "=". */
   @Test
   void everyCommandHasItsFlags() {
-    for (String line : Released.lines("flags.txt")) {
+    for (String line : Released.offeredLines("flags.txt")) {
       List<String> words = List.of(line.split(" "));
       Stream<String> command = words.stream().skip(1).filter(word -> !word.startsWith("-"));
       Program.Run help =
@@ -76,14 +76,14 @@ class ReleasedInterfaceTest {
   @Test
   void everyExitCodeMeansWhatItMeant() {
     assertThat(Stream.of(Exit.values()).map(exit -> exit.code() + " " + exit.name()))
-        .containsAll(Released.lines("exit-codes.txt"));
+        .containsAll(Released.offeredLines("exit-codes.txt"));
   }
 
   /** What a setting does is for its feature's tests. This holds its name and its default. */
   @Test
   void everySettingIsStillReadAndHasItsDefault() throws IOException {
     String source = mainSource();
-    for (String line : Released.lines("settings.txt")) {
+    for (String line : Released.offeredLines("settings.txt")) {
       String[] nameAndDefault = line.split("=", 2);
       assertThat(declarationOf(nameAndDefault).matcher(source).find()).as(line).isTrue();
     }
@@ -93,7 +93,7 @@ class ReleasedInterfaceTest {
   void everyMetricKeepsItsName() throws IOException {
     String source = mainSource();
     // Micrometer's dots become underscores, so either spelling is the same metric.
-    assertThat(Released.lines("metrics.txt"))
+    assertThat(Released.offeredLines("metrics.txt"))
         .allMatch(
             name ->
                 source.contains('"' + name + '"')

@@ -20,9 +20,9 @@ final class Transcript {
 
   private Transcript() {}
 
-  static void replay(String file, Client server) {
+  static void replay(Released released, String file, Client server) {
     Transcript transcript = new Transcript();
-    List<String> lines = Released.lines(file);
+    List<String> lines = released.lines(file);
     assertThat(lines).hasSizeGreaterThan(50);
     for (int i = 0; i < lines.size(); i++) {
       transcript.repeat(file + ":" + (i + 1), Trees.parse(lines.get(i)), server);
