@@ -16,7 +16,6 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentLinkedDeque;
 
 /** One run's PostgreSQL, contenders and results. What it opens is closed when the JVM exits. */
@@ -100,20 +99,6 @@ public final class BenchEnvironment {
   /** The same with settings, which may name another way to that database. */
   public DibsServer instance(Db db, Map<String, String> settings) throws Exception {
     return serve(subject(), db, settings, false);
-  }
-
-  /** The last release on a database of its own, if it is built and wanted. */
-  public Optional<DibsServer> released() throws Exception {
-    Optional<String> file = options.build("released", "target/released/dibs").map(Path::toString);
-    if (file.isEmpty()) {
-      return Optional.empty();
-    }
-    List<String> command =
-        file.get().endsWith(".jar") ? List.of(Child.JAVA, "-jar", file.get()) : List.of(file.get());
-    var server =
-        keep(new DibsServer("released", command, newDatabase(), true, Map.of(), log("released")));
-    server.awaitReady();
-    return Optional.of(server);
   }
 
   public Path log(String name) {

@@ -16,35 +16,23 @@ public record Options(List<String> scenarios, Map<String, String> values) {
       usage: src/bench/run [options] [scenario ...]     (default: all but steady)
         --scale 1          multiplies every size; figures count only at 1
         --runs 3           the runs behind each median
-        --only a,b         of native, jar, lambda, released, pgbench, pg-boss, graphile, db-scheduler,
+        --only a,b         of native, jar, lambda, pgbench, pg-boss, graphile, db-scheduler,
                            bullmq, dbos, typescript, python
         --native FILE      default target/dibs
         --jar FILE         default target/dibs.jar
         --lambda FILE      a native function.zip; default target/function.zip
-        --released FILE    the last release, for the rows beside it; default target/released/dibs
         --flags "-Xmx96m"  given to the native binary
         --database URL     a superuser's URL; default an embedded PostgreSQL
         --out FOLDER       for results.md, results.json and chart.svg; default target/bench
       """;
 
   private static final Set<String> NAMES =
-      Set.of(
-          "scale",
-          "runs",
-          "only",
-          "native",
-          "jar",
-          "lambda",
-          "released",
-          "flags",
-          "database",
-          "out");
+      Set.of("scale", "runs", "only", "native", "jar", "lambda", "flags", "database", "out");
   private static final Set<String> CONTENDERS =
       Set.of(
           "native",
           "jar",
           "lambda",
-          "released",
           "pgbench",
           "pg-boss",
           "graphile",

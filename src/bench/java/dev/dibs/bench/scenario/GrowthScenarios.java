@@ -34,7 +34,7 @@ public final class GrowthScenarios {
     int million = Math.max(bench.size(1_000_000, 500), rounds * jobs);
     try (DibsServer small = bench.freshDibs(Map.of());
         DibsServer large = bench.freshDibs(Map.of())) {
-      fillLarge(large, million);
+      fillLarge(large.db(), million);
       for (int round = 0; round < rounds; round++) {
         QueueScenarios.prepare(small, jobs);
         drainBothWays(bench, small, jobs, "10,000");
@@ -81,17 +81,17 @@ public final class GrowthScenarios {
   }
 
   /** Seven times so many jobs: five of them finished, one due and one in the future. */
-  static void fillLarge(DibsServer large, int million) throws Exception {
+  static void fillLarge(Db large, int million) throws Exception {
     var values = Map.<String, Object>of("million", million, "payload", Contender.PAYLOAD);
     List<String> scripts = List.of("large-jobs.sql", "large-states.sql");
     Load.inParallel(
         scripts.size(),
         index -> {
-          try (var session = new Db(large.db().url())) {
+          try (var session = new Db(large.url())) {
             session.script(scripts.get(index), values);
           }
         });
-    large.db().execute("vacuum analyze");
+    large.execute("vacuum analyze");
   }
 
   private static void drainBothWays(BenchEnvironment bench, DibsServer dibs, int jobs, String among)

@@ -34,24 +34,15 @@ public final class ImportScenarios {
     String work = "rows imported, 20 tokens";
     int rows = bench.size(60_000, TOKENS);
     Path file = trades(bench, rows, TOKENS, LOWEST_PRICE, 0);
-    Optional<DibsServer> released = bench.released();
     try (DibsServer dibs = bench.freshDibs(Map.of())) {
-      List<DibsServer> servers = new ArrayList<>(List.of(dibs));
-      released.ifPresent(servers::add);
       for (int run = 0; run < bench.options().runs(); run++) {
-        for (DibsServer server : servers) {
-          double seconds = importing(bench, server, file, "rate-" + run).seconds();
-          Load.expect("rows posted", rows, posted(server, "rate-" + run));
-          bench.results().add(work, RATE, server.name(), rows / seconds);
-        }
+        double seconds = importing(bench, dibs, file, "rate-" + run).seconds();
+        Load.expect("rows posted", rows, posted(dibs, "rate-" + run));
+        bench.results().add(work, RATE, dibs.name(), rows / seconds);
       }
     } finally {
-      if (released.isPresent()) {
-        released.get().close();
-      }
       Files.delete(file);
     }
-    bench.results().versus(work, bench.subject(), "released", Target.atLeast(5));
   }
 
   /** One run of each, since a peak hardly varies. */
@@ -142,9 +133,7 @@ public final class ImportScenarios {
   }
 
   private static List<String> program(BenchEnvironment bench, String build) {
-    String usual =
-        Map.of("native", "target/dibs", "jar", "target/dibs.jar")
-            .getOrDefault(build, "target/released/dibs");
+    String usual = build.equals("jar") ? "target/dibs.jar" : "target/dibs";
     String file = bench.options().build(build, usual).orElseThrow().toString();
     return file.endsWith(".jar")
         ? List.of(Child.JAVA, "-Xmx128m", "-XX:+UseSerialGC", "-jar", file)

@@ -3,7 +3,6 @@ package dev.dibs.bench.scenario;
 import dev.dibs.bench.BenchEnvironment;
 import dev.dibs.bench.contender.Child;
 import dev.dibs.bench.contender.Contender;
-import dev.dibs.bench.contender.DibsServer;
 import dev.dibs.bench.contender.Peer;
 import dev.dibs.bench.network.HttpStub;
 import dev.dibs.bench.report.Results;
@@ -12,7 +11,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,10 +30,7 @@ public final class StartScenario {
 
   public static void run(BenchEnvironment bench) throws Exception {
     Results results = bench.results();
-    List<Contender> contenders =
-        new ArrayList<>(bench.withDibs("pg-boss", "graphile", "db-scheduler"));
-    Optional<DibsServer> released = bench.released();
-    released.ifPresent(contenders::add);
+    List<Contender> contenders = bench.withDibs("pg-boss", "graphile", "db-scheduler");
     Optional<Path> bootstrap = unpackBootstrap(bench);
     for (int run = 0; run < 3 * bench.options().runs(); run++) {
       for (Contender contender : contenders) {
@@ -47,11 +42,6 @@ public final class StartScenario {
         record(results, "lambda", invokeCold(bench, bootstrap.get()));
       }
     }
-    if (released.isPresent()) {
-      released.get().close();
-    }
-    results.versus(START, "native", "released", Target.atMost(1.1));
-    results.versus(IDLE, "native", "released", Target.atMost(1.1));
     results.beat(START, bench.subject(), Peer.NAMES, 2.5);
     results.versus(START, "jar", "native", Target.atLeast(30));
     results.limit(IDLE, "native", Target.atMost(100));
