@@ -27,6 +27,11 @@ Parameters:
     Default: 20
     MinValue: 6
     Description: Reserved concurrency. Each instance opens up to three database connections
+  ReplayDeadLetters:
+    Type: String
+    Default: "false"
+    AllowedValues: ["false", "true"]
+    Description: Whether to run the calls in the dead-letter queue again
 
 Resources:
   Dibs:
@@ -68,6 +73,18 @@ Resources:
             # Below MaxInstances, so that a backlog leaves instances for the URL and the tick.
             ScalingConfig:
               MaximumConcurrency: 4
+        # In place of SQS's redrive, whose new ids would hide that a call has already been written.
+        DeadLetters:
+          Type: SQS
+          Properties:
+            Queue:
+              Fn::GetAtt: [DeadLetters, Arn]
+            Enabled:
+              Ref: ReplayDeadLetters
+            BatchSize: 10
+            FunctionResponseTypes: [ReportBatchItemFailures]
+            ScalingConfig:
+              MaximumConcurrency: 2
         Tick:
           Type: Schedule
           Properties:
@@ -88,6 +105,7 @@ Resources:
     DeletionPolicy: Retain
     UpdateReplacePolicy: Retain
     Properties:
+      VisibilityTimeout: 360
       MessageRetentionPeriod: 1209600 # 14 days, the most that SQS allows
 
 Outputs:

@@ -51,7 +51,7 @@ final class HttpEvent {
     String path = request.uri().split("\\?", 2)[0];
     boolean tickOrEvent = path.equals("/tick") || path.equals("/") || path.startsWith("/events/");
     boolean accepted = request.method().equals(HttpMethod.POST) && response.status() / 100 == 2;
-    return new Answer(reply.write(response, invocation::dropReply), tickOrEvent && accepted);
+    return new Answer(reply.write(response, invocation), tickOrEvent && accepted);
   }
 
   private static HttpRequest version2(RawJson.Members event, RawJson.Members context) {

@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.zip.GZIPOutputStream;
 
 /**
@@ -24,8 +25,8 @@ import java.util.zip.GZIPOutputStream;
  * @param multiValue whether the headers have to be lists
  */
 record HttpReply(HttpFront front, boolean multiValue, boolean acceptsGzip) {
-  /** If no form fits, it runs {@code dropped} and writes the refusal. */
-  byte[] write(InMemoryExchange.Response response, Runnable dropped) {
+  /** If no form fits, it deals with the jobs that the call claimed, and writes a refusal. */
+  byte[] write(InMemoryExchange.Response response, Invocation invocation) {
     Map<String, String> headers = lowerCase(response.headers());
     byte[] body = response.body();
     boolean text = Wire.isUtf8(body);
@@ -40,8 +41,13 @@ record HttpReply(HttpFront front, boolean multiValue, boolean acceptsGzip) {
     if (fits(json)) {
       return json;
     }
-    dropped.run();
-    Problem problem = tooLarge(json.length);
+    String cause =
+        "the reply is %d bytes once encoded, and %s carries at most %d"
+            .formatted(json.length, front.carrier(), front.responseBytes());
+    Optional<OversizedJob> alone =
+        invocation.hasClaimed() ? OversizedJob.in(body) : Optional.empty();
+    Problem problem = alone.isPresent() ? alone.get().fail(cause, invocation) : tooLarge(cause);
+    invocation.dropReply();
     return envelope(
         problem.status(),
         lowerCase(problem.headers().entrySet()),
@@ -53,15 +59,10 @@ record HttpReply(HttpFront front, boolean multiValue, boolean acceptsGzip) {
     return json.length <= front.responseBytes();
   }
 
-  private Problem tooLarge(int bytes) {
+  private Problem tooLarge(String cause) {
     return new Problem(
         ErrorCode.TOO_LARGE,
-        "the reply is "
-            + bytes
-            + " bytes once encoded, and "
-            + front.carrier()
-            + " carries at most "
-            + front.responseBytes()
+        cause
             + ": ask for less with limit, "
             + (front.decodesBase64() && !acceptsGzip ? "send Accept-Encoding: gzip, " : "")
             + "or invoke the function directly. What the call wrote stands, but for its claim");

@@ -51,6 +51,12 @@ final class Invocation {
     return caller.whoLeavesWhen(() -> timeLeft().isNegative());
   }
 
+  /** Whether the latest call's reply carries jobs. */
+  boolean hasClaimed() {
+    Undelivered undelivered = latest;
+    return undelivered != null && undelivered.isArmed();
+  }
+
   /** Nobody will read the latest call's reply, so gives back what it claimed, before the freeze. */
   void dropReply() {
     Undelivered undelivered = latest;

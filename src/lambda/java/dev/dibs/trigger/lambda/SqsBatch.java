@@ -22,8 +22,15 @@ final class SqsBatch {
       if (!isMessage(fields)) {
         throw UnknownEvent.problem("a record", fields);
       }
+      // A dead letter keeps its id and names the queue that it came from, so it is the same event.
+      String queueArn = fields.required("eventSourceARN").string();
       return new Message(
-          fields.required("eventSourceARN").string(),
+          fields.has("attributes")
+              ? fields
+                  .required("attributes")
+                  .members()
+                  .stringOr("DeadLetterQueueSourceArn", queueArn)
+              : queueArn,
           fields.required("messageId").string(),
           fields.stringOr("body", ""));
     }

@@ -96,6 +96,22 @@ class LambdaEventsIT {
   }
 
   @Test
+  void aDeadLetterWhoseCallHadBeenWrittenAddsNothing() {
+    JsonNode first = sqs(queue, enqueues(1));
+    lambda.invoke(first);
+    JsonNode dead = sqs(queue + "-dead", enqueues(2));
+    for (JsonNode message : dead.get("Records")) {
+      message
+          .withObject("/attributes")
+          .set("DeadLetterQueueSourceArn", first.at("/Records/0/eventSourceARN"));
+    }
+
+    assertThat(failures(lambda.invoke(dead))).isEmpty();
+
+    assertThat(payloads()).containsExactly(0, 1);
+  }
+
+  @Test
   void aFifoBatchStopsAtItsFirstFailureAndListsTheRest() {
     List<Object> bodies = enqueues(5);
     bodies.set(2, direct("complete", obj("receipt", "none")));

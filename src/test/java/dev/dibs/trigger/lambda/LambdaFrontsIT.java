@@ -15,7 +15,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Base64;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -91,14 +93,54 @@ class LambdaFrontsIT {
   }
 
   @Test
-  void aJobTooLargeForALoadBalancerIsGivenBackBeforeTheRefusal() {
+  void aLargeJobPassesALoadBalancerCompressed() {
     fill(1);
+    headers.put("accept-encoding", "gzip");
 
-    JsonNode refusal = send(Front.BALANCER, "claim", claim);
+    assertThat(ok(send(Front.BALANCER, "claim", claim)).at("/jobs/0/payload").asText())
+        .isEqualTo(QUOTES);
+  }
 
-    assertThat(body(refusal).get("detail").asText()).contains("a load balancer carries at most");
-    assertThat(running()).isZero();
-    assertThat(lambda.jobsIn(queue).get(0).get("attempt").asInt()).isOne();
+  @Test
+  void aJobThatALoadBalancerCannotCarryFailsAloneAndTheRepeatedClaimGetsTheNext() {
+    byte[] noise = new byte[780_000];
+    new Random(1).nextBytes(noise);
+    JsonNode large =
+        lambda.call(
+            "enqueue",
+            "queue",
+            queue,
+            "maxAttempts",
+            1,
+            "payload",
+            Base64.getEncoder().encodeToString(noise));
+    lambda.call("enqueue", "queue", queue, "payload", "small");
+    headers.put("accept-encoding", "gzip");
+
+    assertThat(code(send(Front.BALANCER, "claim", claim))).isEqualTo("unavailable");
+
+    assertThat(ok(send(Front.BALANCER, "claim", claim)).findValuesAsText("payload"))
+        .containsExactly("small");
+    JsonNode failed = lambda.call("get-job", "id", large.get("id"));
+    assertThat(failed.get("state").asText()).isEqualTo("failed");
+    assertThat(failed.get("error").asText()).contains("a load balancer carries at most");
+  }
+
+  @Test
+  void soDoesOneThatACompletionClaimsNextAndTheCompletionStands() {
+    lambda.call("set-queue", "queue", queue, "backoff", obj("initial", "1h"));
+    lambda.call("enqueue", "queue", queue);
+    JsonNode receipt = ok(send(Front.BALANCER, "claim", claim)).at("/jobs/0/receipt");
+    fill(1);
+    lambda.call("enqueue", "queue", queue, "payload", "small");
+    JsonNode complete = obj("jobs", List.of(obj("receipt", receipt)), "next", claim);
+
+    assertThat(code(send(Front.BALANCER, "complete-batch", complete))).isEqualTo("unavailable");
+
+    JsonNode repeated = ok(send(Front.BALANCER, "complete-batch", complete));
+    assertThat(repeated.at("/jobs/0/replayed").asBoolean()).isTrue();
+    assertThat(repeated.get("next").findValuesAsText("payload")).containsExactly("small");
+    assertThat(running()).isOne();
   }
 
   @Test
