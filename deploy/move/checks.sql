@@ -12,6 +12,15 @@ union all
 select format('the transaction %L is prepared: commit it or roll it back', gid)
 from pg_prepared_xacts where database = current_database();
 
+-- Without a key, the new side finds a row by comparing every column. DISTINCT needs the same operators.
+create function pg_temp.has_comparable_rows(p_table regclass) returns boolean language plpgsql as $$
+begin
+  execute format('select distinct * from only %s limit 0', p_table);
+  return true;
+exception when undefined_function then
+  return false;
+end $$;
+
 create temporary view refusal_on_old_side (cause) as
 select format('wal_level is %s: set it to logical, and restart the server', current_setting('wal_level'))
 where current_setting('wal_level') <> 'logical'
@@ -21,12 +30,25 @@ union all
 select 'synchronous_standby_names has a *, so the new database would count as a standby: name the standbys'
 where current_setting('synchronous_standby_names') like '%*%'
 union all
-select format('the table %s has no replica identity: give it a primary key, or REPLICA IDENTITY FULL', t.name)
+select format('the table %s has no replica identity: give it a primary key', t.name)
 from pg_temp.moved_table t
 where t.relreplident <> 'f' and not exists (
   select from pg_index i
   where i.indrelid = t.oid and i.indisvalid and i.indimmediate
     and case t.relreplident when 'd' then i.indisprimary when 'i' then i.indisreplident end)
+union all
+-- Replication does not send such a column. From version 18 the table would refuse updates once it is published.
+select format('the replica identity of the table %s has the generated column %I: give it a primary key without one, and REPLICA IDENTITY DEFAULT', t.name, a.attname)
+from pg_temp.moved_table t join pg_attribute a on a.attrelid = t.oid and a.attgenerated <> '' and not a.attisdropped
+where t.relreplident = 'f' and current_setting('server_version_num')::integer >= 180000 or exists (
+  select from pg_index i
+  where i.indrelid = t.oid and a.attnum = any ((i.indkey::smallint[])[:i.indnkeyatts - 1])
+    and case t.relreplident when 'i' then i.indisreplident else i.indisprimary end)
+union all
+select format('the table %s has REPLICA IDENTITY FULL and a column that cannot be compared, such as json: give it a primary key', t.name)
+from pg_temp.moved_table t
+where case when t.relreplident = 'f' and not exists (select from pg_index i where i.indrelid = t.oid and i.indisprimary and i.indimmediate)
+  then not pg_temp.has_comparable_rows(t.oid) end
 union all
 -- Those of Dibs hold only what it saw of this one server.
 select format('the table %s is unlogged, so its rows would stay behind: make it logged, or drop it', name)

@@ -41,7 +41,8 @@ open_session() {
   session_in[$1]=$to
   session_out[$1]=$from
   # Both servers must write a value as the same text, whatever their own settings are.
-  run "$1" "set default_transaction_read_only = off; set default_transaction_isolation = 'read committed';
+  run "$1" "select set_config(name, '0', false) from pg_settings where name = 'transaction_timeout';
+    set default_transaction_read_only = off; set default_transaction_isolation = 'read committed';
     set statement_timeout = 0; set lock_timeout = 0; set idle_in_transaction_session_timeout = 0;
     set idle_session_timeout = 0; set synchronous_commit = on; set client_min_messages = warning;
     set client_encoding = UTF8; set standard_conforming_strings = on; set search_path = pg_catalog; set jit = off;

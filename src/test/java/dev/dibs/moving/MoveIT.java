@@ -4,6 +4,7 @@ import static dev.dibs.testing.Trees.text;
 import static dev.dibs.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.fault.Deployment;
@@ -225,6 +226,49 @@ class MoveIT {
             "not empty: it has public.in_the_way");
     assertThat(fresh.acceptsWrites()).isTrue();
     assertNoTraceOfReplication();
+  }
+
+  @Test
+  void aTableWhoseRowsReplicationCouldNotFindIsRefused() {
+    for (Database side : List.of(old, fresh)) {
+      side.execute(
+          """
+          create table documents (bodies json[]);
+          create table keyed (id integer primary key, body json);
+          create table plain (n integer, body jsonb);
+          create table doubled (n integer, twice integer generated always as (2 * n) stored);
+          create table derived (n integer, id integer generated always as (2 * n) stored primary key);
+          create table sound (id integer primary key, twice integer generated always as (2 * id) stored);
+          alter table documents replica identity full;
+          alter table keyed replica identity full;
+          alter table plain replica identity full;
+          alter table doubled replica identity full
+          """);
+    }
+
+    for (Move either : List.of(move, new Move(fresh, old))) {
+      String refusal = either.fails("check");
+      assertThat(refusal)
+          .contains(
+              "public.documents has REPLICA IDENTITY FULL",
+              "public.derived has the generated column id")
+          .doesNotContain("table public.keyed", "table public.plain", "table public.sound");
+      assertThat(refusal.contains("public.doubled has the generated column twice"))
+          .isEqualTo(Integer.parseInt(either.from().text("show server_version_num")) >= 180_000);
+    }
+  }
+
+  @Test
+  void itsSessionsHaveNoTransactionTimeout() {
+    assumeTrue(Integer.parseInt(fresh.text("show server_version_num")) >= 170_000);
+    fresh.execute(
+        "do $$ begin execute format('alter database %I set transaction_timeout = 60000', current_database()); end $$");
+
+    Program.Run run =
+        move.interrupt(
+            "check", "Checking", "builtin echo limit=$(ask new 'show transaction_timeout')");
+
+    assertThat(run.out()).contains("limit=0");
   }
 
   @Test
