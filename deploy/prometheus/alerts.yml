@@ -63,10 +63,10 @@ groups:
           description: Call check-database, and look at the database's load.
 
       - alert: DibsCallsSlow
-        # Left out: a claim may wait on purpose, and a tick is many transactions.
+        # Left out: the functions that may wait on purpose, and the tick, which is many transactions.
         expr: |
-          sum by (job, function) (rate(dibs_calls_seconds_sum{function!~"claim|tick"}[5m]))
-            / sum by (job, function) (rate(dibs_calls_seconds_count{function!~"claim|tick"}[5m])) > 1
+          sum by (job, function) (rate(dibs_calls_seconds_sum{function!~"claim|get-job|get-workflow|tick"}[5m]))
+            / sum by (job, function) (rate(dibs_calls_seconds_count{function!~"claim|get-job|get-workflow|tick"}[5m])) > 1
         for: 10m
         labels:
           severity: warning

@@ -3,11 +3,14 @@ package dev.dibs.guard;
 import static dev.dibs.guard.Guarded.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Race;
 import dev.dibs.testing.Shared;
+import dev.dibs.testing.Trees;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeSet;
 import java.util.regex.MatchResult;
@@ -55,6 +58,26 @@ class GuardSharingIT {
               String exported = Shared.a().get("/q/metrics").body();
               assertThat(selectors).allMatch(selector -> isExported(selector, exported));
             });
+  }
+
+  @Test
+  void theAlertOnSlowCallsLeavesOutEachFunctionThatWaitsOnPurpose() throws IOException {
+    JsonNode api = Trees.parse(Shared.a().get("/q/openapi").body());
+    List<String> waiting = new ArrayList<>(List.of("tick"));
+    for (var path : api.get("paths").properties()) {
+      String request =
+          path.getValue().at("/post/requestBody/content/application~1json/schema/$ref").asText("#");
+      if (api.at(request.replace("#", "") + "/properties").has("wait")) {
+        waiting.add(path.getKey().substring(1));
+      }
+    }
+
+    String rules = Files.readString(Path.of("deploy/prometheus/alerts.yml"));
+    assertThat(all("(?<=function!~\")[^\"]+", rules))
+        .hasSize(2)
+        .allSatisfy(
+            leftOut ->
+                assertThat(leftOut.split("\\|")).containsExactlyInAnyOrderElementsOf(waiting));
   }
 
   /** The selector is a metric's name, perhaps followed by a brace and a label's name. */
