@@ -23,7 +23,10 @@ class DeployValidationIT {
     List<String> copied = Manifests.find("COPY \\S+ (src\\S*) ", Manifests.DOCKERFILE);
     assertThat(
             Pattern.compile("<(?:source|directory)>(src/[^<]+)<")
-                .matcher(pom.substring(0, pom.indexOf("<profiles>")))
+                .matcher(
+                    // The image's build has no tests.
+                    pom.substring(0, pom.indexOf("<profiles>"))
+                        .replaceAll("(?s)<goal>add-test-source.*?</execution>", ""))
                 .results()
                 .map(folder -> folder.group(1)))
         .isNotEmpty()
