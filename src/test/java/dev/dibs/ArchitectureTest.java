@@ -97,6 +97,38 @@ class ArchitectureTest {
         .check(PRODUCT);
   }
 
+  /** What an upgrade of a framework may break, each with why there is no public way. */
+  @Test
+  void onlyAFewClassesUseTheInternalsOfFrameworks() {
+    Map<String, String> reasons =
+        Map.of(
+            "VertxInternals", "an event loop of one's own, and a socket to close at once",
+            "Catalogue", "Funqy has no public list of its functions",
+            "Dialer", "the driver has no public way to open connections for its pool",
+            "Handshake", "the driver's own login has no deadline and no channel binding",
+            "Sockets", "closing a pooled connection only hands it to the next call",
+            "Reads", "Hibernate prepares each statement, so several cannot share a round trip",
+            "Migrator", "only Quarkus knows the scripts inside a native image",
+            "OneTransaction", "Flyway commits and closes whatever connection it is given",
+            "InMemoryExchange", "Quarkus has no public way into its router but a socket");
+    Pattern internal =
+        Pattern.compile(
+            "(io\\.(vertx|smallrye|netty)|org\\.(hibernate|flywaydb))\\b.*\\.(impl|internal)\\..*"
+                + "|io\\.quarkus\\.[\\w.]+\\.(runtime|impl)\\..*"
+                + "|org\\.postgresql\\.(core|jdbc|util)\\..*");
+
+    Set<String> users = new TreeSet<>();
+    for (JavaClass origin : PRODUCT) {
+      if (origin.getDirectDependenciesFromSelf().stream()
+          .anyMatch(use -> internal.matcher(use.getTargetClass().getName()).matches())) {
+        users.add(origin.getName().replaceAll(".*\\.|\\$.*", ""));
+      }
+    }
+
+    // The Lambda classes are compiled only with -Dlambda.
+    assertThat(users).contains("Dialer").isSubsetOf(reasons.keySet());
+  }
+
   @Test
   void everyFunctionNamesItsScope() {
     methods()

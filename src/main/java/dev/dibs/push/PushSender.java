@@ -1,5 +1,6 @@
 package dev.dibs.push;
 
+import dev.dibs.api.VertxInternals;
 import dev.dibs.api.json.Wire;
 import dev.dibs.job.claim.ClaimedJob;
 import dev.dibs.push.exchange.Exchange;
@@ -15,7 +16,6 @@ import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpClient;
 import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.PoolOptions;
-import io.vertx.core.impl.VertxInternal;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -45,7 +45,7 @@ final class PushSender {
 
   PushSender(Vertx vertx, PushStore store, MeterRegistry meters) {
     this.vertx = vertx;
-    this.context = ((VertxInternal) vertx).createEventLoopContext();
+    this.context = VertxInternals.newEventLoop(vertx);
     this.store = store;
     this.meters = meters;
   }

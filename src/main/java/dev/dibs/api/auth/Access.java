@@ -6,12 +6,12 @@ import dev.dibs.api.Secrets;
 import dev.dibs.api.ServerSettings;
 import dev.dibs.api.Text;
 import io.quarkus.runtime.configuration.ConfigurationException;
-import io.quarkus.vertx.http.runtime.VertxHttpConfig;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import org.eclipse.microprofile.config.inject.ConfigProperty;
 import org.jspecify.annotations.Nullable;
 
 /** API keys and, where there are none, the guard that keeps a server to its own machine. */
@@ -38,7 +38,10 @@ public final class Access {
 
   private final boolean guardedByGateway;
 
-  Access(AuthSettings settings, ServerSettings server, VertxHttpConfig http) {
+  Access(
+      AuthSettings settings,
+      ServerSettings server,
+      @ConfigProperty(name = "quarkus.http.host") String host) {
     callers = Secrets.read("dibs.api-keys").map(Grants::ofKeys).orElse(Map.of());
     keyless =
         settings
@@ -51,7 +54,6 @@ public final class Access {
     }
     guardedByGateway = settings.isGuardedByGateway();
     // The address that is bound, whichever setting gave it.
-    String host = http.host();
     if (server.serving() && isLoopbackOnly() && !isLoopback(host)) {
       throw new ConfigurationException(
           "With no API keys Dibs binds loopback only, but DIBS_HOST is " + host + ": " + REMEDY);

@@ -4,11 +4,11 @@ import dev.dibs.api.Secrets;
 import dev.dibs.api.auth.Access;
 import dev.dibs.db.embedded.EmbeddedPostgres;
 import io.quarkus.runtime.configuration.ConfigurationException;
-import io.quarkus.vertx.http.runtime.VertxHttpConfig;
 import jakarta.annotation.PreDestroy;
 import jakarta.inject.Singleton;
 import java.nio.file.Path;
 import java.util.Optional;
+import org.eclipse.microprofile.config.inject.ConfigProperty;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -18,9 +18,10 @@ public class DatabaseLocation {
   private final DatabaseUrl url;
   private @Nullable EmbeddedPostgres embedded;
 
-  public DatabaseLocation(DatabaseSettings settings, VertxHttpConfig http) {
+  public DatabaseLocation(
+      DatabaseSettings settings, @ConfigProperty(name = "quarkus.http.host") String host) {
     Optional<String> named = Secrets.read("database.url");
-    if (named.isEmpty() && !(Access.isLoopback(http.host()) && EmbeddedPostgres.available())) {
+    if (named.isEmpty() && !(Access.isLoopback(host) && EmbeddedPostgres.available())) {
       throw new ConfigurationException(
           "Set DATABASE_URL, as in postgres://user:password@host:5432/database."
               + " Only the jar, on loopback, can run an embedded PostgreSQL.");

@@ -15,16 +15,20 @@ import java.util.function.Function;
 /** The driver's source of connections, with a {@link Handshake} in place of its own. */
 public final class Dialer extends PgConnectionFactory {
   private final boolean mustBind;
-  private final Function<ContextInternal, Future<SqlConnection>> forPool;
+  private final Function<Context, Future<SqlConnection>> forPool;
 
   /**
    * @param forPool opens a connection whenever the pool wants one
    */
-  public Dialer(
-      Vertx vertx, boolean mustBind, Function<ContextInternal, Future<SqlConnection>> forPool) {
+  public Dialer(Vertx vertx, boolean mustBind, Function<Context, Future<SqlConnection>> forPool) {
     super((VertxInternal) vertx, () -> Future.failedFuture("each connection has its own options"));
     this.mustBind = mustBind;
     this.forPool = forPool;
+  }
+
+  /** The event loop that a connection opened by this thread belongs on. */
+  public static Context eventLoopOf(Vertx vertx) {
+    return asEventLoopContext(((ContextInternal) vertx.getOrCreateContext()).unwrap());
   }
 
   /** Connects to the one host that the options name. */
@@ -34,7 +38,7 @@ public final class Dialer extends PgConnectionFactory {
 
   @Override
   public Future<SqlConnection> connect(Context context) {
-    return forPool.apply((ContextInternal) context);
+    return forPool.apply(context);
   }
 
   @Override

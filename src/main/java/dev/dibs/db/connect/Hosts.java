@@ -3,9 +3,9 @@ package dev.dibs.db.connect;
 import dev.dibs.db.config.DatabaseUrl.Host;
 import dev.dibs.db.connect.ConnectFailure.Kind;
 import io.netty.channel.Channel;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
-import io.vertx.core.impl.ContextInternal;
 import io.vertx.sqlclient.SqlConnection;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -42,9 +42,9 @@ public final class Hosts {
 
   /** It fails with nothing but a {@link ConnectFailure}. */
   public Future<SqlConnection> connect(
-      ContextInternal context, Function<Host, Future<SqlConnection>> dial) {
+      Context context, Function<Host, Future<SqlConnection>> dial) {
     Search search = new Search(context, dial);
-    context.emit(entered -> search.tryHost(0));
+    context.runOnContext(entered -> search.tryHost(0));
     return search.found.future();
   }
 
@@ -69,17 +69,16 @@ public final class Hosts {
 
   /** One look for the primary, from the last one known. All of it runs on one event loop. */
   private final class Search {
-    final ContextInternal context;
+    final Context context;
     final Function<Host, Future<SqlConnection>> dial;
-    final Promise<SqlConnection> found;
+    final Promise<SqlConnection> found = Promise.promise();
     final List<Host> order = new ArrayList<>(listed);
     final Map<Host, ConnectFailure> failures = new HashMap<>();
     int tried;
 
-    Search(ContextInternal context, Function<Host, Future<SqlConnection>> dial) {
+    Search(Context context, Function<Host, Future<SqlConnection>> dial) {
       this.context = context;
       this.dial = dial;
-      found = context.promise();
       Host last = primary;
       order.sort(Comparator.comparing(host -> !host.equals(last)));
     }
@@ -90,7 +89,7 @@ public final class Hosts {
       }
       tried++;
       if (tried < order.size()) {
-        context.setTimer(HEAD_START_MS, id -> tryHost(index + 1));
+        context.owner().setTimer(HEAD_START_MS, id -> tryHost(index + 1));
       }
       ask(index);
     }
@@ -100,8 +99,7 @@ public final class Hosts {
         return;
       }
       Host host = order.get(index);
-      context
-          .succeededFuture(host)
+      Future.succeededFuture(host)
           .compose(dial)
           .compose(this::ifWritable)
           .onComplete(
@@ -112,7 +110,7 @@ public final class Hosts {
                 tryHost(index + 1);
                 if (cause.kind() == Kind.READ_ONLY) {
                   // It may be promoted while a silent host keeps the search open.
-                  context.setTimer(HEAD_START_MS, id -> ask(index));
+                  context.owner().setTimer(HEAD_START_MS, id -> ask(index));
                 }
               });
     }
@@ -120,7 +118,7 @@ public final class Hosts {
     /** A lone host is used as it is, since a read-only one can still serve reads. */
     Future<SqlConnection> ifWritable(SqlConnection connection) {
       if (order.size() == 1) {
-        return context.succeededFuture(connection);
+        return Future.succeededFuture(connection);
       }
       return connection
           .query(IS_READ_ONLY)

@@ -5,7 +5,6 @@ import io.netty.channel.ChannelHandlerContext;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.sqlclient.SqlConnection;
-import io.vertx.sqlclient.impl.Connection;
 import io.vertx.sqlclient.impl.SocketConnectionBase;
 import io.vertx.sqlclient.impl.SqlConnectionInternal;
 import java.util.concurrent.Executor;
@@ -37,14 +36,14 @@ public final class Sockets {
   }
 
   public static Channel channelOf(SqlConnection connection) {
-    return ((SocketConnectionBase) underlying(connection))
+    return ((SocketConnectionBase) identityOf(connection))
         .socket()
         .channelHandlerContext()
         .channel();
   }
 
   /** The same object each time that the pool lends this connection. */
-  public static Connection underlying(SqlConnection connection) {
+  public static Object identityOf(SqlConnection connection) {
     return ((SqlConnectionInternal) connection).unwrap().unwrap();
   }
 }

@@ -1,7 +1,7 @@
 package dev.dibs.db.pool;
 
 import static dev.dibs.db.connect.Sockets.drop;
-import static dev.dibs.db.connect.Sockets.underlying;
+import static dev.dibs.db.connect.Sockets.identityOf;
 
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -9,7 +9,6 @@ import io.vertx.core.Vertx;
 import io.vertx.pgclient.PgConnection;
 import io.vertx.sqlclient.Pool;
 import io.vertx.sqlclient.SqlConnection;
-import io.vertx.sqlclient.impl.Connection;
 import jakarta.inject.Singleton;
 import java.util.Collections;
 import java.util.Map;
@@ -29,7 +28,7 @@ public class Connections {
   private final Vertx vertx;
   private final Pool pool;
   private final int poolSize;
-  private final Map<Connection, Long> lastUsedMs = Collections.synchronizedMap(new WeakHashMap<>());
+  private final Map<Object, Long> lastUsedMs = Collections.synchronizedMap(new WeakHashMap<>());
 
   Connections(Vertx vertx, Pool pool, Connector connector) {
     this.vertx = vertx;
@@ -50,7 +49,7 @@ public class Connections {
                     .transform(
                         ended -> {
                           Long used =
-                              lastUsedMs.put(underlying(connection), System.currentTimeMillis());
+                              lastUsedMs.put(identityOf(connection), System.currentTimeMillis());
                           connection.close();
                           if (ended.succeeded()) {
                             return Future.succeededFuture(ended.result());
@@ -66,7 +65,7 @@ public class Connections {
     return pool.getConnection()
         .compose(
             connection -> {
-              Long used = lastUsedMs.get(underlying(connection));
+              Long used = lastUsedMs.get(identityOf(connection));
               if (used == null || System.currentTimeMillis() - used < RESTED_MS) {
                 return Future.succeededFuture(connection);
               }

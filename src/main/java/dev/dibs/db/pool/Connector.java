@@ -10,9 +10,9 @@ import dev.dibs.db.connect.Hosts;
 import dev.dibs.db.connect.Sockets;
 import io.netty.channel.Channel;
 import io.quarkus.reactive.pg.client.PgPoolCreator;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import io.vertx.core.impl.ContextInternal;
 import io.vertx.pgclient.PgConnectOptions;
 import io.vertx.pgclient.spi.PgDriver;
 import io.vertx.sqlclient.Pool;
@@ -91,8 +91,7 @@ public class Connector implements PgPoolCreator {
 
   /** A connection with none of the pool's timeouts. */
   public Future<SqlConnection> connectOutsidePool() {
-    ContextInternal context =
-        Dialer.asEventLoopContext(((ContextInternal) vertx.getOrCreateContext()).unwrap());
+    Context context = Dialer.eventLoopOf(vertx);
     return hosts.connect(context, host -> dialer.open(context, plainOptions(host)));
   }
 
@@ -106,11 +105,11 @@ public class Connector implements PgPoolCreator {
     }
   }
 
-  private Future<SqlConnection> connectForPool(ContextInternal context) {
+  private Future<SqlConnection> connectForPool(Context context) {
     return hosts.connect(context, host -> dial(context, host)).map(this::adopt);
   }
 
-  private Future<SqlConnection> dial(ContextInternal context, Host host) {
+  private Future<SqlConnection> dial(Context context, Host host) {
     Supplier<Future<SqlConnection>> bare = () -> dialer.open(context, cachingOptions(host));
     Supplier<Future<SqlConnection>> full = () -> dialer.open(context, fullOptions(host));
     if (isBehindPooler()) {

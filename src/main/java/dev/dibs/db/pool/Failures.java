@@ -2,9 +2,9 @@ package dev.dibs.db.pool;
 
 import dev.dibs.api.ErrorCode;
 import dev.dibs.api.Problem;
+import dev.dibs.api.VertxInternals;
 import dev.dibs.db.connect.ConnectFailure;
 import io.vertx.core.VertxException;
-import io.vertx.core.impl.NoStackTraceThrowable;
 import io.vertx.pgclient.PgException;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -69,7 +69,7 @@ public final class Failures {
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
       if (cause instanceof IOException
           || cause instanceof VertxException
-          || cause instanceof NoStackTraceThrowable
+          || VertxInternals.isBareMessage(cause)
           || cause instanceof TimeoutException
           || cause instanceof io.smallrye.mutiny.TimeoutException) {
         return true;

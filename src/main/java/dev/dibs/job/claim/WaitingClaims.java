@@ -3,6 +3,7 @@ package dev.dibs.job.claim;
 import dev.dibs.api.ErrorCode;
 import dev.dibs.api.Limits;
 import dev.dibs.api.Problem;
+import dev.dibs.api.VertxInternals;
 import dev.dibs.db.Database;
 import dev.dibs.db.Sql;
 import dev.dibs.job.Wakeups;
@@ -85,7 +86,7 @@ class WaitingClaims {
       Wakeups wakeups,
       MeterRegistry meters) {
     this.vertx = vertx;
-    this.context = ((io.vertx.core.impl.VertxInternal) vertx).createEventLoopContext();
+    this.context = VertxInternals.newEventLoop(vertx);
     this.database = database;
     this.batcher = batcher;
     this.watch = new QueueWatch(context, database, wakeups);

@@ -1,5 +1,6 @@
 package dev.dibs.trigger.http;
 
+import dev.dibs.api.VertxInternals;
 import dev.dibs.api.auth.Caller;
 import io.netty.channel.Channel;
 import io.netty.util.AttributeKey;
@@ -21,7 +22,7 @@ public final class Gateway {
   }
 
   static Caller adapt(RoutingContext context, Caller caller) {
-    Channel channel = Requests.connection(context).channel();
+    Channel channel = VertxInternals.socketOf(context.request().connection()).channel();
     return channel.hasAttr(ADAPTER) ? channel.attr(ADAPTER).get().apply(caller) : caller;
   }
 }

@@ -2,6 +2,7 @@ package dev.dibs.trigger.http;
 
 import dev.dibs.api.ErrorCode;
 import dev.dibs.api.Problem;
+import dev.dibs.api.VertxInternals;
 import dev.dibs.trigger.http.ByteBudget.Rank;
 import dev.dibs.trigger.http.ByteBudget.Share;
 import io.vertx.core.Future;
@@ -133,6 +134,6 @@ public class Replies {
   @SuppressWarnings("FutureReturnValueIgnored") // nothing is left to do if closing fails
   private static void hangUp(RoutingContext context) {
     // An orderly close would itself wait for the client to read.
-    Requests.connection(context).channelHandlerContext().close();
+    VertxInternals.socketOf(context.request().connection()).close();
   }
 }

@@ -1,7 +1,6 @@
 package dev.dibs.trigger.http;
 
 import io.vertx.core.http.HttpServerRequest;
-import io.vertx.core.net.impl.ConnectionBase;
 import io.vertx.ext.web.RoutingContext;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -9,10 +8,6 @@ import org.jspecify.annotations.Nullable;
 /** What Dibs asks of any HTTP request. */
 public final class Requests {
   private Requests() {}
-
-  static ConnectionBase connection(RoutingContext context) {
-    return (ConnectionBase) context.request().connection();
-  }
 
   /** Looks up headers for {@link Access}. HTTP/2 sends the host apart from them. */
   public static Function<String, @Nullable String> headers(RoutingContext context) {
