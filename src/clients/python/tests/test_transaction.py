@@ -65,6 +65,17 @@ class TransactionTest(QueueTest):
         self.assertRaisesRegex(TypeError, "backdate", within.post, **sale, backdate=True)
         self.assertEqual(self.refusal(within.post, **sale).code, "insufficient_balance")
 
+    def test_a_post_takes_totals_currencies_a_ratio_and_a_memo(self) -> None:
+        within = dibs.within(self.connect(autocommit=True))
+        within.post(
+            token=self.queue, side="buy", quantity=3, total=100, local_total=90, currency="usd", local_currency="eur"
+        )
+        within.post(token=self.queue, side="split", ratio="10:1", memo="it's 100%s")
+        balance = dibs.get_balance(token=self.queue)
+        self.assertEqual((balance["amount"], balance["cost"], balance["local_cost"]), (30, 100, 90))
+        self.assertEqual((balance["currency"], balance["local_currency"]), ("USD", "EUR"))
+        self.assertEqual({each.get("memo") for each in dibs.iter_transactions(token=self.queue)}, {None, "it's 100%s"})
+
     def test_an_attempt_fails_if_its_transaction_does_not_commit_even_inside_a_step(self) -> None:
         connection = self.connect()
 
