@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.client.api.Functions;
 import dev.dibs.client.wire.EnqueueGatherer;
 import dev.dibs.client.wire.Json;
+import dev.dibs.client.wire.Repeatable;
 import dev.dibs.client.wire.Retries;
 import dev.dibs.client.wire.Tracing;
 import dev.dibs.client.wire.Transport;
@@ -112,7 +113,7 @@ public final class Dibs extends Functions {
         () -> transport.send(function, request, REPLY_TIMEOUT),
         (failure, tries) ->
             Retries.isPassing(failure)
-                && (!failure.outcomeUnknown() || Retries.isRepeatable(function, request))
+                && (!failure.outcomeUnknown() || Repeatable.test(function, request))
                 && failure.retryAfter().plusNanos(System.nanoTime() - began).compareTo(retryFor)
                     < 0);
   }

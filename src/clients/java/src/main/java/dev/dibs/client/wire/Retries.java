@@ -3,35 +3,14 @@ package dev.dibs.client.wire;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.client.api.DibsException;
 import java.time.Duration;
-import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BiPredicate;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.StreamSupport;
 
-/** Which calls may be repeated, and how long to leave between tries. */
+/** Which failures are worth another try, and how long to leave between tries. */
 public final class Retries {
   private static final String INTERRUPTED = "interrupted";
   private static final long LONGEST_BACKOFF_MILLIS = 2000;
-  private static final Set<String> ALWAYS_REPEATABLE =
-      Set.of(
-          "preview-schedule",
-          "verify-ledger",
-          "check-database",
-          "fail",
-          "heartbeat",
-          "checkpoint",
-          "set-progress",
-          "signal-workflow",
-          "set-queue",
-          "set-schedule",
-          "pause-schedule",
-          "resume-schedule",
-          "cancel-job",
-          "cancel-workflow",
-          "tick",
-          "reap");
 
   private Retries() {}
 
@@ -77,24 +56,6 @@ public final class Retries {
     return failure.code().equals(INTERRUPTED);
   }
 
-  /** Whether the call has its effect once, however often it is made. */
-  public static boolean isRepeatable(String function, JsonNode request) {
-    return switch (function) {
-      case "enqueue" -> holdsItsKey(request);
-      case "enqueue-batch" -> all(request.path("jobs"), Retries::holdsItsKey);
-      case "post-transaction", "start-workflow" -> request.hasNonNull("key");
-      case "post-transaction-batch" ->
-          all(request.path("transactions"), post -> post.hasNonNull("key"));
-      case "claim" -> request.hasNonNull("requestId");
-      case "complete", "complete-batch" ->
-          !request.hasNonNull("next") || request.path("next").hasNonNull("requestId");
-      default ->
-          function.startsWith("get-")
-              || function.startsWith("list-")
-              || ALWAYS_REPEATABLE.contains(function);
-    };
-  }
-
   static boolean hasKey(JsonNode job) {
     return job.hasNonNull("key") || job.path("unique").asBoolean() || job.hasNonNull("oncePer");
   }
@@ -107,18 +68,6 @@ public final class Retries {
   static DibsException interrupted(boolean outcomeUnknown) {
     Thread.currentThread().interrupt();
     return new DibsException(0, INTERRUPTED, "interrupted", outcomeUnknown, Duration.ZERO);
-  }
-
-  /** A key that lets go may be free again by the time of the repeat, which would make a job. */
-  private static boolean holdsItsKey(JsonNode job) {
-    return hasKey(job)
-        && !job.path("replace").asBoolean()
-        && (!job.hasNonNull("keyUntil")
-            || job.path("keyUntil").asText().equalsIgnoreCase("pruned"));
-  }
-
-  private static boolean all(JsonNode items, Predicate<JsonNode> test) {
-    return StreamSupport.stream(items.spliterator(), false).allMatch(test);
   }
 
   private static DibsException unknown(DibsException last) {
