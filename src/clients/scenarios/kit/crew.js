@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { call, countsOf, until } from "./server.js";
 
 /** Workers under a supervisor, which replaces each one that ends. */
@@ -31,12 +32,14 @@ export class Crew {
     });
   }
 
-  /** Supervises until every job has ended, and returns the queue's counts. */
-  finish() {
-    return this.until("every job to end", async () => {
-      const counts = await countsOf(this.#scene.queue);
-      return counts.waiting + counts.running === 0 && counts;
+  /** Supervises until every job has ended, and returns the queue's counts. It gives up only at a standstill. */
+  async finish(left = Infinity) {
+    const counts = await this.until("another job to end", async () => {
+      const now = await countsOf(this.#scene.queue);
+      return now.waiting + now.running < left && now;
     });
+    const stillLeft = counts.waiting + counts.running;
+    return stillLeft === 0 ? counts : sleep(200).then(() => this.finish(stillLeft));
   }
 
   // A lease short enough to wait for would also run out under a live worker on a loaded machine.

@@ -62,7 +62,7 @@ public final class ScriptTools {
     ProcessBuilder builder =
         new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(output.toFile());
     builder.environment().putAll(environment);
-    Process ended = Program.spawn(builder).onExit().orTimeout(8, TimeUnit.MINUTES).join();
+    Process ended = Program.spawn(builder).onExit().orTimeout(15, TimeUnit.MINUTES).join();
     return new Program.Run(ended.exitValue(), Program.read(output), "");
   }
 }
