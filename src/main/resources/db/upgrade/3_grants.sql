@@ -18,6 +18,7 @@ do $$
 declare
   c_earlier constant jsonb := nullif(current_setting('dibs.earlier_objects', true), '');
   c_from_first constant boolean := exists (select from dibs.revision where revision = 1);
+  c_owner constant name := jsonb_path_query_first(c_earlier, '$[*] ? (@.name == "enqueue").owner') #>> '{}';
   -- Migrations before V11 made these, so it took them for old.
   c_new_in_second constant text[] :=
     '{claim_serial, lane_turn, checkpoint, claim_mark, prune_mark, repeated_claim, workflow_remains, workflow_signal}';
@@ -38,7 +39,8 @@ begin
     return;
   end if;
   for v_object in
-    select o.*, e.owner as earlier_owner, e.name is null or c_from_first and o.name = any (c_new_in_second) and o.kind = 'table' as is_new,
+    select o.*, coalesce(e.owner, case when o.kind = 'routine' then c_owner end) as earlier_owner,
+      e.name is null or c_from_first and o.name = any (c_new_in_second) and o.kind = 'table' as is_new,
       -- The right to call a function gave nothing until it ran as its owner, so nobody keeps it for that reason alone.
       case when o.is_definer and e.was_definer is not true then null else coalesce(e.acl::aclitem[], o.acl) end as wanted
     from (
@@ -76,6 +78,17 @@ begin
       continue when v_role = pg_get_userbyid(v_object.owner);
       execute format('grant %s on %s %s to %I', v_object.to_serve, v_object.kind, v_object.sql_name, v_role);
     end loop;
+  end loop;
+
+  -- A role that could post and correct may now transfer too. Posting alone is not enough, since a
+  -- transfer can be backdated.
+  for v_role in
+    select case a.grantee when 0 then 'public' else pg_get_userbyid(a.grantee) end
+    from pg_proc p, aclexplode(p.proacl) a
+    where p.oid in ('dibs.post_transaction'::regproc, 'dibs.correct_transaction'::regproc)
+    group by a.grantee having count(distinct p.oid) = 2
+  loop
+    execute format('grant execute on function dibs.post_transfer to %I', v_role);
   end loop;
 end $$;
 

@@ -120,6 +120,7 @@ class UpgradeAccessIT {
             select dibs.enqueue('q'), dibs.enqueue_keyed('q', key => 'k'), dibs.enqueue_many('q', array['1']);
             select dibs.correct_transaction(id, 'typo', p_quantity => 3) from dibs.post_transaction('a', 'ETH', 'buy', 2, 10);
             insert into dibs.transaction (account, token, side, quantity, unit_price) values ('a', 'ETH', 'buy', 1, 1);
+            select dibs.post_transfer('a', 'ETH', 'b', 'ETH', 1);
             select from dibs.corrected_transaction, dibs.balance
             """);
     assertThatThrownBy(() -> database.asRole(app).execute("select dibs.complete('nonsense')"))
@@ -127,6 +128,7 @@ class UpgradeAccessIT {
     assertDenied(app, "select from dibs.job_status");
     database.asRole(onlyEnqueues).execute("select dibs.enqueue('q')");
     assertDenied(onlyEnqueues, POST);
+    assertDenied(onlyEnqueues, "select dibs.post_transfer('a', 'ETH', 'b', 'ETH', 1)");
     assertDenied(onlyEnqueues, "select dibs.complete('nonsense')");
     assertDenied(other, "select dibs.enqueue('q')");
     assertDenied(other, POST);
@@ -138,13 +140,14 @@ class UpgradeAccessIT {
     String owner = role("owner");
     database.execute("grant create on schema dibs to " + owner);
     database.execute("alter function dibs.enqueue_text owner to " + owner);
+    database.execute("alter function dibs.enqueue owner to " + owner);
 
     Dibs.succeeded(Program.on(database).env("DATABASE_URL", database.url()).run("migrate"));
 
     assertThat(
-            database.text(
-                "select pg_get_userbyid(proowner) from pg_proc where proname = 'enqueue_text'"))
-        .isEqualTo(owner);
+            database.column(
+                "select pg_get_userbyid(proowner) from pg_proc where proname in ('enqueue_text', 'post_transfer')"))
+        .containsExactly(owner, owner);
   }
 
   @Test
