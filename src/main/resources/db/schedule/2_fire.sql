@@ -54,15 +54,15 @@ begin
 
   for v_moved in
     select distinct on (m.name) m.name, m.next_run, r.at, r.id,
-      count(r.id) over (partition by m.name) as jobs, array_positions(p_run_names, m.name) as run_places
+      count(r.id) over (partition by m.name) as jobs, array_positions(p_run_names, m.name) as run_subscripts
     from unnest(p_names, p_next_runs) m (name, next_run)
     left join unnest(v_runs.names, v_runs.ats, v_ids) r (name, at, id) on r.name = m.name
     order by m.name, r.at desc
   loop
     update dibs.schedule set
       version = default, error = null,
-      fired_through = coalesce((select max(p_run_ats[place]) from unnest(v_moved.run_places) place), fired_through),
-      skipped = skipped + coalesce(cardinality(v_moved.run_places), 0) - v_moved.jobs,
+      fired_through = coalesce((select max(p_run_ats[nth]) from unnest(v_moved.run_subscripts) nth), fired_through),
+      skipped = skipped + coalesce(cardinality(v_moved.run_subscripts), 0) - v_moved.jobs,
       last_run_at = coalesce(v_moved.at, last_run_at),
       last_job_id = coalesce(v_moved.id, last_job_id),
       -- One that is still behind goes to the back of the line.

@@ -1,8 +1,8 @@
 -- The way forward: starting a workflow, and each step once those that it needs have completed.
--- Steps of several workflows are named by two parallel arrays, of workflow ids and of places.
+-- Steps of several workflows are named by two parallel arrays, of workflow ids and of step numbers.
 
--- Stores steps at the places after p_after. Each item of p_needs and p_needed_by is the text of an
--- array of places. The caller has checked the values, and that the graph has no cycle.
+-- Stores steps at the step numbers after p_after. Each item of p_needs and p_needed_by is the text of an
+-- array of step numbers. The caller has checked the values, and that the graph has no cycle.
 create or replace function dibs.insert_steps(
   p_workflow_id bigint, p_after integer, p_steps jsonb, p_needs text[], p_needed_by text[])
 returns void language plpgsql as $$
@@ -16,10 +16,10 @@ begin
         name, queue, payload, priority, group_name, max_attempts, delay_ms,
         timeout_ms, undo_queue, undo_payload, undo_max_attempts, needs, needed_by, nth)),
   signals as (
-    insert into dibs.workflow_signal (workflow_id, place, timeout_ms)
+    insert into dibs.workflow_signal (workflow_id, step_no, timeout_ms)
     select p_workflow_id, p_after + nth, timeout_ms from given where queue is null)
   insert into dibs.workflow_step (
-    workflow_id, place, name, needs, needs_left, needed_by, queue, payload, priority, group_name, max_attempts,
+    workflow_id, step_no, name, needs, needs_left, needed_by, queue, payload, priority, group_name, max_attempts,
     delay_ms, undo_queue, undo_payload, undo_max_attempts)
   select p_workflow_id, p_after + nth, name, needs::integer[], cardinality(needs::integer[]), needed_by::integer[], queue,
     payload, priority, group_name, max_attempts, delay_ms, undo_queue, undo_payload, undo_max_attempts
@@ -29,27 +29,27 @@ end $$;
 -- Starts steps whose needs are met, and returns those that a kept signal has completed at once. The
 -- caller has locked their workflows.
 create or replace function dibs.begin_steps(
-  p_workflow_ids bigint[], p_places integer[], out workflow_ids bigint[], out places integer[])
+  p_workflow_ids bigint[], p_step_nos integer[], out workflow_ids bigint[], out step_nos integer[])
 language plpgsql as $$
 declare
   v_jobs record;
 begin
-  select array_agg(s.workflow_id) as workflow_ids, array_agg(s.place) as places,
+  select array_agg(s.workflow_id) as workflow_ids, array_agg(s.step_no) as step_nos,
     (dibs.add_jobs(
       p_queues => array_agg(s.queue), p_payloads => array_agg(s.payload), p_priorities => array_agg(s.priority),
       p_delays_ms => array_agg(s.delay_ms), p_max_attempts => array_agg(s.max_attempts),
       p_groups => array_agg(s.group_name), p_owners => array_agg(s.workflow_id), p_traceparents => array_agg(w.traceparent),
       p_context_sizes => array_agg(dibs.context_bytes(w.name, s.name, octet_length(w.input) + s.needs_bytes)))).ids
   into v_jobs
-  from unnest(p_workflow_ids, p_places) due (workflow_id, place),
-  lateral (select * from dibs.workflow_step s where s.workflow_id = due.workflow_id and s.place = due.place offset 0) s,
+  from unnest(p_workflow_ids, p_step_nos) due (workflow_id, step_no),
+  lateral (select * from dibs.workflow_step s where s.workflow_id = due.workflow_id and s.step_no = due.step_no offset 0) s,
   lateral (select w.name, w.input, w.traceparent from dibs.workflow w where w.id = due.workflow_id offset 0) w
   where s.queue is not null having count(*) > 0;
 
   with started as (
     update dibs.workflow_step s set job_id = due.job_id, payload = null
-    from unnest(v_jobs.workflow_ids, v_jobs.places, v_jobs.ids) due (workflow_id, place, job_id)
-    where s.workflow_id between due.workflow_id and due.workflow_id and s.place between due.place and due.place
+    from unnest(v_jobs.workflow_ids, v_jobs.step_nos, v_jobs.ids) due (workflow_id, step_no, job_id)
+    where s.workflow_id between due.workflow_id and due.workflow_id and s.step_no between due.step_no and due.step_no
     returning s.workflow_id, s.queue)
   update dibs.workflow w set
     steps_open = w.steps_open + opened.steps,
@@ -57,40 +57,40 @@ begin
   from (select workflow_id as id, count(*) as steps, min(queue) as queue from started group by workflow_id) opened
   where w.id between opened.id and opened.id;
 
-  if cardinality(v_jobs.ids) is distinct from cardinality(p_places) then
-    select * into workflow_ids, places from dibs.await_signals(p_workflow_ids, p_places);
+  if cardinality(v_jobs.ids) is distinct from cardinality(p_step_nos) then
+    select * into workflow_ids, step_nos from dibs.await_signals(p_workflow_ids, p_step_nos);
   end if;
 end $$;
 
 -- These steps have completed: starts the steps that needed nothing else, and completes the
 -- workflows that have none left.
-create or replace function dibs.advance(p_workflow_ids bigint[], p_places integer[]) returns void
+create or replace function dibs.advance(p_workflow_ids bigint[], p_step_nos integer[]) returns void
 language plpgsql as $$
 declare
   v_workflow_ids bigint[] := p_workflow_ids;
-  v_places integer[] := p_places;
+  v_step_nos integer[] := p_step_nos;
 begin
   -- It goes round again only for steps whose signals came early.
-  while v_places is not null loop
+  while v_step_nos is not null loop
     with met as (
-      select done.workflow_id, next.place, count(*) as needs, sum(done.bytes) as bytes
-      from unnest(v_workflow_ids, v_places) given (workflow_id, place),
+      select done.workflow_id, next.step_no, count(*) as needs, sum(done.bytes) as bytes
+      from unnest(v_workflow_ids, v_step_nos) given (workflow_id, step_no),
       lateral (select from dibs.workflow w where w.id = given.workflow_id and w.state in ('running', 'held') offset 0) w,
       lateral (
         select r.workflow_id, r.needed_by, dibs.name_bytes(r.name) + coalesce(octet_length(r.result), 4) as bytes
-        from dibs.workflow_step_result r where r.workflow_id = given.workflow_id and r.place = given.place offset 0) done,
-      unnest(done.needed_by) next (place)
-      group by done.workflow_id, next.place),
+        from dibs.workflow_step_result r where r.workflow_id = given.workflow_id and r.step_no = given.step_no offset 0) done,
+      unnest(done.needed_by) next (step_no)
+      group by done.workflow_id, next.step_no),
     counted as (
       update dibs.workflow_step s set needs_left = s.needs_left - met.needs, needs_bytes = s.needs_bytes + met.bytes
       from met
-      where s.workflow_id between met.workflow_id and met.workflow_id and s.place between met.place and met.place
-      returning s.workflow_id, s.place, s.needs_left)
-    select array_agg(workflow_id order by workflow_id, place), array_agg(place order by workflow_id, place)
-    into v_workflow_ids, v_places from counted where needs_left = 0;
+      where s.workflow_id between met.workflow_id and met.workflow_id and s.step_no between met.step_no and met.step_no
+      returning s.workflow_id, s.step_no, s.needs_left)
+    select array_agg(workflow_id order by workflow_id, step_no), array_agg(step_no order by workflow_id, step_no)
+    into v_workflow_ids, v_step_nos from counted where needs_left = 0;
 
-    exit when v_places is null;
-    select * into v_workflow_ids, v_places from dibs.begin_steps(v_workflow_ids, v_places);
+    exit when v_step_nos is null;
+    select * into v_workflow_ids, v_step_nos from dibs.begin_steps(v_workflow_ids, v_step_nos);
   end loop;
 
   -- With no cycle and no held step, a step that has not started always has an open one before it.

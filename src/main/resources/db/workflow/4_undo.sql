@@ -57,7 +57,7 @@ begin
     p_context_sizes => array[dibs.context_bytes(v_workflow.name, v_step.name, v_workflow.input_bytes + (
       select coalesce(octet_length(e.result), 4) from dibs.ended e where e.job_id = v_step.job_id))])).ids[1];
   update dibs.workflow_step s set undo_job_id = v_job_id, undo_payload = null
-  where s.workflow_id = p_workflow_id and s.place = v_step.place;
+  where s.workflow_id = p_workflow_id and s.step_no = v_step.step_no;
   update dibs.workflow w set undo_job_id = v_job_id where w.id = p_workflow_id;
 end $$;
 

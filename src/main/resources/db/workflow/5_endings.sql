@@ -3,7 +3,7 @@
 -- Records the endings of steps. Returns those that completed in workflows that go forward, and the
 -- workflows that are undoing. `has_rest` says that some job is of neither kind.
 create or replace function dibs.close_steps(
-  p_job_ids bigint[], out workflow_ids bigint[], out places integer[], out undoing_ids bigint[], out has_rest boolean)
+  p_job_ids bigint[], out workflow_ids bigint[], out step_nos integer[], out undoing_ids bigint[], out has_rest boolean)
 language plpgsql as $$
 begin
   with steps as (
@@ -18,18 +18,18 @@ begin
         else s.outcome
       end
     where s.job_id = any (p_job_ids) and s.ending is null
-    returning s.workflow_id, s.place, s.outcome),
+    returning s.workflow_id, s.step_no, s.outcome),
   workflows as (
     update dibs.workflow w set steps_open = w.steps_open - ended.steps
     from (
-      select workflow_id as id, count(*) as steps, array_agg(place) filter (where outcome = 'completed') as completed
+      select workflow_id as id, count(*) as steps, array_agg(step_no) filter (where outcome = 'completed') as completed
       from steps group by workflow_id) ended
     where w.id between ended.id and ended.id
     returning w.id, w.state = 'undoing' as is_undoing, ended.steps, ended.completed)
-  select array_agg(id), array_agg(place), (select array_agg(id) from workflows where is_undoing),
+  select array_agg(id), array_agg(step_no), (select array_agg(id) from workflows where is_undoing),
     count(*) + (select coalesce(sum(steps), 0) from workflows where is_undoing) < cardinality(p_job_ids)
-  into workflow_ids, places, undoing_ids, has_rest
-  from workflows, unnest(completed) place where not is_undoing;
+  into workflow_ids, step_nos, undoing_ids, has_rest
+  from workflows, unnest(completed) step_no where not is_undoing;
 end $$;
 
 -- For the steps among these jobs that failed or were cancelled: holds their workflows, or begins to

@@ -37,9 +37,9 @@ declare
 begin
   loop
     with signals as (
-      delete from dibs.workflow_signal g where g.workflow_id = p_workflow_id and g.place between v_left - c_slice + 1 and v_left),
+      delete from dibs.workflow_signal g where g.workflow_id = p_workflow_id and g.step_no between v_left - c_slice + 1 and v_left),
     steps as (
-      delete from dibs.workflow_step s where s.workflow_id = p_workflow_id and s.place between v_left - c_slice + 1 and v_left
+      delete from dibs.workflow_step s where s.workflow_id = p_workflow_id and s.step_no between v_left - c_slice + 1 and v_left
       returning s.job_id, s.undo_job_id)
     select array_remove(array_agg(job_id) || array_agg(undo_job_id), null) into v_job_ids from steps;
     if cardinality(v_job_ids) > 0 then

@@ -2,7 +2,7 @@
 -- reply are loaded.
 
 create or replace view dibs.workflow_step_status as
-select s.workflow_id, s.place, s.name, s.queue, array_to_string(s.needs, ' ') as needs, s.job_id,
+select s.workflow_id, s.step_no, s.name, s.queue, array_to_string(s.needs, ' ') as needs, s.job_id,
   case
     -- Only `failedRetention` removes a job before its workflow.
     when s.job_id is not null and s.ending is not null and e.job_id is null then 'failed'
@@ -29,14 +29,14 @@ from dibs.workflow_step s
 join dibs.workflow w on w.id = s.workflow_id
 left join lateral (select * from dibs.ended e where e.job_id = s.job_id offset 0) e on true
 left join lateral (
-  select * from dibs.workflow_signal g where s.queue is null and g.workflow_id = s.workflow_id and g.place = s.place offset 0) g on true;
+  select * from dibs.workflow_signal g where s.queue is null and g.workflow_id = s.workflow_id and g.step_no = s.step_no offset 0) g on true;
 
 -- The result of a step whose outcome is 'completed'.
 create or replace view dibs.workflow_step_result as
-select s.workflow_id, s.place,
+select s.workflow_id, s.step_no,
   case
     when s.queue is not null then (select e.result from dibs.ended e where e.job_id = s.job_id)
-    else (select g.result from dibs.workflow_signal g where g.workflow_id = s.workflow_id and g.place = s.place)
+    else (select g.result from dibs.workflow_signal g where g.workflow_id = s.workflow_id and g.step_no = s.step_no)
   end as result,
   s.name, s.outcome, s.needed_by
 from dibs.workflow_step s;

@@ -35,8 +35,8 @@ begin
     perform dibs.fail_steps(p_job_ids);
     v_undoing_ids := v_undoing_ids || dibs.end_undos(p_job_ids);
   end if;
-  if v_ended.places is not null then
-    perform dibs.advance(v_ended.workflow_ids, v_ended.places);
+  if v_ended.step_nos is not null then
+    perform dibs.advance(v_ended.workflow_ids, v_ended.step_nos);
   end if;
   if v_undoing_ids is not null then
     perform dibs.undo_next(id) from unnest(v_undoing_ids) id;

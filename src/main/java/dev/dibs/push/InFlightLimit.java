@@ -9,58 +9,58 @@ import java.util.Map;
  * can slow another queue but not stop it.
  */
 final class InFlightLimit {
-  static final int SHARED_PLACES = 128;
+  static final int SHARED_SLOTS = 128;
   static final long SHARED_BYTES = 12L << 20;
   static final long BYTES_PER_QUEUE = 4L << 20;
 
-  private record Use(int places, long bytes) {
+  private record Use(int slots, long bytes) {
     static final Use NONE = new Use(0, 0);
 
-    Use plus(int morePlaces, long moreBytes) {
-      return new Use(places + morePlaces, bytes + moreBytes);
+    Use plus(int moreSlots, long moreBytes) {
+      return new Use(slots + moreSlots, bytes + moreBytes);
     }
   }
 
-  private final int placesPerQueue;
+  private final int slotsPerQueue;
   private final Map<String, Use> byQueue = new HashMap<>();
   private Use total = Use.NONE;
 
-  InFlightLimit(int placesPerQueue) {
-    this.placesPerQueue = placesPerQueue;
+  InFlightLimit(int slotsPerQueue) {
+    this.slotsPerQueue = slotsPerQueue;
   }
 
   /** How many more jobs the queue may claim. Sizes are known only afterwards, so may overshoot. */
   int freeFor(String queue) {
     Use own = byQueue.getOrDefault(queue, Use.NONE);
-    if (total.places() >= SHARED_PLACES || total.bytes() >= SHARED_BYTES) {
-      boolean reserveLeft = total.places() < 2 * SHARED_PLACES && total.bytes() < 2 * SHARED_BYTES;
-      return own.places() == 0 && reserveLeft ? 1 : 0;
+    if (total.slots() >= SHARED_SLOTS || total.bytes() >= SHARED_BYTES) {
+      boolean reserveLeft = total.slots() < 2 * SHARED_SLOTS && total.bytes() < 2 * SHARED_BYTES;
+      return own.slots() == 0 && reserveLeft ? 1 : 0;
     }
     if (own.bytes() >= BYTES_PER_QUEUE) {
       return 0;
     }
-    return Math.min(placesPerQueue - own.places(), SHARED_PLACES - total.places());
+    return Math.min(slotsPerQueue - own.slots(), SHARED_SLOTS - total.slots());
   }
 
-  int placesOf(String queue) {
-    return byQueue.getOrDefault(queue, Use.NONE).places();
+  int slotsOf(String queue) {
+    return byQueue.getOrDefault(queue, Use.NONE).slots();
   }
 
   boolean isEmpty() {
     return byQueue.isEmpty();
   }
 
-  void take(String queue, int places, long bytes) {
-    total = total.plus(places, bytes);
-    Use own = byQueue.getOrDefault(queue, Use.NONE).plus(places, bytes);
-    if (own.places() == 0) {
+  void take(String queue, int slots, long bytes) {
+    total = total.plus(slots, bytes);
+    Use own = byQueue.getOrDefault(queue, Use.NONE).plus(slots, bytes);
+    if (own.slots() == 0) {
       byQueue.remove(queue);
     } else {
       byQueue.put(queue, own);
     }
   }
 
-  void give(String queue, int places, long bytes) {
-    take(queue, -places, -bytes);
+  void give(String queue, int slots, long bytes) {
+    take(queue, -slots, -bytes);
   }
 }

@@ -162,7 +162,7 @@ final class PushLoop {
   private List<Target> inTurn(List<Target> targets) {
     List<Target> due = new ArrayList<>(targets.stream().filter(Target::due).toList());
     Collections.shuffle(due, ThreadLocalRandom.current());
-    due.sort(Comparator.comparingInt(target -> inFlight.placesOf(target.queue())));
+    due.sort(Comparator.comparingInt(target -> inFlight.slotsOf(target.queue())));
     return due;
   }
 
@@ -205,7 +205,7 @@ final class PushLoop {
 
   private int roomFor(String queue) {
     int free = inFlight.freeFor(queue);
-    return oneAtATime.contains(queue) ? Math.min(free, 1 - inFlight.placesOf(queue)) : free;
+    return oneAtATime.contains(queue) ? Math.min(free, 1 - inFlight.slotsOf(queue)) : free;
   }
 
   /** A job that must run alone goes only if nothing is in flight, and those behind it go back. */
@@ -214,7 +214,7 @@ final class PushLoop {
     oneAtATime.remove(queue);
     for (ClaimedJob job : jobs) {
       boolean alone = job.alone() != null;
-      boolean mustWait = oneAtATime.contains(queue) || (alone && inFlight.placesOf(queue) > 0);
+      boolean mustWait = oneAtATime.contains(queue) || (alone && inFlight.slotsOf(queue) > 0);
       if (alone) {
         oneAtATime.add(queue);
       }

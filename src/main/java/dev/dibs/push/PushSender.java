@@ -106,7 +106,7 @@ final class PushSender {
                   .setConnectTimeout(CONNECT_TIMEOUT_MS),
               // InFlightLimit does the bounding. A smaller pool would make queues on one host share
               // it.
-              new PoolOptions().setHttp1MaxSize(2 * InFlightLimit.SHARED_PLACES));
+              new PoolOptions().setHttp1MaxSize(2 * InFlightLimit.SHARED_SLOTS));
     }
     return client;
   }

@@ -33,7 +33,7 @@ public class Pusher implements Duty {
   private final AllowList allowList;
   private final PushStore store;
   private final PushSender sender;
-  private final int placesPerQueue;
+  private final int slotsPerQueue;
   private volatile @Nullable LivePush live;
   private @Nullable Future<Void> stopped;
 
@@ -47,9 +47,9 @@ public class Pusher implements Duty {
     this.allowList = allowList;
     this.store = store;
     this.sender = new PushSender(vertx, store, meters);
-    this.placesPerQueue =
+    this.slotsPerQueue =
         ServerSettings.count(
-            "DIBS_PUSH_CONCURRENCY", settings.pushConcurrency(), InFlightLimit.SHARED_PLACES);
+            "DIBS_PUSH_CONCURRENCY", settings.pushConcurrency(), InFlightLimit.SHARED_SLOTS);
   }
 
   /**
@@ -64,7 +64,7 @@ public class Pusher implements Duty {
     return Uni.createFrom()
         .completionStage(
             () ->
-                new BudgetedPush(vertx, store, sender, new InFlightLimit(placesPerQueue), budget)
+                new BudgetedPush(vertx, store, sender, new InFlightLimit(slotsPerQueue), budget)
                     .run()
                     .toCompletionStage());
   }
@@ -89,7 +89,7 @@ public class Pusher implements Duty {
 
   void start(@Observes StartupEvent started, Wakeups wakeups, ServerSettings server) {
     if (server.serving() && !server.lambda() && !allowList.isEmpty()) {
-      LivePush running = new LivePush(vertx, store, sender, new InFlightLimit(placesPerQueue));
+      LivePush running = new LivePush(vertx, store, sender, new InFlightLimit(slotsPerQueue));
       live = running;
       wakeups.listen(running::wake);
       running.lookNow();

@@ -73,12 +73,12 @@ begin
   end loop;
 end $$;
 
--- For claims given as parallel arrays: for each queue with work, the places of those that could get
--- a job now or have something to reap, and `jobs` as above. A row with `ended` has the places of
+-- For claims given as parallel arrays: for each queue with work, the subscripts of those that could get
+-- a job now or have something to reap, and `jobs` as above. A row with `ended` has the subscripts of
 -- those that a repeat has ended.
 create or replace function dibs.claims_to_try(
   p_queues text[], p_executors text[], p_max_helds integer[], p_wait_ids uuid[] default null)
-returns table (places integer[], jobs integer, ended boolean)
+returns table (subscripts integer[], jobs integer, ended boolean)
 language plpgsql as $$
 declare
   v_now constant timestamptz := clock_timestamp();
@@ -96,8 +96,8 @@ begin
     return;
   end if;
   return query
-    select array_agg(w.place::integer order by w.place), v_jobs[busy.nth], false
-    from unnest(p_queues, p_executors, p_max_helds) with ordinality w (queue, executor, max_held, place),
+    select array_agg(w.nth::integer order by w.nth), v_jobs[busy.nth], false
+    from unnest(p_queues, p_executors, p_max_helds) with ordinality w (queue, executor, max_held, nth),
       lateral (select array_position(v_names, w.queue) as nth offset 0) busy
     where case
       when busy.nth is null then false
@@ -107,11 +107,11 @@ begin
     group by busy.nth;
 end $$;
 
--- The same places in one array, in order.
+-- The same subscripts in one array, in order.
 create or replace function dibs.claims_worth_trying(p_queues text[], p_executors text[], p_max_helds integer[])
 returns integer[] language plpgsql as $$
 begin
-  return array(select unnest(tried.places) from dibs.claims_to_try(p_queues, p_executors, p_max_helds) tried order by 1);
+  return array(select unnest(tried.subscripts) from dibs.claims_to_try(p_queues, p_executors, p_max_helds) tried order by 1);
 end $$;
 
 -- Whether a claim could take a job but for the queue's own cap and rate limit. It asks the groups

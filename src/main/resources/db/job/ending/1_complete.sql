@@ -5,9 +5,9 @@ create or replace function dibs.refuse_lost_claim() returns void
 language sql as $$ select dibs.refuse('claim_lost', 'receipt no longer holds its job') $$;
 
 -- The one statement that completes jobs: those of the receipts that hold a job with an owner, or one
--- with none. Returns their positions in the arrays, and their queues.
+-- with none. Returns their subscripts in the arrays, and their queues.
 create or replace function dibs.complete_held(p_ids bigint[], p_tokens uuid[], p_results text[], p_owned boolean,
-  out positions integer[], out queues text[])
+  out subscripts integer[], out queues text[])
 language plpgsql as $$
 declare
   v_now constant timestamptz := clock_timestamp();
@@ -27,7 +27,7 @@ begin
     select job_id, v_now, attempt, attempts_forgiven, 'completed', queue, owner, token, executor, started_at, result, progress
     from held)
   select coalesce(array_agg(nth), '{}'), array_agg(queue), array_agg(lane) filter (where lane is not null)
-  into positions, queues, v_lanes from held;
+  into subscripts, queues, v_lanes from held;
   if v_lanes is not null then
     perform dibs.touch_lanes(v_lanes, p_only_freed => true);
   end if;
@@ -47,7 +47,7 @@ create or replace function dibs.complete_claims(
 language plpgsql as $$
 declare
   v_ended record := dibs.complete_held(p_ids, p_tokens, p_results, false);
-  v_done integer[] := v_ended.positions;
+  v_done integer[] := v_ended.subscripts;
   v_owned integer[];
   v_owners bigint[];
 begin
@@ -63,7 +63,7 @@ begin
     perform dibs.owner_lock(v_owners, false);
     perform dibs.owner_jobs_completing(p_ids, p_tokens);
     v_ended := dibs.complete_held(p_ids, p_tokens, p_results, true);
-    v_owned := v_ended.positions;
+    v_owned := v_ended.subscripts;
     queues := queues || v_ended.queues;
     if cardinality(v_owned) > 0 then
       perform dibs.owner_jobs_ended(array(select p_ids[nth] from unnest(v_owned) nth));

@@ -2,10 +2,10 @@
 -- or fails on, what belongs to one call: such a call is left untouched, and runs alone afterwards.
 -- These functions only choose which calls can go; dibs.complete_held and dibs.take_jobs do the work.
 
--- Completes the jobs that nobody has locked, and returns their positions and queues. It leaves
+-- Completes the jobs that nobody has locked, and returns their subscripts and queues. It leaves
 -- those with an owner, and all of them if any has kept effects, since those can wait or be refused.
 create or replace function dibs.complete_together(
-  p_ids bigint[], p_tokens uuid[], p_results text[], out positions integer[], out queues text[])
+  p_ids bigint[], p_tokens uuid[], p_results text[], out subscripts integer[], out queues text[])
 language plpgsql as $$
 declare
   v_locked constant bigint[] := array(
@@ -15,15 +15,15 @@ declare
 begin
   -- A later statement than the lock, so that it sees every checkpoint of theirs.
   if dibs.has_kept_effects(v_locked) then
-    positions := '{}';
+    subscripts := '{}';
     return;
   end if;
   v_done := dibs.complete_held(v_locked, p_tokens, p_results, false);
-  positions := v_done.positions;
+  subscripts := v_done.subscripts;
   queues := v_done.queues;
 end $$;
 
--- Takes the executors' locks that the calls need. Returns the positions of those whose lock is taken
+-- Takes the executors' locks that the calls need. Returns the subscripts of those whose lock is taken
 -- by someone else, or that may repeat an earlier claim.
 create or replace function dibs.unfit_to_share(
   p_queue text, p_cap integer, p_executors text[], p_max_helds integer[], p_requests text[])
@@ -62,7 +62,7 @@ begin
 end $$;
 
 -- For calls that each want one job of a queue, all or none of them after completing one. `served` has
--- the positions of the calls that it has done, and `takers` the one that gets each claimed job. If the
+-- the subscripts of the calls that it has done, and `takers` the one that gets each claimed job. If the
 -- queue's policy needs the queue's lock, it serves none.
 create or replace function dibs.claim_together(
   p_ids bigint[], p_tokens uuid[], p_results text[], p_queue text, p_lease_ms integer,
@@ -99,7 +99,7 @@ begin
   for i in 1..cardinality(p_executors) loop
     continue when i = any (v_unfit);
     if p_ids is not null then
-      continue when i <> all (v_done.positions);
+      continue when i <> all (v_done.subscripts);
     end if;
     served := served || i;
     if v_policy.executor_concurrency is not null or p_max_helds[i] is not null then

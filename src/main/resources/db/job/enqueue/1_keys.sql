@@ -126,22 +126,22 @@ language plpgsql as $$
 declare
   v_key record;
   v_holder bigint;
-  v_place bigint;
+  v_nth bigint;
 begin
   for v_key in
     select k.queue collate "C" as queue, k.key collate "C" as key, k.period_start, k.period_end, min(k.new_id) as new_id,
-      array_agg(k.place) as places, coalesce(bool_or(k.to_replace), false) as to_replace
+      array_agg(k.nth) as subscripts, coalesce(bool_or(k.to_replace), false) as to_replace
     from unnest(p_new_ids, ids, created, p_queues, p_keys, p_period_starts, p_period_ends, p_replaces)
-      with ordinality k (new_id, holder, is_new, queue, key, period_start, period_end, to_replace, place)
+      with ordinality k (new_id, holder, is_new, queue, key, period_start, period_end, to_replace, nth)
     where not k.is_new and (k.to_replace or (select j.key_until from dibs.job j where j.id = k.holder) is not null)
     group by 1, 2, 3, 4 order by 1, 2, 3, 4
   loop
     v_holder := dibs.contest_key(
       v_key.new_id, v_key.queue, v_key.key, v_key.period_start, v_key.period_end, v_key.to_replace);
-    foreach v_place in array v_key.places loop
-      ids[v_place] := v_holder;
-      created[v_place] := p_new_ids[v_place] = v_holder;
-      states[v_place] := dibs.state_of(v_holder);
+    foreach v_nth in array v_key.subscripts loop
+      ids[v_nth] := v_holder;
+      created[v_nth] := p_new_ids[v_nth] = v_holder;
+      states[v_nth] := dibs.state_of(v_holder);
     end loop;
   end loop;
 end $$;

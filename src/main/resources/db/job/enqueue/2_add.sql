@@ -79,10 +79,10 @@ begin
     replaced := array_fill(false, array[v_count]);
     for v_item in
       select * from unnest(ids, created, p_replaces, p_payloads, p_priorities, p_delays_ms, p_run_ats, p_max_delays_ms)
-        with ordinality j (id, is_new, to_replace, payload, priority, delay_ms, run_at, max_delay_ms, place)
+        with ordinality j (id, is_new, to_replace, payload, priority, delay_ms, run_at, max_delay_ms, nth)
       where j.to_replace and not j.is_new
     loop
-      replaced[v_item.place] := dibs.replace_job(
+      replaced[v_item.nth] := dibs.replace_job(
         v_item.id, coalesce(v_item.payload, 'null'), coalesce(v_item.priority, 0),
         coalesce(v_item.run_at, clock_timestamp() + dibs.millis(coalesce(v_item.delay_ms, 0))), v_item.max_delay_ms);
     end loop;

@@ -62,16 +62,16 @@ end $$;
 create or replace function dibs.check_many(p_payloads text[], p_keys text[], p_groups text[]) returns void
 language plpgsql as $$
 begin
-  perform dibs.check_json(format('payloads[%s]', place), payload)
-  from unnest(p_payloads) with ordinality given (payload, place)
+  perform dibs.check_json(format('payloads[%s]', nth), payload)
+  from unnest(p_payloads) with ordinality given (payload, nth)
   where octet_length(payload) > 200
     and (octet_length(payload) > 1048576 or octet_length(payload) - octet_length(replace(replace(payload, '[', ''), '{', '')) > 100);
   begin
     perform p_payloads::json[];
   exception when invalid_text_representation then
-    perform dibs.check_json(format('payloads[%s]', place), payload) from unnest(p_payloads) with ordinality given (payload, place);
+    perform dibs.check_json(format('payloads[%s]', nth), payload) from unnest(p_payloads) with ordinality given (payload, nth);
   end;
-  perform dibs.check_name(format('keys[%s]', place), name) from unnest(p_keys) with ordinality given (name, place)
+  perform dibs.check_name(format('keys[%s]', nth), name) from unnest(p_keys) with ordinality given (name, nth)
   where char_length(name) not between 1 and 200 or name ~ '[\u0001-\u001f\u007f-\u009f]';
   perform dibs.check_name('group_names', name) from (select distinct unnest(p_groups) as name) given;
 end $$;

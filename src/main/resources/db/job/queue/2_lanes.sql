@@ -107,8 +107,8 @@ begin
   -- Many changes name the same lanes, so far more are read than lanes are refreshed.
   with consumed as (
     delete from dibs.lane_change where ctid = any (array(
-      select place from (
-        select c.ctid as place, sum(c.lane_count) over (rows unbounded preceding) - c.lane_count as lanes_before
+      select row_id from (
+        select c.ctid as row_id, sum(c.lane_count) over (rows unbounded preceding) - c.lane_count as lanes_before
         from dibs.lane_change c where c.queue = p_queue limit 5 * c_step) counted
       where lanes_before < 20 * c_step))
     returning lane_count, lanes, only_freed)
@@ -146,7 +146,7 @@ begin
       delete from dibs.lane
       where lane = any (array(select f.lane from fresh f where f.job_id is null and f.wake_at is null)))
     insert into dibs.lane (lane, queue, priority, sort_due, sort_id, wake_at)
-    select f.lane, p_queue, f.priority, place.sort_due, place.sort_id, f.wake_at
+    select f.lane, p_queue, f.priority, sort.sort_due, sort.sort_id, f.wake_at
     from fresh f
     left join lateral (select * from dibs.lane l where l.lane = f.lane offset 0) known on true,
     -- In a fair queue an open lane keeps its turn, and any other joins the back. A sort key that is
@@ -155,9 +155,9 @@ begin
     lateral (
       select case when turn.kept then known.sort_due
           else coalesce(v_turn, dibs.sort_due(f.due_at, v_policy.job_order = 'newest')) end as sort_due,
-        case when turn.kept then known.sort_id else dibs.sort_id(f.job_id, v_policy.job_order = 'newest') end as sort_id) place
+        case when turn.kept then known.sort_id else dibs.sort_id(f.job_id, v_policy.job_order = 'newest') end as sort_id) sort
     where (f.job_id is not null or f.wake_at is not null)
-      and (f.priority, place.sort_due, place.sort_id, f.wake_at) is distinct from (known.priority, known.sort_due, known.sort_id, known.wake_at)
+      and (f.priority, sort.sort_due, sort.sort_id, f.wake_at) is distinct from (known.priority, known.sort_due, known.sort_id, known.wake_at)
     on conflict (lane) do update
       set priority = excluded.priority, sort_due = excluded.sort_due, sort_id = excluded.sort_id,
         wake_at = excluded.wake_at;

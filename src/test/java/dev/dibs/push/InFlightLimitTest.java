@@ -26,7 +26,7 @@ class InFlightLimitTest {
   }
 
   @Test
-  void largeJobsUseUpTheRoomLongBeforeThePlacesAreGone() {
+  void largeJobsUseUpTheRoomLongBeforeTheSlotsAreGone() {
     inFlight.take("a", 4, 4 << 20);
     assertThat(inFlight.freeFor("a")).isZero();
     assertThat(inFlight.freeFor("b")).isEqualTo(32);

@@ -122,7 +122,7 @@ class PushLimitsIT {
 
     assertThat(hanging.get(0).endpoint().all()).hasSize(2 * PER_INSTANCE);
     assertThat(hanging.stream().mapToInt(queue -> queue.count("running")).sum())
-        .as("half the places of each instance, and one more for a queue that had none")
+        .as("half the slots of each instance, and one more for a queue that had none")
         .isLessThanOrEqualTo(2 * (128 + hanging.size()));
     Race.run(
         hanging.size(),

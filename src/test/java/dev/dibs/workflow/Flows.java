@@ -130,9 +130,9 @@ final class Flows {
             """
         update dibs.workflow_signal g set timeout_at = clock_timestamp() + ? * interval '1 ms'
         from dibs.workflow_step s
-        where s.workflow_id = ? and s.name = ? and (g.workflow_id, g.place) = (s.workflow_id, s.place)
+        where s.workflow_id = ? and s.name = ? and (g.workflow_id, g.step_no) = (s.workflow_id, s.step_no)
           and g.timeout_at is not null
-        returning g.place
+        returning g.step_no
         """,
             millis,
             id,

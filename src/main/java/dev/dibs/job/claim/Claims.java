@@ -130,7 +130,7 @@ public class Claims {
             row ->
                 inTurn(
                     Stream.of(row.getArrayOfIntegers(0))
-                        .map(place -> new Try(by, others.get(place - 1)))
+                        .map(nth -> new Try(by, others.get(nth - 1)))
                         .iterator()));
   }
 

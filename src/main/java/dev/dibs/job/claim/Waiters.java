@@ -34,14 +34,14 @@ final class Waiters {
   }
 
   /** One waiter in one line. */
-  record Place(String queue, Waiter waiter) {}
+  record Entry(String queue, Waiter waiter) {}
 
   private static final int MOST_WAITERS = 10_000;
-  private static final int MOST_PLACES = 100_000;
+  private static final int MOST_ENTRIES = 100_000;
 
   private final Map<String, Set<Waiter>> lines = new ConcurrentHashMap<>();
   private final Set<Waiter> all = new LinkedHashSet<>();
-  private int places;
+  private int entries;
 
   /** Any thread may ask this, and {@link #isEmpty}. */
   boolean hasLine(String queue) {
@@ -57,7 +57,7 @@ final class Waiters {
   }
 
   boolean isFull() {
-    return all.size() >= MOST_WAITERS || places >= MOST_PLACES;
+    return all.size() >= MOST_WAITERS || entries >= MOST_ENTRIES;
   }
 
   int count() {
@@ -66,7 +66,7 @@ final class Waiters {
 
   /** A look at thousands is not free, so crowds are looked after this much less often. */
   long crowdDelayMs() {
-    return all.size() / 40L + (places - all.size()) / 200L;
+    return all.size() / 40L + (entries - all.size()) / 200L;
   }
 
   /** At the back of its lines. */
@@ -74,7 +74,7 @@ final class Waiters {
     all.add(waiter);
     for (String queue : waiter.request().names()) {
       lines.computeIfAbsent(queue, first -> new LinkedHashSet<>()).add(waiter);
-      places++;
+      entries++;
     }
   }
 
@@ -83,7 +83,7 @@ final class Waiters {
     for (String queue : waiter.request().names()) {
       lines.computeIfPresent(
           queue, (same, line) -> line.remove(waiter) && line.isEmpty() ? null : line);
-      places--;
+      entries--;
     }
   }
 
@@ -98,9 +98,9 @@ final class Waiters {
         .toList();
   }
 
-  List<Place> places() {
-    List<Place> taken = new ArrayList<>(places);
-    lines.forEach((queue, line) -> line.forEach(waiter -> taken.add(new Place(queue, waiter))));
+  List<Entry> entries() {
+    List<Entry> taken = new ArrayList<>(entries);
+    lines.forEach((queue, line) -> line.forEach(waiter -> taken.add(new Entry(queue, waiter))));
     return taken;
   }
 }

@@ -7,7 +7,7 @@ import dev.dibs.api.VertxInternals;
 import dev.dibs.db.Database;
 import dev.dibs.db.Sql;
 import dev.dibs.job.Wakeups;
-import dev.dibs.job.claim.Waiters.Place;
+import dev.dibs.job.claim.Waiters.Entry;
 import dev.dibs.job.claim.Waiters.Waiter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -242,19 +242,19 @@ class WaitingClaims {
   private void look() {
     lookSoon = false;
     waiters.all().stream().filter(Waiter::isGone).forEach(this::expire);
-    List<Place> asked = waiters.places();
+    List<Entry> asked = waiters.entries();
     if (asked.isEmpty()) {
       looking = false;
       return;
     }
     Tuple arguments =
         Tuple.tuple()
-            .addValue(Sql.column(asked, String[]::new, Place::queue))
+            .addValue(Sql.column(asked, String[]::new, Entry::queue))
             .addValue(
-                Sql.column(asked, String[]::new, place -> place.waiter().request().executor()))
+                Sql.column(asked, String[]::new, entry -> entry.waiter().request().executor()))
             .addValue(
-                Sql.column(asked, Integer[]::new, place -> place.waiter().request().maxHeld()))
-            .addValue(Sql.column(asked, UUID[]::new, place -> place.waiter().claimant.waitId()));
+                Sql.column(asked, Integer[]::new, entry -> entry.waiter().request().maxHeld()))
+            .addValue(Sql.column(asked, UUID[]::new, entry -> entry.waiter().claimant.waitId()));
     database
         .call("select * from dibs.claims_to_try($1, $2, $3, $4)", arguments)
         .subscribe()
@@ -269,18 +269,18 @@ class WaitingClaims {
             failure -> context.runOnContext(go -> looked(asked, List.of())));
   }
 
-  private void looked(List<Place> asked, Iterable<Row> queues) {
+  private void looked(List<Entry> asked, Iterable<Row> queues) {
     looking = false;
     for (Row row : queues) {
-      List<Place> places =
-          Stream.of(row.getArrayOfIntegers("places")).map(place -> asked.get(place - 1)).toList();
+      List<Entry> entries =
+          Stream.of(row.getArrayOfIntegers("subscripts")).map(nth -> asked.get(nth - 1)).toList();
       if (row.getBoolean("ended")) {
-        places.forEach(place -> expire(place.waiter()));
+        entries.forEach(entry -> expire(entry.waiter()));
         continue;
       }
       serve(
-          places.get(0).queue(),
-          places.stream().map(Place::waiter).toList(),
+          entries.get(0).queue(),
+          entries.stream().map(Entry::waiter).toList(),
           Objects.requireNonNullElse(row.getInteger("jobs"), 0));
     }
     planLook();

@@ -173,9 +173,8 @@ public class WorkerBatcher {
             row -> {
               List<Optional<Served>> outcomes = noneServed(calls);
               attempts.count("completed", row.getArrayOfStrings("queues"));
-              for (int position : row.getArrayOfIntegers("positions")) {
-                outcomes.set(
-                    position - 1, Optional.of(new Served(Uni.createFrom().item(List.of()))));
+              for (int nth : row.getArrayOfIntegers("subscripts")) {
+                outcomes.set(nth - 1, Optional.of(new Served(Uni.createFrom().item(List.of()))));
               }
               return outcomes;
             });
@@ -202,9 +201,9 @@ public class WorkerBatcher {
     attempts.count("completed", row.getArrayOfStrings("completed_queues"));
     List<Optional<Served>> outcomes = noneServed(calls);
     List<Integer> takers = List.of(row.getArrayOfIntegers("takers"));
-    for (int position : row.getArrayOfIntegers("served")) {
-      Call call = calls.get(position - 1);
-      int job = takers.indexOf(position);
+    for (int nth : row.getArrayOfIntegers("served")) {
+      Call call = calls.get(nth - 1);
+      int job = takers.indexOf(nth);
       Share share = job < 0 ? new Share(row, 0, 0) : new Share(row, job, job + 1);
       // Deferred, so that what follows for one call cannot fail the others.
       Uni<List<ClaimedJob>> jobs =
@@ -213,7 +212,7 @@ public class WorkerBatcher {
                   () ->
                       claims.finish(
                           share, queue, call.claim(), call.caller(), call.receipt() != null));
-      outcomes.set(position - 1, Optional.of(new Served(jobs)));
+      outcomes.set(nth - 1, Optional.of(new Served(jobs)));
     }
     return outcomes;
   }

@@ -10,7 +10,7 @@ import org.hibernate.annotations.Immutable;
 @Immutable
 @Table(name = "workflow_step_result")
 public class StepResultRow {
-  @Id int place;
+  @Id int stepNo;
   long workflowId;
   String result;
 }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 @Immutable
 @Table(name = "workflow_step_status")
 public class StepRow {
-  @Id int place;
+  @Id int stepNo;
   long workflowId;
   String name;
   @Nullable String queue;

@@ -24,9 +24,9 @@ final class WorkflowReply {
   private final WorkflowRow workflow;
   private final Json input;
   private final List<StepRow> steps;
-  private final Map<Integer, List<String>> needsByPlace = new HashMap<>();
-  private final Map<Integer, String> errorsByPlace = new HashMap<>();
-  private final List<Integer> resultPlaces = new ArrayList<>();
+  private final Map<Integer, List<String>> needsByStepNo = new HashMap<>();
+  private final Map<Integer, String> errorsByStepNo = new HashMap<>();
+  private final List<Integer> resultStepNos = new ArrayList<>();
   private long roomBytes;
 
   WorkflowReply(WorkflowRow workflow, Json input, List<StepRow> steps) {
@@ -39,31 +39,31 @@ final class WorkflowReply {
     for (StepRow step : steps) {
       int[] needs = step.neededIndexes();
       if (take(Arrays.stream(needs).map(need -> nameBytes[need]).sum())) {
-        needsByPlace.put(
-            step.place, Arrays.stream(needs).mapToObj(need -> steps.get(need).name).toList());
+        needsByStepNo.put(
+            step.stepNo, Arrays.stream(needs).mapToObj(need -> steps.get(need).name).toList());
       }
     }
     for (StepRow step : steps) {
       String error = step.error == null ? null : cut(step.error);
       if (error != null && take(Wire.write(error).length)) {
-        errorsByPlace.put(step.place, error);
+        errorsByStepNo.put(step.stepNo, error);
       }
     }
     for (StepRow step : steps.stream().sorted(comparingInt(step -> step.resultBytes)).toList()) {
       if (step.resultBytes > 0 && take(step.resultBytes)) {
-        resultPlaces.add(step.place);
+        resultStepNos.add(step.stepNo);
       }
     }
   }
 
   /** The steps whose results there is room for. */
-  List<Integer> resultPlaces() {
-    return resultPlaces;
+  List<Integer> resultStepNos() {
+    return resultStepNos;
   }
 
   Workflow with(List<StepResultRow> rows) {
     Map<Integer, Json> results =
-        rows.stream().collect(toMap(row -> row.place, row -> new Json(row.result)));
+        rows.stream().collect(toMap(row -> row.stepNo, row -> new Json(row.result)));
     return new Workflow(
         String.valueOf(workflow.id),
         workflow.name,
@@ -79,12 +79,12 @@ final class WorkflowReply {
             .map(
                 step ->
                     step.toStep(
-                        needsByPlace.get(step.place),
-                        errorsByPlace.get(step.place),
-                        results.get(step.place)))
+                        needsByStepNo.get(step.stepNo),
+                        errorsByStepNo.get(step.stepNo),
+                        results.get(step.stepNo)))
             .toList(),
         steps.stream()
-            .filter(step -> step.resultBytes > 0 && !results.containsKey(step.place))
+            .filter(step -> step.resultBytes > 0 && !results.containsKey(step.stepNo))
             .map(step -> step.name)
             .toList());
   }

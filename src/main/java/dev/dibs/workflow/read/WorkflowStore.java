@@ -62,7 +62,7 @@ class WorkflowStore implements PanacheRepositoryBase<WorkflowRow, Long> {
         .chain(
             stored ->
                 steps(row.id).map(steps -> new WorkflowReply(row, new Json(stored.input), steps)))
-        .chain(reply -> results(row.id, reply.resultPlaces()).map(reply::with));
+        .chain(reply -> results(row.id, reply.resultStepNos()).map(reply::with));
   }
 
   private Uni<List<StepRow>> steps(long id) {
@@ -71,13 +71,13 @@ class WorkflowStore implements PanacheRepositoryBase<WorkflowRow, Long> {
             session ->
                 session
                     .createSelectionQuery(
-                        "from StepRow where workflowId = ?1 order by place", StepRow.class)
+                        "from StepRow where workflowId = ?1 order by stepNo", StepRow.class)
                     .setParameter(1, id)
                     .getResultList());
   }
 
-  private Uni<List<StepResultRow>> results(long id, List<Integer> places) {
-    if (places.isEmpty()) {
+  private Uni<List<StepResultRow>> results(long id, List<Integer> stepNos) {
+    if (stepNos.isEmpty()) {
       return Uni.createFrom().item(List.of());
     }
     return getSession()
@@ -85,10 +85,10 @@ class WorkflowStore implements PanacheRepositoryBase<WorkflowRow, Long> {
             session ->
                 session
                     .createSelectionQuery(
-                        "from StepResultRow where workflowId = ?1 and place in ?2",
+                        "from StepResultRow where workflowId = ?1 and stepNo in ?2",
                         StepResultRow.class)
                     .setParameter(1, id)
-                    .setParameter(2, places)
+                    .setParameter(2, stepNos)
                     .getResultList());
   }
 }

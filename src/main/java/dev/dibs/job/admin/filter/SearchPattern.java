@@ -51,9 +51,9 @@ final class SearchPattern {
     for (int variant : cases) {
       spellings.append('|').append(jsonEscape(variant));
     }
-    int place = ESCAPED.indexOf(point);
-    if (place >= 0) {
-      spellings.append('|').append(BACKSLASH).append(literal(ESCAPE_LETTERS.charAt(place)));
+    int index = ESCAPED.indexOf(point);
+    if (index >= 0) {
+      spellings.append('|').append(BACKSLASH).append(literal(ESCAPE_LETTERS.charAt(index)));
     }
     return spellings.append(')').toString();
   }
