@@ -48,7 +48,7 @@ begin
     delete from dibs.checkpoint_effects k
     where k.job_id = any (array(select id from unnest(p_ids, p_outcomes) given (id, outcome) where outcome = 'completed'))
     returning k.*)
-  select array_agg(k.job_id order by k.job_id, k.nth), array_agg(k.effects order by k.job_id, k.nth) into ids, effects from kept k;
+  select array_agg(k.job_id order by k.job_id, k.checkpoint_no), array_agg(k.effects order by k.job_id, k.checkpoint_no) into ids, effects from kept k;
 end $$;
 
 create or replace function dibs.effects_of(p_id bigint, out enqueued bigint[], out posted bigint[])

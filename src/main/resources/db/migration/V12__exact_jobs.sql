@@ -29,10 +29,9 @@ create table dibs.released_run (
 -- What a checkpoint leaves for the job's completion to make, as dibs.make_effects takes it.
 create table dibs.checkpoint_effects (
   job_id bigint not null,
-  -- Which of the job's checkpoints it belongs to.
-  nth integer not null,
+  checkpoint_no integer not null,
   effects jsonb not null,
-  primary key (job_id, nth)
+  primary key (job_id, checkpoint_no)
 );
 
 -- Claims with a request id that wait for work, so that a repeat on any instance can end them.
@@ -69,7 +68,7 @@ insert into dibs.named_claim
 select serial, min(started_at), executor, request from dibs.claim where request is not null group by serial, executor, request;
 
 -- `place` is kept for one thing: a transaction's place in the ledger's journal.
-alter table dibs.claim rename place to nth;
-alter table dibs.checkpoint rename place to nth;
+alter table dibs.claim rename place to reply_order;
+alter table dibs.checkpoint rename place to checkpoint_no;
 alter table dibs.workflow_step rename place to step_no;
 alter table dibs.workflow_signal rename place to step_no;

@@ -139,7 +139,7 @@ begin
   end if;
   v_parent := dibs.spawning_step(p_job_id);
   foreach v_spawn in array array_remove(array(
-    select k.effects -> 'spawn' from dibs.checkpoint_effects k where k.job_id = p_job_id order by k.nth) || p_spawn, null)
+    select k.effects -> 'spawn' from dibs.checkpoint_effects k where k.job_id = p_job_id order by k.checkpoint_no) || p_spawn, null)
   loop
     perform dibs.add_spawned(v_parent.workflow_id, v_parent.step_no, v_parent.joins, v_spawn);
   end loop;

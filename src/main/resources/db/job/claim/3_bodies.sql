@@ -5,7 +5,7 @@ create or replace function dibs.checkpoints_of(p_job_id bigint) returns text
 language plpgsql stable as $$
 begin
   return (
-    select '{' || string_agg(to_json(k.name)::text || ':' || k.value, ',' order by k.nth) || '}'
+    select '{' || string_agg(to_json(k.name)::text || ':' || k.value, ',' order by k.checkpoint_no) || '}'
     from dibs.checkpoint k
     where k.job_id = p_job_id and (select e.state from dibs.ended e where e.job_id = p_job_id) is distinct from 'completed');
 end $$;

@@ -62,7 +62,7 @@ begin
       greatest(r.attempts_forgiven + coalesce(r.max_attempts, p_max_attempts), r.attempts_used + 1) as last_attempt),
   claimed as (
     insert into dibs.claim (
-      job_id, started_at, lease_until, lease_ms, attempt, attempts_forgiven, last_attempt, nth, token,
+      job_id, started_at, lease_until, lease_ms, attempt, attempts_forgiven, last_attempt, reply_order, token,
       queue, executor, lane, request, owner, serial, due_at, crashes, tentative)
     select job_id, p_now, v_lease_until, p_lease_ms, attempt, attempts_forgiven, last_attempt, nth, token,
       p_queue, p_executors[caller], lane, dibs.request_of(p_requests[caller], p_queue), owner, v_serial, due_at, crashes,

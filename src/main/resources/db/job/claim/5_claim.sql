@@ -35,7 +35,7 @@ begin
       select h.*, rank() over (order by h.serial, h.queue) as nth_claim,
         (select j.size_bytes from dibs.job j where j.id = h.job_id) + coalesce(octet_length(h.progress), 0) as size_bytes
       from dibs.claim h where h.job_id = any (v_ids) and h.request = dibs.request_of(p_request, h.queue)) held
-    where nth_claim = 1 window w as (order by nth)) sized
+    where nth_claim = 1 window w as (order by reply_order)) sized
   where bytes <= p_budget_bytes or nth = 1;
   insert into dibs.repeated_claim (token, repeated_at) select unnest(c.tokens), clock_timestamp() on conflict do nothing;
   return c;

@@ -96,15 +96,15 @@ begin
     return;
   end if;
   return query
-    select array_agg(w.nth::integer order by w.nth), v_jobs[busy.nth], false
+    select array_agg(w.nth::integer order by w.nth), v_jobs[busy.subscript], false
     from unnest(p_queues, p_executors, p_max_helds) with ordinality w (queue, executor, max_held, nth),
-      lateral (select array_position(v_names, w.queue) as nth offset 0) busy
+      lateral (select array_position(v_names, w.queue) as subscript offset 0) busy
     where case
-      when busy.nth is null then false
-      when v_jobs[busy.nth] = 0 or w.max_held is null and v_caps[busy.nth] is null then true
-      when dibs.executor_room(w.queue, w.executor, w.max_held, v_caps[busy.nth]) > 0 then true
+      when busy.subscript is null then false
+      when v_jobs[busy.subscript] = 0 or w.max_held is null and v_caps[busy.subscript] is null then true
+      when dibs.executor_room(w.queue, w.executor, w.max_held, v_caps[busy.subscript]) > 0 then true
       else (select true from dibs.held_by(w.executor) c where c.lease_until < v_now limit 1) end
-    group by busy.nth;
+    group by busy.subscript;
 end $$;
 
 -- The same subscripts in one array, in order.

@@ -40,9 +40,9 @@ begin
     perform dibs.refuse('too_large', case when p_effects is null then 'value' else 'value, with what the step makes,' end
       || ' would take the job''s checkpoints over 1 MiB together');
   end if;
-  insert into dibs.checkpoint (job_id, nth, name, value) values (p_id, v_job.count, p_name, p_value);
+  insert into dibs.checkpoint (job_id, checkpoint_no, name, value) values (p_id, v_job.count, p_name, p_value);
   if p_effects is not null then
-    insert into dibs.checkpoint_effects (job_id, nth, effects) values (p_id, v_job.count, p_effects::jsonb);
+    insert into dibs.checkpoint_effects (job_id, checkpoint_no, effects) values (p_id, v_job.count, p_effects::jsonb);
   end if;
   update dibs.job j set
     checkpoint_count = v_job.count, checkpoint_bytes = v_job.bytes,
