@@ -3,7 +3,7 @@
 --   posts      as for dibs.post_many, if there are any
 --   jobs       as for dibs.add_jobs_of, if there are any
 --   job_posts  for each job, the post that it belongs to, counting from 1, or 0 for none
-create or replace function dibs.apply_effects(
+create or replace function dibs.post_with_jobs(
   p_field text, p_effects jsonb,
   out ids bigint[], out created boolean[], out voided boolean[], out balances dibs.balance[],
   out job_ids bigint[])

@@ -1,4 +1,4 @@
--- Makes the effects of jobs that have just completed: p_effects[n], as for dibs.apply_effects, belongs
+-- Makes the effects of jobs that have just completed: p_effects[n], as for dibs.post_with_jobs, belongs
 -- to p_ids[n]. They are made as one, so that positions and keys are each locked in their order. The
 -- ids are kept with each job, so that a repeat can answer the same.
 create or replace function dibs.make_effects(p_ids bigint[], p_effects jsonb[]) returns void
@@ -18,7 +18,7 @@ begin
     v_job_parents := v_job_parents || array_fill(p_ids[nth], array[coalesce(jsonb_array_length(v_effects -> 'job_posts'), 0)]);
     v_post_parents := v_post_parents || array_fill(p_ids[nth], array[coalesce(jsonb_array_length(v_effects #> '{posts,tokens}'), 0)]);
   end loop;
-  v_made := dibs.apply_effects('post', jsonb_build_object(
+  v_made := dibs.post_with_jobs('post', jsonb_build_object(
     'posts', dibs.join_effects(p_effects, 'posts', 'tokens'),
     'jobs', dibs.join_effects(p_effects, 'jobs', 'queues') || jsonb_build_object('parent_ids', v_job_parents),
     'job_posts', v_job_posts));
@@ -62,7 +62,7 @@ call dibs.pin_plans('record_effects', 'take_kept_effects', 'effects_of');
 -- Completes jobs, with outcomes as for dibs.complete_claims. A lost claim is refused unless p_may_lose.
 -- Each job's kept effects commit with it, and then p_effects with the first. `enqueued` and `posted`
 -- have each job's ids joined by commas, and are null where no job can have any.
-create or replace function dibs.complete_with_effects(
+create or replace function dibs.complete_and_follow_up(
   p_ids bigint[], p_tokens uuid[], p_results text[], p_may_lose boolean, p_effects jsonb,
   out outcomes text[], out enqueued text[], out posted text[], out completed_queues text[])
 language plpgsql as $$

@@ -9,7 +9,7 @@ declare
 begin
   perform dibs.check_json('result', result);
   v_held := dibs.read_receipt(receipt);
-  if (dibs.complete_with_effects(array[v_held.id], array[v_held.token], array[result], false, null)).outcomes[1] <> 'completed' then
+  if (dibs.complete_and_follow_up(array[v_held.id], array[v_held.token], array[result], false, null)).outcomes[1] <> 'completed' then
     perform dibs.refuse_lost_claim();
   end if;
   return v_held.id;

@@ -25,13 +25,13 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 public class Completions {
   private static final String COMPLETE =
-      "select * from dibs.complete_with_effects($1, $2, $3, $4, $5::text::jsonb)";
+      "select * from dibs.complete_and_follow_up($1, $2, $3, $4, $5::text::jsonb)";
 
   /** The queue's name is made to depend on the completion, which fixes their order. */
   private static final String COMPLETE_AND_CLAIM =
       """
-      select * from (select * from dibs.complete_with_effects($1, $2, $3, $4, $5::text::jsonb) offset 0) done,
-        dibs.claim_next(case when done.outcomes is not null then $6 end, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19) c,
+      select * from (select * from dibs.complete_and_follow_up($1, $2, $3, $4, $5::text::jsonb) offset 0) done,
+        dibs.claim_ready(case when done.outcomes is not null then $6 end, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19) c,
       """
           + Claims.WITH_BODIES;
 

@@ -36,7 +36,7 @@ public class PostFunctions {
       """
       select post.id, post.created, post.voided, %s,
         case when post.ordinality = 1 then done.job_ids end as job_ids
-      from dibs.apply_effects($1, $2::text::jsonb) done,
+      from dibs.post_with_jobs($1, $2::text::jsonb) done,
         unnest(done.ids, done.created, done.voided, done.balances) with ordinality post (id, created, voided)
       """
           .formatted(Balance.columnsOf("post"));

@@ -48,7 +48,7 @@ public class Hints {
       this.hint = trail.wasBusy || trail.claimed >= BUSY_JOBS ? trail.last : null;
     }
 
-    /** Adds the three arguments that dibs.claim_next takes for it. */
+    /** Adds the three arguments that dibs.claim_ready takes for it. */
     public Tuple addHint(Tuple arguments) {
       return arguments
           .addInteger(hint == null ? null : hint.priority())

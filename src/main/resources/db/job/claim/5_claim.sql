@@ -68,7 +68,7 @@ end $$;
 --   p_others    the call's other queues. A repeat is answered from whichever served it
 --   p_ahead     how many of p_limit the worker only fetches ahead
 --   p_wait_id   tells this call apart from its repeats, if it is named and may wait
-create or replace function dibs.claim_next(
+create or replace function dibs.claim_ready(
   p_queue text, p_executor text, p_limit integer, p_max_held integer default null,
   p_lease_ms integer default null, p_request text default null, p_patient boolean default false,
   p_hint_priority integer default null, p_hint_due timestamptz default null, p_hint_id bigint default null,
@@ -165,4 +165,4 @@ begin
   return c;
 end $$;
 
-call dibs.pin_plans('claim_next');
+call dibs.pin_plans('claim_ready');

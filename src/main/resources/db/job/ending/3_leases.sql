@@ -55,7 +55,7 @@ end $$;
 -- Times out expired claims: all of them, or those of one queue and one executor. With no queue but
 -- an executor, it ends all of that one's claims. A step's ending can cost as much as its workflow is
 -- large, so it goes in slices and stops in time to commit. `queues` has one item for each claim ended.
-create or replace function dibs.reap_claims(
+create or replace function dibs.reap_leases(
   p_queue text, p_executor text, out queues text[], out more boolean, out next_due_at timestamptz)
 language plpgsql as $$
 declare
@@ -104,4 +104,4 @@ begin
   end if;
 end $$;
 
-call dibs.pin_plans('heartbeat', 'reap_claims');
+call dibs.pin_plans('heartbeat', 'reap_leases');

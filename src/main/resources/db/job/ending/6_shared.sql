@@ -4,7 +4,7 @@
 
 -- Completes the jobs that nobody has locked, and returns their subscripts and queues. It leaves
 -- those with an owner, and all of them if any has kept effects, since those can wait or be refused.
-create or replace function dibs.complete_together(
+create or replace function dibs.complete_gathered(
   p_ids bigint[], p_tokens uuid[], p_results text[], out subscripts integer[], out queues text[])
 language plpgsql as $$
 declare
@@ -92,7 +92,7 @@ begin
     for i in 1..cardinality(v_unfit) loop
       p_ids[v_unfit[i]] := null;
     end loop;
-    v_done := dibs.complete_together(p_ids, p_tokens, p_results);
+    v_done := dibs.complete_gathered(p_ids, p_tokens, p_results);
     completed_queues := v_done.queues;
   end if;
 
@@ -129,4 +129,4 @@ begin
   end if;
 end $$;
 
-call dibs.pin_plans('complete_together', 'claim_together');
+call dibs.pin_plans('complete_gathered', 'claim_together');

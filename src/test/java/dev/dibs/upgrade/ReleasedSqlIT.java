@@ -15,6 +15,24 @@ class ReleasedSqlIT {
     assertThat(current).containsAll(released);
   }
 
+  /**
+   * An instance of revision 2 looks at the revision only when it is probed or finds a function
+   * gone. Until then it would misread these or send them the wrong encoding. Its tick calls the
+   * last.
+   */
+  @Test
+  void whatARunningInstanceOfRevisionTwoWouldMisuseIsGone() {
+    assertThat(current)
+        .map(fact -> fact.split(" ", 3)[1])
+        .contains("enqueue")
+        .doesNotContain(
+            "claim_next",
+            "complete_together",
+            "complete_with_effects",
+            "apply_effects",
+            "reap_claims");
+  }
+
   /** Callers leave their arguments' types to PostgreSQL, which must have no choice. */
   @Test
   void noFunctionIsOverloaded() {

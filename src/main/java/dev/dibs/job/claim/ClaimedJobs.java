@@ -23,7 +23,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 
-/** Reads the jobs out of what dibs.claim_next answers, and gives back those that reach nobody. */
+/** Reads the jobs out of what dibs.claim_ready answers, and gives back those that reach nobody. */
 @Singleton
 class ClaimedJobs {
   private static final String BODIES = "select * from dibs.read_bodies($1)";

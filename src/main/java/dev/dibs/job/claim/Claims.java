@@ -28,7 +28,7 @@ public class Claims {
   public static final String WITH_BODIES = "dibs.read_bodies(case when c.is_small then c.ids end)";
 
   private static final String CLAIM =
-      "select * from dibs.claim_next($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14) c, "
+      "select * from dibs.claim_ready($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14) c, "
           + WITH_BODIES;
   private static final String WORTH_TRYING = "select dibs.claims_worth_trying($1, $2, $3)";
 

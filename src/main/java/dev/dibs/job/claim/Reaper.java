@@ -28,7 +28,7 @@ public class Reaper implements Duty {
     }
   }
 
-  private static final String REAP = "select * from dibs.reap_claims($1, $2)";
+  private static final String REAP = "select * from dibs.reap_leases($1, $2)";
 
   private final Database database;
   private final Wakeups wakeups;

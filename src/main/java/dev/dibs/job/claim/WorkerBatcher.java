@@ -43,7 +43,7 @@ public class WorkerBatcher {
 
   private static final Duration REST = Duration.ofMillis(100);
 
-  private static final String COMPLETE = "select * from dibs.complete_together($1, $2, $3)";
+  private static final String COMPLETE = "select * from dibs.complete_gathered($1, $2, $3)";
   private static final String CLAIM =
       """
       select * from (

@@ -116,7 +116,7 @@ class BulkActionsIT {
     for (int round = 0; round < 3; round++) {
       String id = queue.enqueue();
       try (Sql worker = Shared.database().begin()) {
-        worker.execute("select dibs.claim_next(?, ?, 1)", queue.name(), queue.executor());
+        worker.execute("select dibs.claim_ready(?, ?, 1)", queue.name(), queue.executor());
         var cancel = server.sendAsync("cancel-jobs", queue.request("state", "waiting"));
         assertStillWaiting(cancel);
         worker.commit();
