@@ -33,11 +33,17 @@ export const CLASSES = {
   VerifyRequest: "VerifyLedger",
 };
 
-/** The classes that have the optional fields which these requests share. */
+/** The classes that have the setters of these fields for these requests. */
 export const BASES = {
-  ClaimOptions: ["ClaimRequest", "NextRequest"],
-  Filter: ["ListJobsRequest", "CancelJobsRequest", "RetryFailedRequest"],
-  Prices: ["PostRequest", "CorrectRequest"],
+  ClaimOptions: { requests: ["ClaimRequest", "NextRequest"], fields: "limit maxHeld lease requestId ahead" },
+  Filter: {
+    requests: ["ListJobsRequest", "CancelJobsRequest", "RetryFailedRequest"],
+    fields: "state group search retrying createdAfter createdBefore cursor",
+  },
+  Prices: {
+    requests: ["PostRequest", "CorrectRequest"],
+    fields: "unitPrice localUnitPrice total localTotal fee localFee",
+  },
 };
 
 /**

@@ -40,22 +40,18 @@ function setter(indent, schema, returned, field) {
 ${indent}}\n`;
 }
 
-/** The optional fields that all the requests of a base class have. */
-function sharedFields(base) {
-  const [first, ...others] = BASES[base].map((schema) => records.get(schema).fields.filter((field) => !field.required));
-  return first.filter(({ name }) => others.every((fields) => fields.some((field) => field.name === name)));
-}
+const sharedFields = (base) => fieldsNamed(BASES[base].requests[0], BASES[base].fields);
 
 function baseClass(base) {
-  const setters = sharedFields(base).map((field) => setter("    ", BASES[base][0], "R", field));
-  return `${javadoc("  ", `What ${BASES[base].map((schema) => `\`${classes.get(schema).simple}\``).join(", ")} share.`)}  public abstract static class ${base}<R extends ${base}<R>> extends Request<R> {
+  const setters = sharedFields(base).map((field) => setter("    ", BASES[base].requests[0], "R", field));
+  return `${javadoc("  ", `What ${BASES[base].requests.map((schema) => `\`${classes.get(schema).simple}\``).join(", ")} share.`)}  public abstract static class ${base}<R extends ${base}<R>> extends Request<R> {
 ${[`    ${base}() {}\n`, ...setters].join("\n")}  }\n`;
 }
 
 function requestClass(request) {
   const { name, simple, fields } = request;
   const [outer, indent] = name === TOP_LEVEL ? ["", "  "] : ["  ", "    "];
-  const base = Object.keys(BASES).find((base) => BASES[base].includes(name));
+  const base = Object.keys(BASES).find((base) => BASES[base].requests.includes(name));
   const inherited = base ? sharedFields(base).map((field) => field.name) : [];
   const required = fields.filter((field) => field.required).map((field) => field.name);
   const constructors = [...new Set([required.join(" "), ...(CONSTRUCTORS[name] ?? [])])].map((names) => {
@@ -89,7 +85,7 @@ function enumeration([name, values]) {
 function holderFile([holder, , subject]) {
   const local = (code) => code.replaceAll(new RegExp(`\\b${holder}\\.`, "g"), "");
   const own = [...classes.values()].filter((each) => each.holder === holder && each.name !== TOP_LEVEL);
-  const bases = Object.keys(BASES).filter((base) => classes.get(BASES[base][0]).holder === holder);
+  const bases = Object.keys(BASES).filter((base) => classes.get(BASES[base].requests[0]).holder === holder);
   const members = [
     `  private ${holder}() {}\n`,
     ...[...enums].filter(([name]) => name.startsWith(`${holder}.`)).map(enumeration),

@@ -16,19 +16,6 @@ public final class Claims {
   public abstract static class ClaimOptions<R extends ClaimOptions<R>> extends Request<R> {
     ClaimOptions() {}
 
-    /** The queue to claim from. Give this or {@code queues}. */
-    public R queue(@Nullable String queue) {
-      return with("queue", queue);
-    }
-
-    /**
-     * From 1 to 50 queues. Jobs come from the first that yields any; {@code next} tries only the
-     * first.
-     */
-    public R queues(@Nullable List<String> queues) {
-      return with("queues", queues);
-    }
-
     /** The most jobs to take, up to 1,000. By default 1. */
     public R limit(int limit) {
       return with("limit", limit);
@@ -132,6 +119,19 @@ public final class Claims {
       with("executor", executor);
     }
 
+    /** The queue to claim from. Give this or {@code queues}. */
+    public Claim queue(@Nullable String queue) {
+      return with("queue", queue);
+    }
+
+    /**
+     * From 1 to 50 queues. Jobs come from the first that yields any; {@code next} tries only the
+     * first.
+     */
+    public Claim queues(@Nullable List<String> queues) {
+      return with("queues", queues);
+    }
+
     /**
      * How long to wait for work, up to 25s. By default, not at all. A duration such as 500ms,
      * 1h30m, 7d or PT10M, or a number of seconds.
@@ -213,6 +213,19 @@ public final class Claims {
     public Next(List<String> queues, String executor) {
       with("queues", queues);
       with("executor", executor);
+    }
+
+    /** The queue to claim from. Give this or {@code queues}. */
+    public Next queue(@Nullable String queue) {
+      return with("queue", queue);
+    }
+
+    /**
+     * From 1 to 50 queues. Jobs come from the first that yields any; {@code next} tries only the
+     * first.
+     */
+    public Next queues(@Nullable List<String> queues) {
+      return with("queues", queues);
     }
   }
 

@@ -43,14 +43,6 @@ public final class Ledger {
     Prices() {}
 
     /**
-     * How many tokens, above 0. A split takes {@code ratio} in its place, or else the change in the
-     * amount, of either sign. A decimal with up to 24 digits on each side of the point.
-     */
-    public R quantity(@Nullable BigDecimal quantity) {
-      return with("quantity", quantity);
-    }
-
-    /**
      * The price of one token, 0 or more. A buy or sale needs this or {@code total}; a withdrawal or
      * split takes no price or fee. A decimal with up to 24 digits on each side of the point.
      */
@@ -64,22 +56,6 @@ public final class Ledger {
      */
     public R localUnitPrice(@Nullable BigDecimal localUnitPrice) {
       return with("localUnitPrice", localUnitPrice);
-    }
-
-    /**
-     * Adds to a buy's cost, and comes off a sale's gain. By default 0. A decimal with up to 24
-     * digits on each side of the point.
-     */
-    public R fee(@Nullable BigDecimal fee) {
-      return with("fee", fee);
-    }
-
-    /**
-     * The fee in the second currency. Above 0 it needs a local price or total. A decimal with up to
-     * 24 digits on each side of the point.
-     */
-    public R localFee(@Nullable BigDecimal localFee) {
-      return with("localFee", localFee);
     }
 
     /**
@@ -98,29 +74,19 @@ public final class Ledger {
     }
 
     /**
-     * The currency of the price and fee, in any letter case. The first post that gives one fixes
-     * the position's.
+     * Adds to a buy's cost, and comes off a sale's gain. By default 0. A decimal with up to 24
+     * digits on each side of the point.
      */
-    public R currency(@Nullable String currency) {
-      return with("currency", currency);
-    }
-
-    /** The same for the local values. */
-    public R localCurrency(@Nullable String localCurrency) {
-      return with("localCurrency", localCurrency);
+    public R fee(@Nullable BigDecimal fee) {
+      return with("fee", fee);
     }
 
     /**
-     * For a split: the new tokens, a colon and the old. It applies to whatever was held then, so it
-     * follows later changes to the history.
+     * The fee in the second currency. Above 0 it needs a local price or total. A decimal with up to
+     * 24 digits on each side of the point.
      */
-    public R ratio(@Nullable String ratio) {
-      return with("ratio", ratio);
-    }
-
-    /** A note of up to 1,000 characters. */
-    public R memo(@Nullable String memo) {
-      return with("memo", memo);
+    public R localFee(@Nullable BigDecimal localFee) {
+      return with("localFee", localFee);
     }
   }
 
@@ -145,6 +111,37 @@ public final class Ledger {
     /** The kind of transaction. */
     public Correct side(@Nullable Side side) {
       return with("side", side);
+    }
+
+    /**
+     * How many tokens. For a split, the change in the amount, and for a transfer what was sent. A
+     * decimal with up to 24 digits on each side of the point.
+     */
+    public Correct quantity(@Nullable BigDecimal quantity) {
+      return with("quantity", quantity);
+    }
+
+    /**
+     * Renames the whole position's currency, and converts nothing. Where transfers link positions,
+     * correct a transfer, which renames it for them all.
+     */
+    public Correct currency(@Nullable String currency) {
+      return with("currency", currency);
+    }
+
+    /** The same for the local values. */
+    public Correct localCurrency(@Nullable String localCurrency) {
+      return with("localCurrency", localCurrency);
+    }
+
+    /** For a split, in place of {@code quantity}: the new tokens, a colon and the old. */
+    public Correct ratio(@Nullable String ratio) {
+      return with("ratio", ratio);
+    }
+
+    /** A new note. An empty one removes it. */
+    public Correct memo(@Nullable String memo) {
+      return with("memo", memo);
     }
 
     /**
@@ -365,6 +362,14 @@ public final class Ledger {
       return with("account", account);
     }
 
+    /**
+     * How many tokens, above 0. A split takes {@code ratio} in its place, or else the change in the
+     * amount, of either sign. A decimal with up to 24 digits on each side of the point.
+     */
+    public Post quantity(@Nullable BigDecimal quantity) {
+      return with("quantity", quantity);
+    }
+
     /** By default, the later of today in UTC and the position's latest date. */
     public Post date(@Nullable LocalDate date) {
       return with("date", date);
@@ -391,6 +396,32 @@ public final class Ledger {
     /** Why it is backdated, in up to 1,000 characters. */
     public Post reason(@Nullable String reason) {
       return with("reason", reason);
+    }
+
+    /**
+     * The currency of the price and fee, in any letter case. The first post that gives one fixes
+     * the position's.
+     */
+    public Post currency(@Nullable String currency) {
+      return with("currency", currency);
+    }
+
+    /** The same for the local values. */
+    public Post localCurrency(@Nullable String localCurrency) {
+      return with("localCurrency", localCurrency);
+    }
+
+    /**
+     * For a split: the new tokens, a colon and the old. It applies to whatever was held then, so it
+     * follows later changes to the history.
+     */
+    public Post ratio(@Nullable String ratio) {
+      return with("ratio", ratio);
+    }
+
+    /** A note of up to 1,000 characters. */
+    public Post memo(@Nullable String memo) {
+      return with("memo", memo);
     }
   }
 
