@@ -10,7 +10,7 @@ import {
   shorthandsOf,
   takesRequest,
 } from "./java-types.mjs";
-import { camel, functions, itemsOf, records, repeatable, sortedRecords } from "./model.mjs";
+import { camel, functions, itemsOf, repeatable, sortedRecords } from "./model.mjs";
 
 const SOURCES = "java/src/main/java/dev/dibs/client";
 
