@@ -56,7 +56,10 @@ export default {
   },
 
   async "keeps an integer beyond 2^53 exact"({ queue, start, proxy }) {
-    const { id } = await call("enqueue", `{"queue": "${queue}", "payload": {"do": "echo", "value": 9007199254740993}}`);
+    const { id } = await call(
+      "enqueue",
+      `{"queue": "${queue}", "key": "big", "payload": {"do": "echo", "value": 9007199254740993}}`,
+    );
     start();
     await jobIn("completed", id);
     assert.match(proxy.named(/^complete/)[0].text, /"result": ?9007199254740993\b/);
@@ -113,7 +116,7 @@ export default {
 
   async "spawns a workflow's steps"({ queue, start }) {
     const steps = [{ name: "parent", queue, payload: { do: "spawn", queue } }];
-    const { id } = await call("start-workflow", { name: queue, steps });
+    const { id } = await call("start-workflow", { name: queue, key: queue, steps });
     start();
     const isDone = (workflow) => workflow.state === "completed" && workflow;
     const workflow = await until("the workflow", () => call("get-workflow", { id }).then(isDone));
@@ -131,7 +134,7 @@ export default {
         undo: undo("charge"),
       },
     ];
-    await call("start-workflow", { name: queue, steps });
+    await call("start-workflow", { name: queue, key: queue, steps });
     start();
     const [first] = await until("an undo job", () => jobsOf(`${queue}-undo`).then((jobs) => jobs.length > 0 && jobs));
     assert.equal(first.payload, "reserve");

@@ -33,7 +33,11 @@ export default {
 
   async "spawns from inside a step once"({ queue, start }) {
     const payload = all(step("plan", { do: "spawn", queue }), firstTime(THROW));
-    const { id } = await call("start-workflow", { name: queue, steps: [{ name: "parent", queue, payload }] });
+    const { id } = await call("start-workflow", {
+      name: queue,
+      key: queue,
+      steps: [{ name: "parent", queue, payload }],
+    });
     start();
     const hasEnded = (workflow) => workflow.state !== "running" && workflow;
     const { state, steps } = await until("the workflow", () => call("get-workflow", { id }).then(hasEnded));

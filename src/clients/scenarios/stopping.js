@@ -110,7 +110,7 @@ export default {
 
   async "releases a workflow's step that was cut short so that it can be undone"({ queue, start }) {
     const steps = [{ name: "charge", queue, payload: ENDLESS, undo: { queue: `${queue}-undo` } }];
-    const { id } = await call("start-workflow", { name: queue, steps });
+    const { id } = await call("start-workflow", { name: queue, key: queue, steps });
     const worker = start({ grace: "1s" });
     const [started] = await worker.saw("start");
     await worker.terminate();

@@ -1,5 +1,6 @@
 // The server under test, reached directly and with no client library.
 import assert from "node:assert/strict";
+import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 
 export const { DIBS_URL, DIBS_API_KEY } = process.env;
@@ -11,9 +12,8 @@ export async function call(name, request, tries = 1) {
   const body = typeof request === "string" ? request : JSON.stringify(request);
   const response = await fetch(`${DIBS_URL}/${name}`, { method: "POST", headers, body });
   const reply = await response.json();
-  // A loaded machine may be slow to answer.
-  const mayRepeat = response.status === 503 && (reply.code !== "unavailable" || /^(get|list|set)-/.test(name));
-  if (mayRepeat && tries < 20) return sleep(500).then(() => call(name, request, tries + 1));
+  // A loaded machine may be slow to answer. Give a key to whatever must not be made twice.
+  if (response.status === 503 && tries < 20) return sleep(500).then(() => call(name, request, tries + 1));
   assert.equal(response.status, 200, `${name}: ${reply.detail}`);
   return reply;
 }
@@ -42,7 +42,8 @@ export function jobIn(state, id) {
 export async function enqueueAll(jobs) {
   const ids = [];
   while (ids.length < jobs.length) {
-    const reply = await call("enqueue-batch", { jobs: jobs.slice(ids.length, ids.length + 1000) });
+    const batch = jobs.slice(ids.length, ids.length + 1000).map((job) => ({ key: randomUUID(), ...job }));
+    const reply = await call("enqueue-batch", { jobs: batch });
     ids.push(...reply.jobs.map(({ id }) => id));
   }
   return ids;
