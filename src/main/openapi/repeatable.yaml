@@ -27,6 +27,7 @@ repeatable:
 
   set-queue: {}
   set-schedule: {}
+  set-schedules: {}
   pause-schedule: {}
   resume-schedule: {}
 

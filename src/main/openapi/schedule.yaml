@@ -2,6 +2,9 @@ functions:
   set-schedule:
     description: Creates or replaces a schedule, which enqueues one job for each occurrence. Setting it again unchanged keeps its position.
     request: {name: sync-prices, cron: "30 2 * * *", job: {queue: prices}}
+  set-schedules:
+    description: Sets these schedules and deletes the others whose names start with the prefix, in one commit. One that is unchanged keeps its position.
+    request: {prefix: shop/, version: 7, schedules: [{name: shop/prices, cron: "30 2 * * *", job: {queue: shop/prices}}]}
   get-schedule:
     description: Reads a schedule.
     errors: [not_found]
@@ -33,6 +36,13 @@ schemas:
     missed: ["After a time with no tick: a job for the `latest` missed occurrence, which is the default, or for `all`.", latest]
     overlap: ["With `skip`, an occurrence makes no job while the last job is waiting or running. By default `allow`.", allow]
     paused: ["By default it stays as it is, and is false for a new schedule.", false]
+  SetSchedulesRequest:
+    prefix: ["What each name starts with. Not empty.", shop/]
+    schedules: ["Up to 1,000. With none, all of the prefix's schedules are deleted."]
+    version: ["A call whose version is below the prefix's last changes nothing. A call without one always applies.", 7]
+  SchedulesSet:
+    set: ["The names given, sorted. Empty if the version was outdated.", [shop/prices]]
+    deleted: ["The names of the schedules that it deleted, sorted.", [shop/report]]
   ScheduledJobInput:
     $like: [EnqueueRequest]
     queue: ["The job's queue.", prices]
@@ -59,6 +69,7 @@ schemas:
     deleted: ["False if there was no such schedule.", true]
   ListSchedulesRequest:
     $like: [PageRequest]
+    prefix: ["Only the schedules whose names start with this.", sync-]
   ScheduleList:
     $like: [PageReply]
     schedules: ["The schedules, by name."]

@@ -59,6 +59,7 @@ RECORDS = {
     "set-progress": ("SetProgressRequest", "ProgressSet"),
     "set-queue": ("SetQueueRequest", "Queue"),
     "set-schedule": ("SetScheduleRequest", "Schedule"),
+    "set-schedules": ("SetSchedulesRequest", "SchedulesSet"),
     "signal-workflow": ("SignalWorkflowRequest", "Signalled"),
     "start-workflow": ("StartWorkflowRequest", "WorkflowStarted"),
     "tick": ("NoFieldsInput", "Report"),
@@ -122,6 +123,7 @@ FIELDS = {
     "SchedulePreview": {"runs": "instant"},
     "SetQueueRequest": {"backoff": "BackoffInput", "rateLimit": "RateLimitInput", "push": "PushSettingsInput"},
     "SetScheduleRequest": {"job": "ScheduledJobInput"},
+    "SetSchedulesRequest": {"schedules": "SetScheduleRequest"},
     "StartWorkflowRequest": {"steps": "StepRequest"},
     "Step": {"endedAt": "instant", "timeoutAt": "instant", "undo": "Undo"},
     "StepRequest": {"undo": "UndoRequest"},
@@ -369,6 +371,10 @@ class Functions(ABC):
     def set_schedule(self, **request: Unpack[api.SetScheduleRequest]) -> api.Schedule:
         """Creates or replaces a schedule, which enqueues one job for each occurrence. Setting it again unchanged keeps its position. Needs the scope `manage`."""
         return cast("api.Schedule", self._typed("set-schedule", request))
+
+    def set_schedules(self, **request: Unpack[api.SetSchedulesRequest]) -> api.SchedulesSet:
+        """Sets these schedules and deletes the others whose names start with the prefix, in one commit. One that is unchanged keeps its position. Needs the scope `manage`."""
+        return cast("api.SchedulesSet", self._typed("set-schedules", request))
 
     def signal_workflow(self, **request: Unpack[api.SignalWorkflowRequest]) -> api.Signalled:
         """Completes a signal step with a result, or fails it with an error. The first signal stands, and one that comes before the step's needs are met is kept. Needs the scope `enqueue`."""

@@ -43,6 +43,7 @@ _RULES: dict[str, tuple[str | None, list[str], dict[str, list[str]]]] = {
     "set-progress": (None, [], {}),
     "set-queue": (None, [], {}),
     "set-schedule": (None, [], {}),
+    "set-schedules": (None, [], {}),
     "signal-workflow": (None, [], {}),
     "start-workflow": (None, ["key"], {}),
     "tick": (None, [], {}),

@@ -772,6 +772,8 @@ class ListQueuesRequest(TypedDict):
 
 
 class ListSchedulesRequest(TypedDict):
+    prefix: NotRequired[str | None]
+    """Only the schedules whose names start with this."""
     limit: NotRequired[int | None]
     """The most items in the page, up to 1,000. By default 100."""
     cursor: NotRequired[str | None]
@@ -1242,6 +1244,13 @@ class ScheduledJobInput(TypedDict):
     """A name, for the queue's `groupConcurrency`, `fifo` and fair order."""
 
 
+class SchedulesSet(TypedDict):
+    set: list[str]
+    """The names given, sorted. Empty if the version was outdated."""
+    deleted: list[str]
+    """The names of the schedules that it deleted, sorted."""
+
+
 class SetProgressRequest(TypedDict):
     receipt: str
     """The claim's receipt."""
@@ -1301,6 +1310,15 @@ class SetScheduleRequest(TypedDict):
     """With `skip`, an occurrence makes no job while the last job is waiting or running. By default `allow`."""
     paused: NotRequired[bool | None]
     """By default it stays as it is, and is false for a new schedule."""
+
+
+class SetSchedulesRequest(TypedDict):
+    prefix: str
+    """What each name starts with. Not empty."""
+    schedules: abc.Sequence[SetScheduleRequest]
+    """Up to 1,000. With none, all of the prefix's schedules are deleted."""
+    version: NotRequired[int | None]
+    """A call whose version is below the prefix's last changes nothing. A call without one always applies."""
 
 
 class SignalWorkflowRequest(TypedDict):

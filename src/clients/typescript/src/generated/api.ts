@@ -763,6 +763,8 @@ export interface ListQueuesRequest {
 }
 
 export interface ListSchedulesRequest {
+  /** Only the schedules whose names start with this. */
+  prefix?: string | null | undefined;
   /** The most items in the page, up to 1,000. By default 100. */
   limit?: number | null | undefined;
   /** The `cursor` of the page before. Leave it out for the first page. */
@@ -1231,6 +1233,13 @@ export interface ScheduledJobInput {
   group?: string | null | undefined;
 }
 
+export interface SchedulesSet {
+  /** The names given, sorted. Empty if the version was outdated. */
+  set: Array<string>;
+  /** The names of the schedules that it deleted, sorted. */
+  deleted: Array<string>;
+}
+
 export interface SetProgressRequest {
   /** The claim's receipt. */
   receipt: string;
@@ -1290,6 +1299,15 @@ export interface SetScheduleRequest {
   overlap?: "allow" | "skip" | null | undefined;
   /** By default it stays as it is, and is false for a new schedule. */
   paused?: boolean | null | undefined;
+}
+
+export interface SetSchedulesRequest {
+  /** What each name starts with. Not empty. */
+  prefix: string;
+  /** Up to 1,000. With none, all of the prefix's schedules are deleted. */
+  schedules: ReadonlyArray<SetScheduleRequest>;
+  /** A call whose version is below the prefix's last changes nothing. A call without one always applies. */
+  version?: number | null | undefined;
 }
 
 export interface SignalWorkflowRequest {

@@ -287,6 +287,11 @@ export abstract class Functions {
     return this.call("set-schedule", request);
   }
 
+  /** Sets these schedules and deletes the others whose names start with the prefix, in one commit. One that is unchanged keeps its position. Needs the scope `manage`. */
+  setSchedules(request: api.SetSchedulesRequest): Promise<api.SchedulesSet> {
+    return this.call("set-schedules", request);
+  }
+
   /** Completes a signal step with a result, or fails it with an error. The first signal stands, and one that comes before the step's needs are met is kept. Needs the scope `enqueue`. */
   signalWorkflow(request: api.SignalWorkflowRequest): Promise<api.Signalled> {
     return this.call("signal-workflow", request);

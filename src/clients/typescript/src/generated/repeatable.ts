@@ -50,6 +50,7 @@ const RULES = new Map<string, Rule>([
   ["set-progress", {"needs":[],"unless":{}}],
   ["set-queue", {"needs":[],"unless":{}}],
   ["set-schedule", {"needs":[],"unless":{}}],
+  ["set-schedules", {"needs":[],"unless":{}}],
   ["signal-workflow", {"needs":[],"unless":{}}],
   ["start-workflow", {"needs":["key"],"unless":{}}],
   ["tick", {"needs":[],"unless":{}}],

@@ -56,6 +56,40 @@ begin
     select paused, fired_through, last_run_at, last_job_id, error, skipped from dibs.schedule where name = p_name;
 end $$;
 
+-- Makes p_definitions the only schedules whose names start with the prefix. Each is an array of define_schedule's
+-- arguments. A version below the prefix's last changes nothing, and a null one leaves the last as it is.
+create or replace function dibs.define_schedules(p_prefix text, p_version bigint, p_definitions jsonb,
+  out defined text[], out deleted text[])
+language plpgsql as $$
+declare
+  v_last_name constant text := p_prefix || repeat(chr(1114111), 200);
+begin
+  -- One lock for all prefixes, since one may lie within another. Two sets that overlapped could leave a mix of both.
+  perform pg_advisory_xact_lock(dibs.lock_key('schedules', ''));
+  if p_version < (select version from dibs.schedule_set where prefix = p_prefix) then
+    defined := '{}';
+    deleted := '{}';
+    return;
+  elsif p_version is not null then
+    insert into dibs.schedule_set as s values (p_prefix, p_version)
+    on conflict (prefix) do update set version = p_version where s.version < p_version;
+  end if;
+
+  defined := array(select (d ->> 0) collate "C" from jsonb_array_elements(p_definitions) d order by 1);
+  deleted := array(
+    select name from dibs.schedule
+    where name between p_prefix and v_last_name and name not in (select unnest(defined))
+    order by name limit 10001);
+  if cardinality(deleted) > 10000 then
+    perform dibs.refuse('too_large', 'prefix has more than 10000 other schedules to delete; use longer prefixes first');
+  end if;
+  delete from dibs.schedule where name = any (deleted);
+  perform dibs.define_schedule(
+    d ->> 0, d ->> 1, (d ->> 2)::bigint, d ->> 3, d ->> 4, (d ->> 5)::boolean,
+    d ->> 6, d ->> 7, (d ->> 8)::int, (d ->> 9)::int, d ->> 10, d ->> 11)
+  from jsonb_array_elements(p_definitions) d;
+end $$;
+
 -- Pauses or resumes a schedule. Returns no row if there is none of that name.
 create or replace function dibs.pause_schedule(p_name text, p_paused boolean)
 returns table (cron text, every_ms bigint, time_zone text, fired_through timestamptz)

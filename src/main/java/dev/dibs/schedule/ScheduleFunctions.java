@@ -5,14 +5,9 @@ import dev.dibs.api.auth.Caller;
 import dev.dibs.api.auth.Requires;
 import dev.dibs.api.auth.Scope;
 import dev.dibs.api.json.Check;
-import dev.dibs.api.json.Durations;
-import dev.dibs.api.json.Json;
-import dev.dibs.api.json.Wire;
 import dev.dibs.db.Database;
 import dev.dibs.db.Sql;
 import dev.dibs.job.Wakeups;
-import dev.dibs.schedule.timing.CronPattern;
-import dev.dibs.schedule.timing.Timing;
 import io.quarkus.funqy.Context;
 import io.quarkus.funqy.Funq;
 import io.smallrye.mutiny.Uni;
@@ -20,7 +15,6 @@ import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.Tuple;
 import jakarta.inject.Singleton;
 import java.time.Instant;
-import java.time.ZoneId;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -64,36 +58,21 @@ public class ScheduleFunctions {
   @Funq("set-schedule")
   @Requires(Scope.MANAGE)
   public Uni<Schedule> set(SetScheduleRequest request) {
-    ZoneId zone = Timing.zone(request.timeZone());
-    Timing timing = Timing.of(request.cron(), request.every(), zone);
-    String cron = request.cron() == null ? null : CronPattern.tidy(request.cron());
-    Missed missed = Objects.requireNonNullElse(request.missed(), Missed.LATEST);
-    Overlap overlap = Objects.requireNonNullElse(request.overlap(), Overlap.ALLOW);
-    ScheduledJob job = request.job();
-    Tuple arguments =
-        Tuple.of(request.name(), cron, Durations.toMillis(request.every()), zone.getId())
-            .addString(Wire.nameOf(missed))
-            .addBoolean(request.paused())
-            .addString(job.queue())
-            .addString(Json.textOf(job.payload()))
-            .addInteger(job.priority())
-            .addInteger(job.maxAttempts())
-            .addString(job.group())
-            .addString(Wire.nameOf(overlap));
+    Definition definition = Definition.of(request);
     return database
-        .callOne(SET, arguments, contention(request.name()))
+        .callOne(SET, Tuple.from(definition.arguments()), contention(request.name()))
         .map(
             row ->
                 new Schedule(
                     request.name(),
-                    cron,
+                    definition.cron(),
                     request.every(),
-                    zone.getId(),
-                    job,
-                    missed,
-                    overlap,
+                    definition.zone().getId(),
+                    request.job(),
+                    definition.missed(),
+                    definition.overlap(),
                     row.getBoolean("paused"),
-                    row.getBoolean("paused") ? null : timing.next(firedThrough(row)),
+                    row.getBoolean("paused") ? null : definition.timing().next(firedThrough(row)),
                     Sql.instant(row.getOffsetDateTime("last_run_at")),
                     Objects.toString(row.getLong("last_job_id"), null),
                     row.getLong("skipped"),

@@ -30,7 +30,12 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 public class ScheduleReadFunctions {
   /** A page of schedules, by name. */
-  public record ListSchedulesRequest(@Nullable Integer limit, @Nullable String cursor) {}
+  public record ListSchedulesRequest(
+      @Nullable String prefix, @Nullable Integer limit, @Nullable String cursor) {
+    public ListSchedulesRequest {
+      Check.name("prefix", "".equals(prefix) ? null : prefix);
+    }
+  }
 
   /** Sorted by name. */
   public record ScheduleList(List<Schedule> schedules, @Nullable String cursor) {}
@@ -83,7 +88,9 @@ public class ScheduleReadFunctions {
   public Uni<ScheduleList> list(ListSchedulesRequest request, @Context Caller caller) {
     Page page = Page.of(request.limit(), request.cursor());
     return reads
-        .run(() -> store.page(page, caller.prefix()))
+        .run(
+            () ->
+                store.page(page, caller.prefix(), Objects.requireNonNullElse(request.prefix(), "")))
         .chain(found -> vertx.executeBlocking(() -> listOf(found), false));
   }
 

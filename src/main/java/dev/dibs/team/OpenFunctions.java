@@ -41,6 +41,7 @@ final class OpenFunctions {
     open(job.and("queue", NAME), "get-job");
 
     open(name.and("job", queue), "set-schedule");
+    open(Fields.of("prefix", NAME).and("schedules", name.and("job", queue)), "set-schedules");
     open(
         name,
         "get-schedule",

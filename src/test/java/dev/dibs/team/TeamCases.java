@@ -18,8 +18,8 @@ final class TeamCases {
   static final Pattern NAMES_NOTHING =
       Pattern.compile(
           ".*\\.(key|group|executor|requestId|receipts?|cursor|error|reason|token|cron|timeZone"
-              + "|currency|localCurrency|ratio|memo|search|traceparent|needs|step|prefix|parentId|(steps|spawn)\\.name|push\\.\\w+)"
-              + "|checkpoint\\.name");
+              + "|currency|localCurrency|ratio|memo|search|traceparent|needs|step|parentId|(steps|spawn)\\.name|push\\.\\w+)"
+              + "|checkpoint\\.name|list-\\w+\\.prefix");
 
   private static final String CASES =
       """
@@ -53,6 +53,7 @@ final class TeamCases {
       list-queues            {}
       get-activity           {queue: '$x'}
       set-schedule           {name: '$y', cron: '@yearly', job: {queue: '$y'}}
+      set-schedules          {prefix: '$z', schedules: [{name: '$z', cron: '@yearly', job: {queue: '$y'}}]}
       get-schedule           {name: '$x'}
       list-schedules         {}
       pause-schedule         {name: '$x'}

@@ -228,6 +228,7 @@ class TeamKeysIT {
         list-jobs      jobs      queue   {executor: 'every-teams-worker'}
         list-jobs      jobs      queue   {search: 'needle'}
         list-schedules schedules name    {}
+        list-schedules schedules name    {prefix: 'tk'}
         list-workflows workflows name    {}
         list-workflows workflows name    {key: 'k'}
         list-workflows workflows name    {state: 'running'}

@@ -23,7 +23,7 @@ class ManageScopeIT {
       Client onCall = server.withKey("secret-of-on-call");
       String allowed =
           "cancel-job retry-job update-job cancel-jobs retry-failed set-queue"
-              + " set-schedule pause-schedule resume-schedule run-schedule delete-schedule";
+              + " set-schedule set-schedules pause-schedule resume-schedule run-schedule delete-schedule";
       for (String function : allowed.split(" ", -1)) {
         // A caller that is let in learns that the field is unknown, and nothing runs.
         onCall.send(function, "noSuchField", 1).assertInvalid("noSuchField");

@@ -495,6 +495,14 @@ public abstract class Functions extends Caller {
   }
 
   /**
+   * Sets these schedules and deletes the others whose names start with the prefix, in one commit.
+   * One that is unchanged keeps its position. Needs the scope {@code manage}.
+   */
+  public Schedules.SchedulesSet setSchedules(Schedules.SetSchedules request) {
+    return send("set-schedules", request, Schedules.SchedulesSet.class);
+  }
+
+  /**
    * Completes a signal step with a result, or fails it with an error. The first signal stands, and
    * one that comes before the step's needs are met is kept. Needs the scope {@code enqueue}.
    */

@@ -31,6 +31,11 @@ public final class Schedules {
   public static final class ListSchedules extends Request<ListSchedules> {
     public ListSchedules() {}
 
+    /** Only the schedules whose names start with this. */
+    public ListSchedules prefix(@Nullable String prefix) {
+      return with("prefix", prefix);
+    }
+
     /** The most items in the page, up to 1,000. By default 100. */
     public ListSchedules limit(int limit) {
       return with("limit", limit);
@@ -166,6 +171,28 @@ public final class Schedules {
     }
   }
 
+  /** The request of {@code set-schedules}. */
+  public static final class SetSchedules extends Request<SetSchedules> {
+    /**
+     * Starts with these fields.
+     *
+     * @param prefix What each name starts with. Not empty.
+     * @param schedules Up to 1,000. With none, all of the prefix's schedules are deleted.
+     */
+    public SetSchedules(String prefix, List<SetSchedule> schedules) {
+      with("prefix", prefix);
+      with("schedules", schedules);
+    }
+
+    /**
+     * A call whose version is below the prefix's last changes nothing. A call without one always
+     * applies.
+     */
+    public SetSchedules version(long version) {
+      return with("version", version);
+    }
+  }
+
   /**
    * The reply of {@code delete-schedule}.
    *
@@ -246,4 +273,12 @@ public final class Schedules {
    * @param id The id of the job.
    */
   public record ScheduleRun(String id) {}
+
+  /**
+   * The reply of {@code set-schedules}.
+   *
+   * @param set The names given, sorted. Empty if the version was outdated.
+   * @param deleted The names of the schedules that it deleted, sorted.
+   */
+  public record SchedulesSet(List<String> set, List<String> deleted) {}
 }

@@ -67,6 +67,7 @@ public final class Repeatable {
     add("set-progress", "", "", "");
     add("set-queue", "", "", "");
     add("set-schedule", "", "", "");
+    add("set-schedules", "", "", "");
     add("signal-workflow", "", "", "");
     add("start-workflow", "", "key", "");
     add("tick", "", "", "");
