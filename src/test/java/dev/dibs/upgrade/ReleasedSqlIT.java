@@ -12,7 +12,9 @@ class ReleasedSqlIT {
 
   @Test
   void eachKeepsItsNameArgumentsAndResult() {
-    assertThat(current).containsAll(released);
+    assertThat(released.stream().filter(fact -> !current.contains(fact)))
+        .as("gone or changed")
+        .isEmpty();
   }
 
   /**
