@@ -25,13 +25,14 @@ begin
   perform dibs.check_name('queue', p_queue);
 end $$;
 
--- Returns the id of the job, or of the one that holds its key.
+-- Returns the reply of enqueue. The Java client calls this for an enqueue that joins a transaction.
 create or replace function dibs.enqueue_text(
   queue text, payload text default null, key text default null, delay interval default null,
   run_at timestamptz default null, priority integer default 0, max_attempts integer default null,
   group_name text default null, once_per interval default null, key_until text default 'pruned',
-  replace boolean default false, max_delay interval default null, traceparent text default null)
-returns text language plpgsql as $$
+  replace boolean default false, max_delay interval default null, traceparent text default null,
+  out id text, out created boolean, out state text, out replaced boolean)
+language plpgsql as $$
 declare
   c_longest constant interval := interval '36500 days';
   v_until constant text := nullif(lower(key_until), 'pruned');
@@ -51,11 +52,12 @@ begin
     perform dibs.refuse('invalid_request', v_problem);
   end if;
   perform dibs.check_name('key', key), dibs.check_name('group_name', group_name), dibs.check_json('payload', payload);
-  return (dibs.add_jobs(
+  select added.ids[1], added.created[1], added.states[1], added.replaced[1] into id, created, state, replaced
+  from dibs.add_jobs(
     array[queue], array[payload], array[priority], array[dibs.in_millis(delay)], array[run_at],
     array[max_attempts], array[group_name], array[key], array[dibs.in_millis(once_per)],
     p_traceparents => array[traceparent], p_key_untils => array[v_until], p_replaces => array[replace],
-    p_max_delays_ms => array[dibs.in_millis(max_delay)])).ids[1];
+    p_max_delays_ms => array[dibs.in_millis(max_delay)]) added;
 end $$;
 
 -- Checks each value alone only where a check of the whole set finds cause to.
@@ -113,7 +115,7 @@ create or replace function dibs.enqueue(
   group_name text default null, once_per interval default null)
 returns text language plpgsql as $$
 begin
-  return dibs.enqueue_text(queue, payload::text, key, delay, run_at, priority, max_attempts, group_name, once_per);
+  return (dibs.enqueue_text(queue, payload::text, key, delay, run_at, priority, max_attempts, group_name, once_per)).id;
 end $$;
 
 create or replace function dibs.enqueue_keyed(
@@ -123,9 +125,9 @@ create or replace function dibs.enqueue_keyed(
   replace boolean default false, max_delay interval default null, traceparent text default null)
 returns text language plpgsql as $$
 begin
-  return dibs.enqueue_text(
+  return (dibs.enqueue_text(
     queue, payload::text, key, delay, run_at, priority, max_attempts, group_name, once_per, key_until, replace, max_delay,
-    traceparent);
+    traceparent)).id;
 end $$;
 
 create or replace function dibs.enqueue_many(

@@ -31,6 +31,7 @@ final class Attempt {
   private @Nullable Map<String, JsonNode> checkpoints;
   private volatile @Nullable Duration snoozedFor;
   private volatile @Nullable Outcome stepFailure;
+  private volatile boolean transactional;
 
   /**
    * Made on the handler's thread.
@@ -79,7 +80,18 @@ final class Attempt {
     return stepFailure;
   }
 
+  /** The whole handler runs in one transaction, which completes the job. */
+  void beTransactional() {
+    transactional = true;
+    endInOwnTransaction();
+  }
+
   JsonNode step(String name, Callable<?> work) throws Exception {
+    if (transactional) {
+      throw new IllegalStateException(
+          "a transactional handler has no steps: after a rollback, the retry would skip a step"
+              + " whose writes were undone");
+    }
     Steps.Scope step = steps.open(name);
     JsonNode value = null;
     try {

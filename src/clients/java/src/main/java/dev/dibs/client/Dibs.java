@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dibs.client.api.Codec;
 import dev.dibs.client.api.Functions;
 import dev.dibs.client.wire.EnqueueGatherer;
 import dev.dibs.client.wire.Json;
@@ -14,6 +15,7 @@ import dev.dibs.client.wire.Transport;
 import dev.dibs.client.wire.Values;
 import io.opentelemetry.api.OpenTelemetry;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -42,10 +44,12 @@ public final class Dibs extends Functions {
   private final Tracing tracing;
   private final Duration retryFor;
   private final EnqueueGatherer gatherer;
+  private final JoinedWrites joined;
 
   private Dibs(Builder settings) {
     transport = new Transport(settings.url, settings.apiKey, Tracing::traceparent);
-    values = new Values(settings.mapper);
+    values = settings.values;
+    joined = new JoinedWrites(settings.transactions, values);
     tracing = settings.tracing;
     retryFor = settings.retryFor;
     gatherer =
@@ -89,6 +93,14 @@ public final class Dibs extends Functions {
     return new InTransaction(connection, values);
   }
 
+  /**
+   * As {@link InTransaction#complete}, in the transaction that this client {@linkplain
+   * Builder#joinTransactions joins}.
+   */
+  public void completeInTransaction(Job<?> job, @Nullable Object result) throws SQLException {
+    joined.complete(job, result);
+  }
+
   /** Calls any function by its name, with the request's fields in a map. */
   public JsonNode call(String function, Map<String, ?> request) {
     return call(function, Json.tree(toJson(request)));
@@ -96,6 +108,10 @@ public final class Dibs extends Functions {
 
   @Override
   public JsonNode call(String function, JsonNode request) {
+    JsonNode reply = joined.call(function, request);
+    if (reply != null) {
+      return reply;
+    }
     return Json.tree(
         function.equals("enqueue") && request instanceof ObjectNode job
             ? gatherer.enqueue(job)
@@ -122,7 +138,8 @@ public final class Dibs extends Functions {
   public static final class Builder {
     private String url = Transport.DEFAULT_URL;
     private @Nullable String apiKey = System.getenv("DIBS_API_KEY");
-    private @Nullable ObjectMapper mapper;
+    private Values values = new Values(null);
+    private Transactions transactions = () -> null;
     private Tracing tracing = new Tracing(null);
     private Duration retryFor = Duration.ofSeconds(10);
 
@@ -149,7 +166,22 @@ public final class Dibs extends Functions {
      * not have.
      */
     public Builder mapper(ObjectMapper mapper) {
-      this.mapper = mapper;
+      values = new Values(mapper);
+      return this;
+    }
+
+    /** Takes the mapper's place, for an application that has another JSON library. */
+    public Builder codec(Codec codec) {
+      values = Values.of(codec);
+      return this;
+    }
+
+    /**
+     * Makes each enqueue and post part of the calling thread's transaction, if it has one. Any
+     * other write then throws, since it would outlive a rollback.
+     */
+    public Builder joinTransactions(Transactions transactions) {
+      this.transactions = transactions;
       return this;
     }
 

@@ -1,10 +1,12 @@
 package dev.dibs.client;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.client.api.DibsException;
 import dev.dibs.client.api.Enqueue;
 import dev.dibs.client.api.Ledger;
+import dev.dibs.client.api.StopReason;
 import dev.dibs.client.wire.Json;
 import dev.dibs.client.wire.Tracing;
 import dev.dibs.client.wire.Values;
@@ -15,6 +17,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CancellationException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +34,9 @@ public final class InTransaction {
    * @param created false if its key had been posted before
    */
   public record Posted(String id, boolean created) {}
+
+  /** A statement and its parameters. */
+  record Call(String sql, List<String> texts) {}
 
   /** The fields of an enqueue that SQL takes: each one's argument and its type. */
   private static final Map<String, String> ENQUEUE_ARGUMENTS =
@@ -80,22 +86,32 @@ public final class InTransaction {
 
   /** Enqueues a job, and returns its id. SQL has no {@code unique}: give a key. */
   public String enqueue(Enqueue job) throws SQLException {
-    ObjectNode request = job.toJson(values::toJson);
-    if (!request.hasNonNull("traceparent")) {
-      Tracing.traceparent().ifPresent(current -> request.put("traceparent", current));
-    }
-    return callByName("select dibs.enqueue_keyed(%s)", ENQUEUE_ARGUMENTS, request);
+    return run(enqueueCall(job.toJson(values::toJson))).path("id").asText();
   }
 
   /** Posts a ledger transaction. SQL has no {@code backdate} and no {@code enqueue}. */
   public Posted post(Ledger.Post transaction) throws SQLException {
-    ObjectNode request = transaction.toJson(values::toJson);
-    if (!request.hasNonNull("account")) {
-      request.put("account", "default");
+    JsonNode row = run(postCall(transaction.toJson(values::toJson)));
+    return new Posted(row.path("id").asText(), row.path("created").asBoolean());
+  }
+
+  /**
+   * Runs a handler and {@linkplain #complete completes} its job. The caller must roll back if this
+   * throws anything, a checked exception too, and otherwise commit. It also throws for a handler
+   * that returns after a stop or a timeout, since that one may have left its work half done. The
+   * handler can have no steps, since their values would outlive a rollback.
+   */
+  public <T> void handle(Job<T> job, Handler<T> handler) throws Exception {
+    requireTransaction("handle");
+    job.underWay().beTransactional();
+    Object result = handler.handle(job);
+    StopReason reason = job.stopReason().orElse(null);
+    if (job.underWay().snoozedFor() != null) {
+      throw new CancellationException("the job is snoozed");
+    } else if (reason != null && reason != StopReason.CANCELLED) {
+      throw new CancellationException("the handler was cut short: " + reason);
     }
-    String sql = "select id || ' ' || created from dibs.post_transaction(%s)";
-    String[] row = callByName(sql, POST_ARGUMENTS, request).split(" ", 2);
-    return new Posted(row[0], Boolean.parseBoolean(row[1]));
+    complete(job, result);
   }
 
   /**
@@ -132,9 +148,31 @@ public final class InTransaction {
     }
   }
 
-  /** Calls a function with a named argument for each field of the request that is set. */
-  private String callByName(String sql, Map<String, String> known, ObjectNode request)
-      throws SQLException {
+  static Call enqueueCall(ObjectNode request) {
+    if (!request.hasNonNull("traceparent")) {
+      Tracing.traceparent().ifPresent(current -> request.put("traceparent", current));
+    }
+    return callByName("enqueue_text", ENQUEUE_ARGUMENTS, request);
+  }
+
+  static Call postCall(ObjectNode request) {
+    if (!request.hasNonNull("account")) {
+      request.put("account", "default");
+    }
+    return callByName("post_transaction", POST_ARGUMENTS, request);
+  }
+
+  /** Returns the function's row, by its columns' names. */
+  JsonNode run(Call call) throws SQLException {
+    try {
+      return Json.parse(select(call.sql(), call.texts().toArray(String[]::new)));
+    } catch (JsonProcessingException e) {
+      throw new SQLException("the database answered with something other than JSON", e);
+    }
+  }
+
+  /** A call with a named argument for each field of the request that is set. */
+  static Call callByName(String function, Map<String, String> known, ObjectNode request) {
     List<String> arguments = new ArrayList<>();
     List<String> texts = new ArrayList<>();
     for (Map.Entry<String, JsonNode> field : request.properties()) {
@@ -149,7 +187,8 @@ public final class InTransaction {
         throw new IllegalArgumentException(name + " cannot be used in a transaction");
       }
     }
-    return select(sql.formatted(String.join(", ", arguments)), texts.toArray(String[]::new));
+    String sql = "select to_json(reply)::text from dibs.%s(%s) reply";
+    return new Call(sql.formatted(function, String.join(", ", arguments)), texts);
   }
 
   private @Nullable String textOf(@Nullable Object value) {

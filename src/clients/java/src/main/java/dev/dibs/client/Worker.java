@@ -238,6 +238,11 @@ public final class Worker implements AutoCloseable {
     }
   }
 
+  /** The queues that have a handler. */
+  public List<String> queues() {
+    return List.copyOf(routes.keySet());
+  }
+
   public synchronized State state() {
     if (current == null) {
       return stopped ? State.STOPPED : State.NEW;

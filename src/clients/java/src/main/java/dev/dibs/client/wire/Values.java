@@ -11,6 +11,7 @@ import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.NullNode;
+import dev.dibs.client.api.Codec;
 import java.io.IOException;
 import java.io.StringReader;
 import java.lang.reflect.Type;
@@ -22,11 +23,21 @@ import org.jspecify.annotations.Nullable;
  * IllegalArgumentException for a value that does not fit.
  */
 public final class Values {
+  private final @Nullable Codec codec;
   private volatile @Nullable ObjectMapper mapper;
 
   /** With no mapper, one is made when it is first needed. */
   public Values(@Nullable ObjectMapper mapper) {
+    this(mapper, null);
+  }
+
+  private Values(@Nullable ObjectMapper mapper, @Nullable Codec codec) {
     this.mapper = mapper;
+    this.codec = codec;
+  }
+
+  public static Values of(Codec codec) {
+    return new Values(null, codec);
   }
 
   /** The value as it is now: what its owner changes later does not reach the node. */
@@ -58,17 +69,23 @@ public final class Values {
       return Json.tree(value);
     }
     try {
+      if (codec != null) {
+        return codec.read(Json.write(value), type);
+      }
       return mapper()
           .readerFor(mapper().constructType(type))
           // Where the type leaves the choice open, as a Map does, a double would lose digits.
           .with(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
           .readValue(Json.write(value));
-    } catch (JsonProcessingException | ArithmeticException e) {
+    } catch (IOException | ArithmeticException e) {
       throw new IllegalArgumentException(e.getMessage(), e);
     }
   }
 
-  private String write(Object value) throws JsonProcessingException {
+  private String write(Object value) throws IOException {
+    if (codec != null) {
+      return codec.write(value);
+    }
     return mapper()
         .writer()
         .without(SerializationFeature.INDENT_OUTPUT)
