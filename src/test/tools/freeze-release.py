@@ -19,8 +19,9 @@ JAVA = ["java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-jar", str(JAR)]
 FILLED_AT = datetime.datetime(2024, 3, 4, 10, tzinfo=datetime.timezone.utc)
 FOREVER = "36500d"
 IMPORTS = [("broker.csv", "savings"), ("exchange.csv", "coins"), ("wallet.csv", "wallet")]
-DOCUMENTED_SQL = """enqueue enqueue_keyed enqueue_many complete fail checkpoint grant_access post_transaction
-    correct_transaction position_name transaction corrected_transaction balance revision""".split()
+DOCUMENTED_SQL = re.compile(
+    "(function (enqueue|enqueue_keyed|enqueue_many|complete|fail|checkpoint|grant_access|post_transaction"
+    "|correct_transaction|position_name)|table (transaction|corrected_transaction|balance|revision)) ")
 
 
 def free_port():
@@ -375,7 +376,7 @@ def save_transcript(name):
 def save_interface():
     shutil.copy(CHECKOUT / "src/main/resources/openapi.json", INTERFACE)
     facts = sql((INTERFACE / "interface.sql").read_text()).splitlines()
-    (INTERFACE / "sql.txt").write_text("".join(f"{fact}\n" for fact in facts if fact.split()[1] in DOCUMENTED_SQL))
+    (INTERFACE / "sql.txt").write_text("".join(f"{fact}\n" for fact in facts if DOCUMENTED_SQL.match(fact)))
 
     flags = []
     for command in [""] + re.findall(r"(?m)^  ([a-z-]+)  ", dibs("--help").split("Commands:")[1].split("Exit codes:")[0]):
