@@ -7,6 +7,10 @@ functions:
   release:
     description: Gives a job back without using an attempt.
     errors: [claim_lost]
+  fail-batch:
+    description: Fails up to 1,000 attempts in one commit. A lost claim is reported in its place, and does not stop the others.
+  release-batch:
+    description: Gives back up to 1,000 jobs in one commit. A lost claim is reported in its place, and does not stop the others.
   set-progress:
     description: Stores how far the attempt has got, for whoever reads the job.
     errors: [claim_lost]
@@ -37,3 +41,12 @@ schemas:
   JobStatus:
     id: ["The job's id.", "17"]
     state: ["The job's state after the call.", waiting]
+  FailBatchRequest:
+    jobs: ["Each as a request of `fail`."]
+  ReleaseBatchRequest:
+    jobs: ["Each as a request of `release`."]
+  EndedBatch:
+    jobs: ["An answer for each job, in request order."]
+  EndedOrLost:
+    $like: [Failed, JobStatus]
+    code: ["`claim_lost`, in place of all else, if the receipt no longer holds its job.", claim_lost]

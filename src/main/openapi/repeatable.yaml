@@ -13,6 +13,7 @@ repeatable:
   complete: {each: next, with: [requestId]}
   complete-batch: {each: next, with: [requestId]}
   fail: {}
+  fail-batch: {}
   heartbeat: {}
   checkpoint: {}
   set-progress: {}

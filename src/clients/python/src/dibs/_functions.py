@@ -26,6 +26,7 @@ RECORDS = {
     "enqueue": ("EnqueueRequest", "Enqueued"),
     "enqueue-batch": ("EnqueueBatchRequest", "EnqueuedBatch"),
     "fail": ("FailRequest", "Failed"),
+    "fail-batch": ("FailBatchRequest", "EndedBatch"),
     "get-activity": ("GetActivityRequest", "Activity"),
     "get-balance": ("GetBalanceRequest", "Balance"),
     "get-job": ("GetJobRequest", "Job"),
@@ -52,6 +53,7 @@ RECORDS = {
     "reap": ("NoFieldsInput", "Reaped"),
     "reap-executor": ("ReapExecutorRequest", "Reaped"),
     "release": ("ReleaseRequest", "JobStatus"),
+    "release-batch": ("ReleaseBatchRequest", "EndedBatch"),
     "resume-schedule": ("ScheduleNameInput", "SchedulePause"),
     "retry-failed": ("RetryFailedRequest", "Retried"),
     "retry-job": ("RetryJobRequest", "JobStatus"),
@@ -87,11 +89,14 @@ FIELDS = {
     "Correction": {"correctedAt": "instant", "quantity": "decimal", "unitPrice": "decimal", "localUnitPrice": "decimal", "fee": "decimal", "localFee": "decimal", "total": "decimal", "localTotal": "decimal"},
     "Counterpart": {"quantity": "decimal"},
     "DatabaseCheck": {"findings": "Finding"},
+    "EndedBatch": {"jobs": "EndedOrLost"},
+    "EndedOrLost": {"runAt": "instant"},
     "EnqueueBatchRequest": {"jobs": "EnqueueRequest"},
     "EnqueueRequest": {"runAt": "instant"},
     "EnqueuedBatch": {"jobs": "Enqueued"},
     "Executor": {"oldestStartedAt": "instant", "firstLeaseUntil": "instant"},
     "ExecutorList": {"executors": "Executor"},
+    "FailBatchRequest": {"jobs": "FailRequest"},
     "Failed": {"runAt": "instant"},
     "Gain": {"quantity": "decimal", "proceeds": "decimal", "cost": "decimal", "gain": "decimal", "localProceeds": "decimal", "localCost": "decimal", "localGain": "decimal"},
     "Gains": {"gains": "Gain"},
@@ -115,6 +120,7 @@ FIELDS = {
     "PreviewScheduleRequest": {"from": "instant"},
     "Queue": {"backoff": "Backoff", "rateLimit": "RateLimit", "push": "Push", "oldestDueAt": "instant", "counts": "Counts"},
     "QueueList": {"queues": "Queue"},
+    "ReleaseBatchRequest": {"jobs": "ReleaseRequest"},
     "Report": {"nextDueAt": "instant"},
     "RetryFailedRequest": {"createdAfter": "instant", "createdBefore": "instant"},
     "Schedule": {"job": "ScheduledJob", "nextRunAt": "instant", "lastRunAt": "instant"},
@@ -199,6 +205,10 @@ class Functions(ABC):
     def fail(self, **request: Unpack[api.FailRequest]) -> api.Failed:
         """Fails an attempt. The job is retried after its backoff while it has attempts left. Needs the scope `work`."""
         return cast("api.Failed", self._typed("fail", request))
+
+    def fail_batch(self, **request: Unpack[api.FailBatchRequest]) -> api.EndedBatch:
+        """Fails up to 1,000 attempts in one commit. A lost claim is reported in its place, and does not stop the others. Needs the scope `work`."""
+        return cast("api.EndedBatch", self._typed("fail-batch", request))
 
     def get_activity(self, **request: Unpack[api.GetActivityRequest]) -> api.Activity:
         """Counts completions and failed attempts in each recent minute. Needs the scope `read`."""
@@ -343,6 +353,10 @@ class Functions(ABC):
     def release(self, **request: Unpack[api.ReleaseRequest]) -> api.JobStatus:
         """Gives a job back without using an attempt. Needs the scope `work`."""
         return cast("api.JobStatus", self._typed("release", request))
+
+    def release_batch(self, **request: Unpack[api.ReleaseBatchRequest]) -> api.EndedBatch:
+        """Gives back up to 1,000 jobs in one commit. A lost claim is reported in its place, and does not stop the others. Needs the scope `work`."""
+        return cast("api.EndedBatch", self._typed("release-batch", request))
 
     def resume_schedule(self, **request: Unpack[api.ScheduleNameInput]) -> api.SchedulePause:
         """Starts a paused schedule again from now. The pause gets no jobs. Needs the scope `manage`."""

@@ -15,6 +15,7 @@ _RULES: dict[str, tuple[str | None, list[str], dict[str, list[str]]]] = {
     "enqueue": (None, ["key","unique","oncePer"], {"replace":["true"],"keyUntil":["started","ended"]}),
     "enqueue-batch": ("jobs", ["key","unique","oncePer"], {"replace":["true"],"keyUntil":["started","ended"]}),
     "fail": (None, [], {}),
+    "fail-batch": (None, [], {}),
     "get-activity": (None, [], {}),
     "get-balance": (None, [], {}),
     "get-job": (None, [], {}),

@@ -382,6 +382,24 @@ class DeleteQueueRequest(TypedDict):
     """The queue's name."""
 
 
+class EndedBatch(TypedDict):
+    jobs: list[EndedOrLost]
+    """An answer for each job, in request order."""
+
+
+class EndedOrLost(TypedDict):
+    id: NotRequired[str]
+    """The job's id."""
+    state: NotRequired[str]
+    """The job's state after the call."""
+    run_at: NotRequired[dt.datetime]
+    """When the job is due again, if it is waiting."""
+    replayed: NotRequired[bool]
+    """True if an earlier call with this receipt failed the attempt."""
+    code: NotRequired[str]
+    """`claim_lost`, in place of all else, if the receipt no longer holds its job."""
+
+
 class EnqueueBatchRequest(TypedDict):
     jobs: abc.Sequence[EnqueueRequest]
     """The jobs to add."""
@@ -452,6 +470,11 @@ class ExecutorList(TypedDict):
     """The executors, by name."""
     cursor: str | None
     """Opaque. Send it to get the next page. Null at the end."""
+
+
+class FailBatchRequest(TypedDict):
+    jobs: abc.Sequence[FailRequest]
+    """Each as a request of `fail`."""
 
 
 class FailRequest(TypedDict):
@@ -1086,6 +1109,11 @@ class Reaped(TypedDict):
     """The number of claims ended."""
     more: bool
     """Whether to call again."""
+
+
+class ReleaseBatchRequest(TypedDict):
+    jobs: abc.Sequence[ReleaseRequest]
+    """Each as a request of `release`."""
 
 
 class ReleaseRequest(TypedDict):

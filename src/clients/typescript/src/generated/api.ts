@@ -373,6 +373,24 @@ export interface DeleteQueueRequest {
   queue: string;
 }
 
+export interface EndedBatch {
+  /** An answer for each job, in request order. */
+  jobs: Array<EndedOrLost>;
+}
+
+export interface EndedOrLost {
+  /** The job's id. */
+  id?: string;
+  /** The job's state after the call. */
+  state?: "waiting" | "running" | "completed" | "failed" | "cancelled" | (string & {});
+  /** When the job is due again, if it is waiting. */
+  runAt?: string;
+  /** True if an earlier call with this receipt failed the attempt. */
+  replayed?: boolean;
+  /** `claim_lost`, in place of all else, if the receipt no longer holds its job. */
+  code?: string;
+}
+
 export interface EnqueueBatchRequest {
   /** The jobs to add. */
   jobs: ReadonlyArray<EnqueueRequest>;
@@ -443,6 +461,11 @@ export interface ExecutorList {
   executors: Array<Executor>;
   /** Opaque. Send it to get the next page. Null at the end. */
   cursor: string | null;
+}
+
+export interface FailBatchRequest {
+  /** Each as a request of `fail`. */
+  jobs: ReadonlyArray<FailRequest>;
 }
 
 export interface FailRequest {
@@ -1075,6 +1098,11 @@ export interface Reaped {
   reaped: number;
   /** Whether to call again. */
   more: boolean;
+}
+
+export interface ReleaseBatchRequest {
+  /** Each as a request of `release`. */
+  jobs: ReadonlyArray<ReleaseRequest>;
 }
 
 export interface ReleaseRequest {

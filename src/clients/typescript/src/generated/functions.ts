@@ -72,6 +72,11 @@ export abstract class Functions {
     return this.call("fail", request);
   }
 
+  /** Fails up to 1,000 attempts in one commit. A lost claim is reported in its place, and does not stop the others. Needs the scope `work`. */
+  failBatch(request: api.FailBatchRequest): Promise<api.EndedBatch> {
+    return this.call("fail-batch", request);
+  }
+
   /** Counts completions and failed attempts in each recent minute. Needs the scope `read`. */
   getActivity(request: api.GetActivityRequest = {}): Promise<api.Activity> {
     return this.call("get-activity", request);
@@ -250,6 +255,11 @@ export abstract class Functions {
   /** Gives a job back without using an attempt. Needs the scope `work`. */
   release(request: api.ReleaseRequest): Promise<api.JobStatus> {
     return this.call("release", request);
+  }
+
+  /** Gives back up to 1,000 jobs in one commit. A lost claim is reported in its place, and does not stop the others. Needs the scope `work`. */
+  releaseBatch(request: api.ReleaseBatchRequest): Promise<api.EndedBatch> {
+    return this.call("release-batch", request);
   }
 
   /** Starts a paused schedule again from now. The pause gets no jobs. Needs the scope `manage`. */

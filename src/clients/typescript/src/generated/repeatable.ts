@@ -22,6 +22,7 @@ const RULES = new Map<string, Rule>([
   ["enqueue", {"needs":["key","unique","oncePer"],"unless":{"replace":["true"],"keyUntil":["started","ended"]}}],
   ["enqueue-batch", {"each":"jobs","needs":["key","unique","oncePer"],"unless":{"replace":["true"],"keyUntil":["started","ended"]}}],
   ["fail", {"needs":[],"unless":{}}],
+  ["fail-batch", {"needs":[],"unless":{}}],
   ["get-activity", {"needs":[],"unless":{}}],
   ["get-balance", {"needs":[],"unless":{}}],
   ["get-job", {"needs":[],"unless":{}}],

@@ -28,7 +28,8 @@ final class OpenFunctions {
     open(Fields.NONE, "get-key", "preview-schedule");
 
     // A receipt is proof enough for its job.
-    open(Fields.NONE, "heartbeat", "fail", "release", "set-progress");
+    open(
+        Fields.NONE, "heartbeat", "fail", "fail-batch", "release", "release-batch", "set-progress");
     open(completion, "checkpoint");
     open(completion.and("next", claim), "complete");
     open(Fields.of("next", claim), "complete-batch");

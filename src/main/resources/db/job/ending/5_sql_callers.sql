@@ -27,8 +27,9 @@ begin
   while octet_length(error) > 65536 loop
     error := left(error, -((octet_length(error) - 65536 + 3) / 4));
   end loop;
-  if (dibs.end_attempt(
-    v_held.id, v_held.token, 'failed', error, coalesce(retry, true), dibs.in_millis(retry_in), coalesce(no_effect, false))).replayed
+  if (
+    select replayed from dibs.end_claims(
+      array[v_held.id], array[v_held.token], '{failed}', array[error], array[retry], array[dibs.in_millis(retry_in)], array[no_effect]))
   then
     perform dibs.refuse_lost_claim();
   end if;

@@ -38,6 +38,8 @@ final class TeamCases {
       complete-batch         {jobs: [{receipt: '@receipt'}], next: {queue: '$y', executor: 'e'}}
       complete-batch         {jobs: [{receipt: '@receipt'}], next: {queues: ['$y'], executor: 'e'}}
       fail                   {receipt: '@receipt'}
+      fail-batch             {jobs: [{receipt: '@receipt'}]}
+      release-batch          {jobs: [{receipt: '@receipt'}]}
       release                {receipt: '@receipt'}
       get-job                {id: '#job'}
       get-job                {queue: '$x', key: 'k'}

@@ -51,7 +51,8 @@ class WorkflowRacesIT {
     // Straight to SQL, where a deadlock would show. The server would hide one by trying again.
     try (Sql left = new Sql(Shared.database().connect());
         Sql right = new Sql(Shared.database().connect())) {
-      String fail = "select dibs.end_attempt(?, ?, 'failed', 'no', false, null, false)";
+      String fail =
+          "select dibs.end_claims(array[?::bigint], array[?::uuid], '{failed}', '{no}', '{false}')";
       diamonds.raceSiblings(
           (side, job) -> {
             String[] receipt = text(job, "receipt").split("\\.", 2);

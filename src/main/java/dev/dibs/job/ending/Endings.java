@@ -1,6 +1,8 @@
 package dev.dibs.job.ending;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.dibs.api.ErrorCode;
+import dev.dibs.api.Problem;
 import dev.dibs.api.Text;
 import dev.dibs.api.json.Durations;
 import dev.dibs.db.Database;
@@ -13,9 +15,13 @@ import dev.dibs.job.Wakeups;
 import dev.dibs.job.ending.EndingFunctions.FailRequest;
 import dev.dibs.job.ending.EndingFunctions.ReleaseRequest;
 import io.smallrye.mutiny.Uni;
+import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.Tuple;
 import jakarta.inject.Singleton;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The ways to end a claim short of completing it. Each needs the receipt that holds the job. */
@@ -28,76 +34,100 @@ public class Endings {
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Instant runAt,
       boolean replayed) {}
 
-  private final Database database;
+  /** How one claim is to end, in the terms of dibs.give_back. */
+  record Ending(String outcome, FailRequest how) {
+    static Ending of(FailRequest request) {
+      return new Ending("failed", request);
+    }
 
+    static Ending of(ReleaseRequest request) {
+      return new Ending(
+          Boolean.TRUE.equals(request.unstarted()) ? "unstarted" : "released",
+          new FailRequest(request.receipt(), request.error(), null, request.delay(), null, null));
+    }
+
+    @Nullable String error() {
+      return how.error() == null ? null : Text.storable(how.error());
+    }
+  }
+
+  private final Database database;
   private final Wakeups wakeups;
   private final AttemptCounts attempts;
 
   Endings(Database database, Wakeups wakeups, AttemptCounts attempts) {
     this.database = database;
-
     this.wakeups = wakeups;
     this.attempts = attempts;
   }
 
   public Uni<Failed> fail(FailRequest request) {
-    return endAttempt("failed", request);
+    return end(Ending.of(request));
   }
 
   /** Ends the attempt as timed out, ahead of its lease. The job is retried after its backoff. */
   public Uni<Failed> timeOut(String receipt, String error) {
-    return endAttempt("timed_out", new FailRequest(receipt, error, null, null, null, null));
+    return end(new Ending("timed_out", new FailRequest(receipt, error, null, null, null, null)));
   }
 
   public Uni<JobStatus> release(ReleaseRequest request) {
-    Receipt held = Receipt.parse(request.receipt());
-    boolean unstarted = Boolean.TRUE.equals(request.unstarted());
+    return end(Ending.of(request)).map(job -> new JobStatus(job.id(), job.state()));
+  }
+
+  /** In order, and empty for a receipt that no longer holds its job. */
+  Uni<List<Optional<Failed>>> endAll(List<Ending> endings) {
+    List<Receipt> receipts =
+        endings.stream().map(one -> Receipt.parse(one.how().receipt())).toList();
     Tuple arguments =
-        Tuple.of(held.jobId(), held.token(), Durations.toMillis(request.delay()), unstarted)
-            .addString(storable(request.error()));
+        Receipt.columns(receipts)
+            .addValue(Sql.column(endings, String[]::new, Ending::outcome))
+            .addValue(Sql.column(endings, String[]::new, Ending::error))
+            .addValue(Sql.column(endings, Boolean[]::new, one -> one.how().retry()))
+            .addValue(
+                Sql.column(endings, Long[]::new, one -> Durations.toMillis(one.how().retryIn())))
+            .addValue(Sql.column(endings, Boolean[]::new, one -> one.how().noEffect()))
+            .addValue(Sql.column(endings, Boolean[]::new, one -> one.how().crashed()));
     return database
-        .callOne("select * from dibs.release_job($1, $2, $3, $4, $5)", arguments)
-        .invoke(
-            row -> {
-              if (unstarted) {
-                // The job is back at its old due time, which claims have passed.
-                wakeups.jumpedAhead(row.getString("queue"));
+        .call("select * from dibs.end_claims($1, $2, $3, $4, $5, $6, $7, $8)", arguments)
+        .map(
+            rows -> {
+              List<Optional<Failed>> ended = new ArrayList<>();
+              for (Row row : rows) {
+                int i = ended.size();
+                ended.add(noted(endings.get(i).outcome(), receipts.get(i), row));
               }
               wakeups.somethingChanged();
-            })
-        .map(
-            row ->
-                new JobStatus(String.valueOf(held.jobId()), JobState.of(row.getString("state"))));
+              return ended;
+            });
   }
 
-  private static @Nullable String storable(@Nullable String error) {
-    return error == null ? null : Text.storable(error);
+  private Uni<Failed> end(Ending ending) {
+    return endAll(List.of(ending))
+        .map(
+            ended ->
+                ended
+                    .get(0)
+                    .orElseThrow(
+                        () ->
+                            new Problem(ErrorCode.CLAIM_LOST, "receipt no longer holds its job")));
   }
 
-  private Uni<Failed> endAttempt(String outcome, FailRequest request) {
-    Receipt receipt = Receipt.parse(request.receipt());
-    Tuple arguments =
-        Tuple.of(receipt.jobId(), receipt.token(), outcome)
-            .addString(storable(request.error()))
-            .addBoolean(!Boolean.FALSE.equals(request.retry()))
-            .addLong(Durations.toMillis(request.retryIn()))
-            .addBoolean(Boolean.TRUE.equals(request.noEffect()))
-            .addBoolean(Boolean.TRUE.equals(request.crashed()));
-    return database
-        .callOne("select * from dibs.end_attempt($1, $2, $3, $4, $5, $6, $7, $8)", arguments)
-        .invoke(
-            row -> {
-              if (!row.getBoolean("replayed")) {
-                attempts.count(outcome, row.getString("queue"));
-              }
-            })
-        .invoke(wakeups::somethingChanged)
-        .map(
-            row ->
-                new Failed(
-                    String.valueOf(receipt.jobId()),
-                    JobState.of(row.getString("state")),
-                    Sql.instant(row.getOffsetDateTime("run_at")),
-                    row.getBoolean("replayed")));
+  private Optional<Failed> noted(String outcome, Receipt receipt, Row row) {
+    if (row.getString("state") == null) {
+      return Optional.empty();
+    }
+    boolean replayed = row.getBoolean("replayed");
+    if (outcome.equals("unstarted")) {
+      // The job is back at its old due time, which claims have passed.
+      wakeups.jumpedAhead(row.getString("queue"));
+    } else if (!replayed && !outcome.equals("released")) {
+      attempts.count(outcome, row.getString("queue"));
+    }
+    return Optional.of(
+        new Failed(
+            String.valueOf(receipt.jobId()),
+            JobState.of(row.getString("state")),
+            Sql.instant(row.getOffsetDateTime("run_at")),
+            replayed));
   }
 }

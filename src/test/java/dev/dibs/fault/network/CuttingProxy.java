@@ -50,7 +50,7 @@ public final class CuttingProxy implements AutoCloseable {
   /** The calls that move jobs. Polls outnumber them, and would take most of the cuts. */
   private static final Pattern FUNCTION =
       Pattern.compile(
-          "dibs\\.((?:add_|enqueue|claim_|complete|fail|release|start|cancel|reap|checkpoint|signal)\\w*)\\(");
+          "dibs\\.((?:add_|enqueue|claim_|complete|fail|end_claims|start|cancel|reap|checkpoint|signal)\\w*)\\(");
 
   private static final byte[] EMPTY = {};
 

@@ -490,6 +490,29 @@ public final class Claims {
   public record Failed(String id, Jobs.State state, @Nullable Instant runAt, boolean replayed) {}
 
   /**
+   * The reply of {@code fail-batch}, {@code release-batch}.
+   *
+   * @param jobs An answer for each job, in request order.
+   */
+  public record EndedBatch(List<EndedOrLost> jobs) {}
+
+  /**
+   * An answer for each job, in request order.
+   *
+   * @param id The job's id.
+   * @param state The job's state after the call.
+   * @param runAt When the job is due again, if it is waiting.
+   * @param replayed True if an earlier call with this receipt failed the attempt.
+   * @param code {@code claim_lost}, in place of all else, if the receipt no longer holds its job.
+   */
+  public record EndedOrLost(
+      @Nullable String id,
+      Jobs.@Nullable State state,
+      @Nullable Instant runAt,
+      boolean replayed,
+      @Nullable String code) {}
+
+  /**
    * The reply of {@code heartbeat}.
    *
    * @param claims An answer for each receipt, in request order.

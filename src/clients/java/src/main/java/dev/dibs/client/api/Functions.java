@@ -166,6 +166,18 @@ public abstract class Functions extends Caller {
     return send("fail", request, Claims.Failed.class);
   }
 
+  /**
+   * Fails up to 1,000 attempts in one commit. A lost claim is reported in its place, and does not
+   * stop the others. Needs the scope {@code work}.
+   *
+   * @param jobs Each as a request of {@code fail}.
+   */
+  public Claims.EndedBatch failBatch(List<Claims.Fail> jobs) {
+    Fields request = new Fields();
+    request.with("jobs", jobs);
+    return send("fail-batch", request, Claims.EndedBatch.class);
+  }
+
   /** Counts completions and failed attempts in each recent minute. Needs the scope {@code read}. */
   public Jobs.Activity getActivity(Jobs.GetActivity request) {
     return send("get-activity", request, Jobs.Activity.class);
@@ -401,6 +413,18 @@ public abstract class Functions extends Caller {
     request.with("receipt", receipt);
     request.with("delay", delay);
     return send("release", request, Jobs.JobStatus.class);
+  }
+
+  /**
+   * Gives back up to 1,000 jobs in one commit. A lost claim is reported in its place, and does not
+   * stop the others. Needs the scope {@code work}.
+   *
+   * @param jobs Each as a request of {@code release}.
+   */
+  public Claims.EndedBatch releaseBatch(List<Claims.Release> jobs) {
+    Fields request = new Fields();
+    request.with("jobs", jobs);
+    return send("release-batch", request, Claims.EndedBatch.class);
   }
 
   /**

@@ -39,6 +39,7 @@ public final class Repeatable {
         "key unique oncePer",
         "replace=true keyUntil=started keyUntil=ended");
     add("fail", "", "", "");
+    add("fail-batch", "", "", "");
     add("get-activity", "", "", "");
     add("get-balance", "", "", "");
     add("get-job", "", "", "");
