@@ -1,9 +1,20 @@
 -- The `workflow` field of a step's or an undo's job. It is put together when it is read, so a large
 -- input is stored once however many steps there are, and as text, so that every digit stays.
 
--- 2.5 MiB: with the job's own payload and result, a reply still fits in 5 MiB.
+-- The most that the field takes: 2.5 MiB, so that a reply with the job's payload and result fits in 5 MiB.
 create or replace function dibs.context_limit_bytes() returns integer
 language sql immutable as $$ select 2621440 $$;
+
+-- The same for one job: less, if its payload and checkpoints leave less of a reply. An error of 64 KiB can take
+-- six times that in escapes, and the rest of a reply is given another 64.
+create or replace function dibs.context_room(p_job_id bigint) returns integer
+language plpgsql stable as $$
+begin
+  return least(dibs.context_limit_bytes(), (
+    select 5242880 - 7 * 65536 - octet_length(j.payload) - case when j.checkpoint_count is null then 0 else (
+      select sum(dibs.name_bytes(k.name) + octet_length(k.value)) from dibs.checkpoint k where k.job_id = j.id) end
+    from dibs.job j where j.id = p_job_id));
+end $$;
 
 -- At most what a name takes as a key or a list item: an escape doubles a character.
 create or replace function dibs.name_bytes(p_name text) returns integer

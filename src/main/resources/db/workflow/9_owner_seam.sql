@@ -94,7 +94,7 @@ begin
 
   if v_step.job_id = p_job_id then
     return v_start || dibs.results_of_steps(
-      v_step.workflow_id, v_step.needs, dibs.context_limit_bytes() - octet_length(v_start) - 32) || '}';
+      v_step.workflow_id, v_step.needs, dibs.context_room(p_job_id) - octet_length(v_start) - 32) || '}';
   end if;
   return v_start || format('"undo":true,"outcome":"%s","result":%s}', v_step.outcome,
     coalesce((select e.result from dibs.ended e where e.job_id = v_step.job_id), 'null'));

@@ -105,21 +105,29 @@ begin
     order by e.lane limit 100000) counted);
 end $$;
 
-create or replace function dibs.queue_names() returns setof text
+-- The queues that have settings or jobs, in order from p_first on, for as long as they have the prefix.
+create or replace function dibs.queue_names(p_prefix text, p_first text, p_limit integer) returns setof text
 language plpgsql stable as $$
 begin
+  -- Names hold no control characters, so none sorts between a name and that name with chr(1) after it.
   return query
-    with recursive step (queue) as (
-      select '' collate "C"
+    with recursive step (queue, next) as (
+      select null::text collate "C", greatest(p_prefix collate "C", p_first collate "C")
       union all
-      select (select j.queue from dibs.job j where j.queue > step.queue and j.id > 0 order by j.queue limit 1)
-      from step where step.queue is not null)
-    select queue from step where queue > ''
-    union
-    select q.name from dibs.queue q;
+      select found.queue, found.queue || chr(1) from step, lateral (
+        select least(
+          (select j.queue from dibs.job j where j.queue >= step.next and j.id > 0 order by j.queue limit 1),
+          (select q.name from dibs.queue q where q.name >= step.next order by q.name limit 1)) as queue offset 0) found
+      where starts_with(found.queue, p_prefix))
+    select queue collate "default" from step where queue is not null limit p_limit;
 end $$;
 
 call dibs.pin_plans('oldest_due', 'count_jobs', 'count_retrying', 'count_held_groups', 'queue_names');
+
+-- A view cannot take arguments, and listing all queues to show one would cost as they are many. So
+-- dibs.choose_queues says, for the rest of a transaction, which ones the view shows. Else it shows all.
+create or replace function dibs.choose_queues(p_prefix text, p_first text, p_limit integer) returns text
+language sql as $$ select set_config('dibs.chosen_queues', array[p_prefix, p_first, p_limit::text]::text, true) $$;
 
 create or replace view dibs.queue_status as
 select used.name collate "C" as name, p.lease_ms, p.max_attempts, p.backoff_initial_ms, p.backoff_max_ms, p.job_order,
@@ -132,6 +140,7 @@ select used.name collate "C" as name, p.lease_ms, p.max_attempts, p.backoff_init
   case when p.fifo and p.fifo_on_failure = 'hold' then dibs.count_held_groups(used.name) else 0 end as held_groups,
   q.on_failed, q.failed_retention_ms, dibs.count_retrying(used.name) as retrying,
   p.rate_count is not null and not p.paused and dibs.has_claimable(used.name) as throttled
-from dibs.queue_names() used (name)
+from coalesce(nullif(current_setting('dibs.chosen_queues', true), ''), '{"",""}') chosen (text)
+cross join dibs.queue_names((chosen.text::text[])[1], (chosen.text::text[])[2], (chosen.text::text[])[3]::integer) used (name)
 cross join dibs.policy(used.name) p
 left join dibs.queue q on q.name = used.name;

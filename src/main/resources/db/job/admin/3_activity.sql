@@ -14,7 +14,7 @@ declare
   v_last constant timestamptz := date_bin('1 min', statement_timestamp(), timestamptz 'epoch');
   v_first constant timestamptz := v_last - (p_minutes - 1) * interval '1 min';
   v_active constant text[] := array(
-    select name from dibs.queue_names() name
+    select name from dibs.queue_names(coalesce(p_queue, p_prefix), '', case when p_queue is not null then 1 end) name
     where name = coalesce(p_queue, name) and starts_with(name, p_prefix) and coalesce(
       (select true from dibs.ended e where e.queue = name and e.state = 'completed' and e.ended_at >= v_first limit 1),
       (select true from dibs.attempt a where a.queue = name and a.ended_at >= v_first limit 1)));

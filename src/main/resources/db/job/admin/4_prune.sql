@@ -23,9 +23,13 @@ begin
   delete from dibs.former_holder f where f.job_id = any (p_ids);
 end $$;
 
--- The same in slices of bounded size, until it is time to commit. The caller has locked the jobs.
--- Returns how many of them, from the start, are gone: at least one.
-create or replace function dibs.delete_some_jobs(p_ids bigint[]) returns integer
+-- About how much there is to delete of a job. An attempt's error is not measured.
+create or replace function dibs.stored_bytes(p_size_bytes integer, p_result_bytes integer, p_attempts integer) returns bigint
+language sql immutable as $$ select p_size_bytes + coalesce(p_result_bytes, 0) + 4096::bigint * coalesce(p_attempts, 0) $$;
+
+-- The same in slices of bounded size, until it is time to commit. The caller has locked the jobs, and
+-- gives their dibs.stored_bytes. Returns how many of them, from the start, are gone: at least one.
+create or replace function dibs.delete_some_jobs(p_ids bigint[], p_bytes bigint[]) returns integer
 language plpgsql as $$
 declare
   c_slice_jobs constant integer := 500;
@@ -35,73 +39,73 @@ declare
 begin
   while v_done < cardinality(p_ids) and (v_done = 0 or clock_timestamp() < dibs.duty_deadline()) loop
     select greatest(count(*), 1) into v_count from (
-      select sum(
-          coalesce((select j.size_bytes from dibs.job j where j.id = next.id), 0)
-          + coalesce((select coalesce(octet_length(e.result), 0) + 4096::bigint * e.attempts_used from dibs.ended e where e.job_id = next.id), 0)
-        ) over (rows unbounded preceding) as bytes
-      from unnest(p_ids[v_done + 1 : v_done + c_slice_jobs]) next (id)) sized
-    where bytes <= c_slice_bytes;
+      select sum(bytes) over (rows unbounded preceding) as total from unnest(p_bytes[v_done + 1 : v_done + c_slice_jobs]) bytes) sized
+    where total <= c_slice_bytes;
     perform dibs.delete_jobs(p_ids[v_done + 1 : v_done + v_count]);
     v_done := v_done + v_count;
   end loop;
   return v_done;
 end $$;
 
+-- Notes that the jobs which ended from p_from to p_to all stay, if they are so many that passing them
+-- at each tick would cost more. Returns when the first that stays for its key's period may go.
+create or replace function dibs.mark_kept_jobs(p_queue text, p_state text, p_from timestamptz, p_to timestamptz, p_now timestamptz)
+returns timestamptz language plpgsql as $$
+declare
+  v_kept record;
+begin
+  select count(*) as jobs, min((select j.period_end from dibs.job j where j.id = e.job_id and j.period_end > p_now)) as next_due_at
+  into v_kept from dibs.ended e where e.queue = p_queue and e.state = p_state and e.ended_at between p_from and p_to;
+  if v_kept.jobs > 500 and p_to > p_from then
+    insert into dibs.prune_mark as m (queue, state, passed, next_due_at, expires_at)
+    values (p_queue, p_state, p_to, v_kept.next_due_at, least(v_kept.next_due_at, p_now + interval '1 min'))
+    on conflict (queue, state) do update set
+      passed = excluded.passed,
+      next_due_at = least(excluded.next_due_at, case when m.expires_at > p_now then m.next_due_at end),
+      expires_at = least(excluded.expires_at, case when m.expires_at > p_now then m.expires_at end);
+  end if;
+  return v_kept.next_due_at;
+end $$;
+
 -- Removes up to p_limit of a queue's jobs in one state that are older than p_retention. Jobs with an
--- owner are the owner's to remove, unless they failed and it has ended. With p_spare_grouped those
--- with a group stay too.
+-- owner are the owner's to remove, unless they failed and it has ended. A job stays for as long as its
+-- key's period lasts, and with p_spare_grouped so does any that has a group.
 create or replace function dibs.prune_state(
   p_queue text, p_state text, p_retention interval, p_spare_grouped boolean, p_now timestamptz, p_limit integer,
   out pruned integer, out more boolean, out next_due_at timestamptz)
 language plpgsql as $$
 declare
   v_cutoff constant timestamptz := p_now - p_retention;
-  v_floor constant timestamptz := coalesce(
-    (select m.passed from dibs.prune_mark m where m.queue = p_queue and m.state = p_state and m.expires_at > p_now), '-infinity');
-  v_first constant timestamptz := (
-    select e.ended_at from dibs.ended e
-    where e.queue = p_queue and e.state = p_state and e.ended_at between v_floor and v_cutoff order by e.ended_at limit 1);
-  v_oldest timestamptz;
-  v_ids bigint[];
+  v_floor timestamptz;
+  v_old record;
 begin
+  select m.passed, m.next_due_at into v_floor, next_due_at
+  from dibs.prune_mark m where m.queue = p_queue and m.state = p_state and m.expires_at > p_now;
+  -- The first live row, so that the dead ones before it are passed only once.
+  v_floor := (
+    select e.ended_at from dibs.ended e
+    where e.queue = p_queue and e.state = p_state and e.ended_at between coalesce(v_floor, '-infinity') and v_cutoff
+    order by e.ended_at limit 1);
+
   pruned := 0;
   more := false;
-  if v_first is not null then
-    select e.ended_at into v_oldest from dibs.ended e
-    where e.queue = p_queue and e.state = p_state and e.ended_at between v_first and v_cutoff
-      and (e.owner is null or p_state = 'failed' and dibs.owner_has_ended(e.owner)) and not (p_spare_grouped and e.lane is not null)
-    order by e.ended_at limit 1;
-    -- Passing a few that stay is cheaper than remembering them.
-    if v_oldest is distinct from v_first and exists (
-      select from dibs.ended e where e.queue = p_queue and e.state = p_state
-        and e.ended_at between v_first and coalesce(v_oldest, v_cutoff) order by e.ended_at offset 500)
-    then
-      insert into dibs.prune_mark as m (queue, state, passed, expires_at)
-      values (p_queue, p_state, coalesce(v_oldest, v_cutoff), p_now + interval '1 min')
-      on conflict (queue, state) do update set
-        passed = excluded.passed, expires_at = case when m.expires_at > p_now then m.expires_at else excluded.expires_at end;
-    end if;
-  end if;
-
-  if v_oldest is not null then
-    v_ids := array(
-      select e.job_id from dibs.ended e
-      where e.queue = p_queue and e.state = p_state and e.ended_at between v_oldest and v_cutoff
+  if v_floor is not null then
+    select array_agg(job_id) as ids, array_agg(bytes) as bytes, array_agg(ended_at) as ended_ats into v_old from (
+      select e.job_id, e.ended_at, dibs.stored_bytes(j.size_bytes, octet_length(e.result), e.attempts_used) as bytes
+      from dibs.ended e, lateral (select j.size_bytes, j.period_end from dibs.job j where j.id = e.job_id offset 0) j
+      where e.queue = p_queue and e.state = p_state and e.ended_at between v_floor and v_cutoff
         and (e.owner is null or p_state = 'failed' and dibs.owner_has_ended(e.owner)) and not (p_spare_grouped and e.lane is not null)
-        and coalesce((select j.period_end from dibs.job j where j.id = e.job_id) <= p_now, true)
-      order by e.ended_at limit p_limit for update skip locked);
-    if cardinality(v_ids) > 0 then
+        and coalesce(j.period_end <= p_now, true)
+      order by e.ended_at limit p_limit for update of e skip locked) old;
+    if v_old.ids is not null then
       -- The queue stays listed after its last job is gone.
       insert into dibs.queue (name) values (p_queue) on conflict do nothing;
-      pruned := dibs.delete_some_jobs(v_ids);
-      more := pruned = p_limit or pruned < cardinality(v_ids);
+      pruned := dibs.delete_some_jobs(v_old.ids, v_old.bytes);
+      more := pruned = p_limit or pruned < cardinality(v_old.ids);
     end if;
-    if more then
-      return;
-    end if;
-    next_due_at := (
-      select min((select j.period_end from dibs.job j where j.id = e.job_id and j.period_end > p_now))
-      from dibs.ended e where e.queue = p_queue and e.state = p_state and e.ended_at between v_oldest and v_cutoff);
+    -- Jobs that end in one statement share their time, so with more to do the mark stops just short of it.
+    next_due_at := least(next_due_at, dibs.mark_kept_jobs(
+      p_queue, p_state, v_floor, case when more then v_old.ended_ats[pruned] - interval '1 microsecond' else v_cutoff end, p_now));
   end if;
 
   -- Behind many jobs that stay, an early answer does in place of the exact one.
@@ -112,33 +116,62 @@ begin
     where nth = 500 or (owner is null or p_state = 'failed') and not (p_spare_grouped and lane is not null) limit 1));
 end $$;
 
--- Removes a bounded number of jobs that are past their queue's retention, and the notes on claims
--- that nothing needs any more.
+-- Removes the claims that have left their rate limit's window. Says whether there may be more.
+create or replace function dibs.prune_rate_log(p_now timestamptz, p_limit integer) returns boolean
+language plpgsql as $$
+declare
+  v_count integer;
+begin
+  delete from dibs.rate_log where ctid = any (array(
+    with recursive step (queue) as (
+      select '' collate "C"
+      union all
+      select (select r.queue from dibs.rate_log r where r.queue > step.queue order by r.queue limit 1)
+      from step where step.queue is not null)
+    select old.ctid from step, dibs.policy(step.queue) p, lateral (
+      select r.ctid from dibs.rate_log r
+      where r.queue = step.queue and r.claimed_at < p_now - dibs.millis(coalesce(p.rate_per_ms, 0)) - interval '1 min'
+      for update skip locked) old
+    limit p_limit));
+  get diagnostics v_count = row_count;
+  return v_count = p_limit;
+end $$;
+
+-- Removes a bounded number of jobs that are past their queue's retention, and the notes on claims that
+-- nothing needs any more. It looks at a share of the queues that have ended jobs. Those with a retention
+-- of their own, which may be seconds, also go round by themselves, and so sooner.
 create or replace function dibs.prune(out pruned integer, out more boolean, out next_due_at timestamptz)
 language plpgsql as $$
 declare
   c_limit constant integer := 5000;
+  c_share constant integer := 500;
   v_now constant timestamptz := clock_timestamp();
+  v_start constant text := dibs.share_start('prune');
+  v_own_start constant text := dibs.share_start('prune by retention');
+  v_any constant text[] := array(
+    with recursive step (queue) as (
+      select v_start collate "C"
+      union all
+      select (select e.queue from dibs.ended e where e.queue > step.queue order by e.queue limit 1)
+      from step where step.queue is not null)
+    select queue from step where queue > v_start limit c_share);
+  v_own constant text[] := array(
+    select q.name from dibs.queue q
+    where q.name > v_own_start and (q.retention_ms is not null or q.failed_retention_ms is not null) order by q.name limit c_share);
   v_kind record;
   v_round record;
-  v_old_rates integer;
 begin
   pruned := 0;
   more := false;
   for v_kind in
-    with recursive step (queue) as (
-      select '' collate "C"
-      union all
-      select (select e.queue from dibs.ended e where e.queue > step.queue order by e.queue limit 1)
-      from step where step.queue is not null)
-    select step.queue, kind.state, dibs.millis(kind.retention_ms) as retention, oldest.ended_at, oldest.is_plain,
+    select share.queue, kind.state, dibs.millis(kind.retention_ms) as retention, oldest.ended_at, oldest.is_plain,
       kind.state = 'failed' and p.fifo and p.fifo_on_failure = 'hold' as spare_grouped
-    from step, dibs.policy(step.queue) p,
+    from (select distinct unnest(v_own || v_any) collate "C" as queue order by 1) share, dibs.policy(share.queue) p,
       lateral (values ('completed', p.retention_ms), ('cancelled', p.retention_ms),
-        ('failed', (select q.failed_retention_ms from dibs.queue q where q.name = step.queue))) kind (state, retention_ms),
+        ('failed', (select q.failed_retention_ms from dibs.queue q where q.name = share.queue))) kind (state, retention_ms),
       lateral (
         select e.ended_at, e.owner is null and e.lane is null as is_plain from dibs.ended e
-        where kind.retention_ms is not null and e.queue = step.queue and e.state = kind.state
+        where kind.retention_ms is not null and e.queue = share.queue and e.state = kind.state
         order by e.ended_at limit 1) oldest
   loop
     if v_kind.is_plain and v_kind.ended_at + v_kind.retention > v_now then
@@ -152,15 +185,15 @@ begin
     exit when more;
   end loop;
 
-  delete from dibs.rate_log where ctid = any (array(
-    select old.ctid from dibs.queue q, lateral (
-      select r.ctid from dibs.rate_log r
-      where r.queue = q.name and r.claimed_at < v_now - dibs.millis(coalesce(q.rate_per_ms, 0)) - interval '1 min'
-      for update skip locked) old
-    limit c_limit));
-  get diagnostics v_old_rates = row_count;
-  more := more or v_old_rates = c_limit;
-
+  if not more then
+    perform dibs.end_share('prune', v_any[c_share]), dibs.end_share('prune by retention', v_own[c_share]);
+    -- Nothing is known of the queues outside this share, so an outside timer should soon call again.
+    if v_start || v_own_start <> '' or coalesce(v_any[c_share], v_own[c_share]) is not null then
+      more := pruned > 0;
+      next_due_at := least(next_due_at, v_now + interval '1 min');
+    end if;
+  end if;
+  more := dibs.prune_rate_log(v_now, c_limit) or more;
   more := dibs.prune_claim_notes(v_now, c_limit) or more;
 end $$;
 

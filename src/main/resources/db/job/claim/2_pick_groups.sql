@@ -59,37 +59,44 @@ create or replace function dibs.offers_in_turn(
   p_ungrouped bigint[], p_skip bigint[])
 returns bigint[] language plpgsql as $$
 declare
-  v_depth integer := 1;
+  v_lanes constant text[] := array(
+    select l.lane from dibs.lane l where l.queue = p_queue and l.priority is not null
+    order by l.priority desc, l.sort_due, l.sort_id limit p_limit + 2 + cardinality(p_skip));
+  v_depths integer[] := array_fill(1, array[cardinality(v_lanes)]);
   v_ids bigint[];
-  v_deep_enough boolean;
+  v_shallow bigint[];
+  v_nth integer;
 begin
   loop
     with offered as (
-      select offer.job_id, offer.priority, best.sort_due, best.sort_id, offer.round, offer.depth = v_depth as deepest
-      from (
-        select l.lane, l.sort_due, l.sort_id from dibs.lane l where l.queue = p_queue and l.priority is not null
-        order by l.priority desc, l.sort_due, l.sort_id limit p_limit + 2 + cardinality(p_skip)) best,
+      select offer.job_id, offer.priority, l.sort_due, l.sort_id, offer.round,
+        case when offer.depth = best.depth and best.depth < p_limit then best.nth end as last_of_lane
+      from unnest(v_lanes, v_depths) with ordinality best (lane, depth, nth),
+      lateral (select l.sort_due, l.sort_id from dibs.lane l where l.lane = best.lane offset 0) l,
       lateral (
         select o.job_id, o.priority, row_number() over w as depth, row_number() over w - rank() over w + 1 as round
-        from dibs.lane_offer(best.lane, p_fifo, p_hold, p_cap, false, p_now, v_depth, p_skip) o
+        from dibs.lane_offer(best.lane, p_fifo, p_hold, p_cap, false, p_now, best.depth, p_skip) o
         window w as (order by o.priority desc)) offer
       union all
       select r.job_id, r.priority, l.sort_due, l.sort_id,
-        row_number() over (partition by r.priority order by r.due_at, r.job_id), false
+        row_number() over (partition by r.priority order by r.due_at, r.job_id), null
       from dibs.ready r, dibs.lane l where r.job_id = any (p_ungrouped) and l.lane = dibs.lane_of(p_queue, '')),
     chosen as (select * from offered order by priority desc, round, sort_due, sort_id, job_id limit p_limit),
     last as (select priority, round from chosen order by priority, round desc limit 1)
     -- What lies below a lane's deepest offer could at best come in the next round.
-    select array(select job_id from chosen), not exists (
-      select from offered, last
-      where offered.deepest and (
+    select array(select job_id from chosen), array(
+      select offered.last_of_lane from offered, last
+      where offered.last_of_lane is not null and (
         (select count(*) from chosen) < p_limit or offered.priority > last.priority
         or offered.priority = last.priority and offered.round < last.round))
-    into v_ids, v_deep_enough;
-    if v_deep_enough or p_fifo or v_depth >= p_limit then
+    into v_ids, v_shallow;
+    if cardinality(v_shallow) = 0 or p_fifo then
       return v_ids;
     end if;
-    v_depth := least(p_limit, greatest(4 * v_depth, v_depth * p_limit / greatest(cardinality(v_ids), 1) + 1));
+    -- Only those lanes are read deeper, each as far as would fill its share of the claim.
+    foreach v_nth in array v_shallow loop
+      v_depths[v_nth] := least(p_limit, greatest(4 * v_depths[v_nth], p_limit / cardinality(v_shallow) + 1));
+    end loop;
   end loop;
 end $$;
 

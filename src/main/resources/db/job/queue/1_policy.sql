@@ -65,3 +65,20 @@ create or replace function dibs.duty_deadline() returns timestamptz
 language sql stable as $$
   select statement_timestamp() + coalesce(nullif(current_setting('statement_timeout')::interval, '0'), '5 s') / 4
 $$;
+
+-- A duty that must look at every queue takes a share of them each time, so that a tick's cost does not
+-- grow with their number. This is the name after which its next share begins.
+create or replace function dibs.share_start(p_duty text) returns text
+language plpgsql as $$
+begin
+  return coalesce((select c.after from dibs.duty_cursor c where c.duty = p_duty), '');
+end $$;
+
+-- p_last is null once the duty has gone round. Of ticks that overlap, one moves the cursor and none waits.
+create or replace function dibs.end_share(p_duty text, p_last text) returns void
+language plpgsql as $$
+begin
+  if dibs.share_start(p_duty) <> coalesce(p_last, '') and pg_try_advisory_xact_lock(dibs.lock_key('duty', p_duty)) then
+    insert into dibs.duty_cursor values (p_duty, coalesce(p_last, '')) on conflict (duty) do update set after = excluded.after;
+  end if;
+end $$;

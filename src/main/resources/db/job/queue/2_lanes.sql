@@ -172,22 +172,25 @@ language plpgsql as $$
 declare
   c_step constant integer := 10000;
   v_until constant timestamptz := clock_timestamp() + interval '100 ms';
+  c_share constant integer := 250;
+  v_start constant text := dibs.share_start('lanes');
   v_queue text;
+  v_seen integer := 0;
   v_cleared integer;
 begin
   for v_queue in
     with recursive step (queue) as (
-      select '' collate "C"
+      select v_start collate "C"
       union all
       select least(
+        (select q.name from dibs.queue q where q.name > step.queue and q.lanes_rebuilt_to is not null order by q.name limit 1),
         (select c.queue from dibs.lane_change c where c.queue > step.queue order by c.queue limit 1),
         (select split_part(l.lane, chr(31), 1) from dibs.lane l where l.lane >= dibs.lanes_end(step.queue)
          order by l.lane limit 1))
       from step where step.queue is not null)
-    select queue from step where queue > ''
-    union
-    select q.name from dibs.queue q where q.lanes_rebuilt_to is not null
+    select queue from step where queue > v_start limit c_share
   loop
+    v_seen := v_seen + 1;
     -- A queue that is locked has a claim at work, which does this itself.
     continue when not pg_try_advisory_xact_lock_shared(dibs.lock_key('policy', v_queue));
     continue when not pg_try_advisory_xact_lock(dibs.lock_key('queue', v_queue));
@@ -210,9 +213,13 @@ begin
         return true;
       end if;
     end if;
-    -- Claims wait for the locks taken so far. Nothing depends on the tick reaching every queue.
-    exit when clock_timestamp() > v_until;
+    -- Claims wait for the locks taken so far.
+    if clock_timestamp() > v_until then
+      perform dibs.end_share('lanes', v_queue);
+      return false;
+    end if;
   end loop;
+  perform dibs.end_share('lanes', case when v_seen = c_share then v_queue end);
   return false;
 end $$;
 

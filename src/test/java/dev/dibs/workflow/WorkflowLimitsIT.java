@@ -6,6 +6,7 @@ import static dev.dibs.testing.Trees.json;
 import static dev.dibs.testing.Trees.list;
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Trees.text;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -72,6 +73,34 @@ class WorkflowLimitsIT {
         .containsExactly(MIB - 2, MIB - 2, MIB - 2, 0, 0, 0, 1);
     JsonNode omittedJob = dibs.call("get-job", "id", reply.json().at("/steps/3/jobId"));
     assertThat(text(omittedJob, "result")).hasSize(MIB - 2);
+  }
+
+  @Test
+  void aStepWithTheLargestOfEverythingStillFitsAReply() {
+    String large = "x".repeat(MIB - 2);
+    var request = flows.request("a", "b", "join a b").put("input", large);
+    request.withObject("/steps/2").put("payload", large);
+    Flows.start(request);
+    Flows.claimExactly(flows.steps, "a", "b")
+        .values()
+        .forEach(
+            job ->
+                dibs.call(
+                    "complete", "receipt", job.get("receipt"), "result", "x".repeat(750_000)));
+    JsonNode join = Flows.claimOnly(flows.steps, "join");
+    assertThat(join.get("workflow").has("omitted")).isFalse();
+    Shared.database()
+        .execute(
+            "select dibs.checkpoint(?, repeat('€', 196) || n, to_json(repeat('x', 1040))) from generate_series(1, 1000) n",
+            text(join, "receipt"));
+    dibs.call("fail", "receipt", join.get("receipt"), "retryIn", 0, "error", "\1".repeat(65_536));
+    for (Reply reply :
+        List.of(
+            dibs.send("get-job", "id", join.get("id")),
+            dibs.send("claim", "queue", flows.steps, "executor", "e"))) {
+      assertThat(reply.status()).isEqualTo(200);
+      assertThat(reply.body().getBytes(UTF_8).length).isLessThan(5 * MIB);
+    }
   }
 
   @Test

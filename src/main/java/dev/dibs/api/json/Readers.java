@@ -1,6 +1,7 @@
 package dev.dibs.api.json;
 
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonStreamContext;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.dibs.api.ErrorCode;
 import dev.dibs.api.Limits;
@@ -15,7 +16,9 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** The strict reader of each type that a request can hold. No value is coerced. */
 final class Readers {
@@ -57,7 +60,25 @@ final class Readers {
     if (parser.currentToken() != JsonToken.VALUE_STRING) {
       throw Problem.invalid("", "must be a string");
     }
-    return parser.getText();
+    return parser.getParsingContext().inArray() ? shared(parser) : parser.getText();
+  }
+
+  /**
+   * One string for all the equal items of a request's lists. A workflow's needs can repeat its
+   * names half a million times, and as strings of their own they would take ten times the request's
+   * size.
+   */
+  @SuppressWarnings("unchecked")
+  private static String shared(JsonParser parser) throws IOException {
+    JsonStreamContext root = parser.getParsingContext();
+    while (!root.inRoot()) {
+      root = root.getParent();
+    }
+    if (root.getCurrentValue() == null) {
+      root.setCurrentValue(new HashMap<String, String>());
+    }
+    return ((Map<String, String>) root.getCurrentValue())
+        .computeIfAbsent(parser.getText(), text -> text);
   }
 
   private static boolean bool(JsonParser parser) throws IOException {

@@ -90,7 +90,7 @@ public class QueueFunctions {
   @Requires(Scope.READ)
   public Uni<Queue> get(GetQueueRequest request) {
     return reads
-        .run(() -> store.findById(request.queue()))
+        .run(() -> store.named(request.queue()))
         .onItem()
         .ifNull()
         .failWith(() -> Problem.notFound("no queue has this name"))
@@ -133,7 +133,7 @@ public class QueueFunctions {
   /** After the commit, since claims wait for set_queue's lock and counting takes a while. */
   private Uni<Queue> readBack(String queue) {
     return reads
-        .run(() -> store.findById(queue))
+        .run(() -> store.named(queue))
         .map(QueueRow::toQueue)
         .onFailure(Problem.class)
         .transform(

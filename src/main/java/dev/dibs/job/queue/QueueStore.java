@@ -9,14 +9,32 @@ import java.util.List;
 /** Reads queues. */
 @Singleton
 class QueueStore implements PanacheRepositoryBase<QueueRow, String> {
+  /** Null if there is none. */
+  Uni<QueueRow> named(String name) {
+    return choose(name, name, 1).chain(() -> findById(name));
+  }
+
   /** One more than the page holds, to tell whether another follows. */
   Uni<List<QueueRow>> page(Page page, String prefix, String callersPrefix) {
-    return find(
-            "name > ?1 and left(name, length(?2)) = ?2 and left(name, length(?3)) = ?3 order by name",
-            page.afterName(),
-            prefix,
-            callersPrefix)
-        .range(0, page.limit())
-        .list();
+    if (!prefix.startsWith(callersPrefix) && !callersPrefix.startsWith(prefix)) {
+      return Uni.createFrom().item(List.of());
+    }
+    // The least text that sorts after the page before.
+    String first = page.after() == null ? "" : page.after() + '\1';
+    return choose(
+            prefix.startsWith(callersPrefix) ? prefix : callersPrefix, first, page.limit() + 1)
+        .chain(() -> list("order by name"));
+  }
+
+  private Uni<String> choose(String prefix, String first, int limit) {
+    return getSession()
+        .chain(
+            session ->
+                session
+                    .createNativeQuery("select dibs.choose_queues(?1, ?2, ?3)", String.class)
+                    .setParameter(1, prefix)
+                    .setParameter(2, first)
+                    .setParameter(3, limit)
+                    .getSingleResult());
   }
 }

@@ -3,8 +3,11 @@ package dev.dibs.job.claim;
 import static dev.dibs.testing.TestQueue.ids;
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Trees.text;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.job.SlowClaims;
 import dev.dibs.testing.Race;
 import dev.dibs.testing.Shared;
@@ -121,5 +124,20 @@ class FairIT {
 
   private List<String> groups(int limit) {
     return queue.claim("limit", limit).stream().map(job -> job.path("group").asText()).toList();
+  }
+
+  @Test
+  void oneGroupWithAHigherPriorityIsServedFirstAndTheOthersShareTheRest() {
+    TestQueue mixed = TestQueue.create("order", "fair");
+    mixed.fill(500, i -> obj("group", "g" + i % 50, "payload", "plain"));
+    mixed.fill(30, i -> obj("group", "urgent", "priority", 1, "payload", "urgent"));
+    List<JsonNode> jobs = mixed.claim("limit", 130);
+    assertThat(jobs.subList(0, 30)).allMatch(job -> job.get("group").asText().equals("urgent"));
+    assertThat(
+            jobs.subList(30, 130).stream()
+                .collect(groupingBy(job -> job.get("group"), counting()))
+                .values())
+        .hasSize(50)
+        .containsOnly(2L);
   }
 }

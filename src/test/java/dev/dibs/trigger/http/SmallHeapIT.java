@@ -1,19 +1,24 @@
 package dev.dibs.trigger.http;
 
 import static dev.dibs.testing.TestQueue.ids;
+import static dev.dibs.testing.Trees.arrayOf;
+import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Trees.raw;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.dibs.testing.Race;
 import dev.dibs.testing.Shared;
 import dev.dibs.testing.TestQueue;
+import dev.dibs.testing.database.TestDatabase;
 import dev.dibs.testing.process.Instance;
 import dev.dibs.testing.process.Program;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -85,6 +90,19 @@ class SmallHeapIT {
             queue.request("runAt", digits),
             queue.request(digits, 1))) {
       assertThat(SERVER.send("enqueue", request).assertInvalid()).hasSizeLessThan(1000);
+    }
+  }
+
+  @Test
+  void twoOfTheDensestWorkflowsStartAtOnceInEightyMebibytes() {
+    List<String> names = IntStream.range(0, 1000).mapToObj(String::valueOf).toList();
+    JsonNode steps =
+        arrayOf(
+            1000, i -> obj("name", names.get(i), "queue", "dense", "needs", names.subList(0, i)));
+    try (TestDatabase database = TestDatabase.create();
+        Instance small = Program.on(database).flag("-Xmx80m").start()) {
+      Race.run(2, i -> small.call("start-workflow", "name", "dense", "steps", steps));
+      assertThat(small.call("list-workflows").get("workflows")).hasSize(2);
     }
   }
 
