@@ -128,9 +128,8 @@
       <version>4.4.0</version>
     </dependency>
     <dependency>
-      <groupId>com.ibm.icu</groupId>
-      <artifactId>icu4j</artifactId>
-      <version>77.1</version>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
     </dependency>
     <!-- The compiler warns unless it can see the JDBC driver's annotations. -->
     <dependency>

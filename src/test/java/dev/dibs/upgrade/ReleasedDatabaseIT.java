@@ -79,7 +79,11 @@ class ReleasedDatabaseIT {
         .contains("Posted 0");
     assertThat(dibs.ok("import", file("export-savings.csv"))).contains("Posted 0");
     if (released.revision() > 1) {
-      assertThat(dibs.ok("import", file("wallet.csv"), "--account", "wallet")).contains("Posted 0");
+      // The release posted a rounded price where the total now counts.
+      assertThat(dibs.program().run("import", file("wallet.csv"), "--account", "wallet").err())
+          .contains("1 problem", "row 3", "--correct");
+      assertThat(dibs.ok("import", file("wallet.csv"), "--account", "wallet", "--column", "total="))
+          .contains("Posted 0");
       assertThat(dibs.ok("import", file("export-shares.csv"))).contains("Posted 0");
     }
 

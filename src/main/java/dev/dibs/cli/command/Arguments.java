@@ -10,13 +10,10 @@ import dev.dibs.cli.input.TextFile;
 import dev.dibs.cli.output.JsonTrees;
 import dev.dibs.cli.output.Terminal;
 import java.io.IOException;
-import java.io.Reader;
-import java.io.StringWriter;
 import java.nio.charset.Charset;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.ZoneId;
-import java.util.List;
 import picocli.CommandLine.TypeConversionException;
 
 /** Reads the values of options, with messages that show the right form. */
@@ -54,11 +51,8 @@ public final class Arguments {
 
   /** The JSON in a file, or on standard input if the path is "-". */
   public static JsonNode jsonFile(String path, Terminal terminal) throws IOException {
-    try (TextFile input = TextFile.open(path, terminal.in(), List.of(UTF_8));
-        Reader reader = input.reader()) {
-      StringWriter text = new StringWriter();
-      reader.transferTo(text);
-      return JsonTrees.parseArgument(path.equals("-") ? "standard input" : path, text.toString());
+    try (TextFile input = TextFile.open(path, terminal.in(), UTF_8)) {
+      return JsonTrees.parseArgument(input.name(), input.text());
     }
   }
 }

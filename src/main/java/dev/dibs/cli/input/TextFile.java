@@ -3,10 +3,7 @@ package dev.dibs.cli.input;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.ibm.icu.text.CharsetDetector;
-import com.ibm.icu.text.CharsetMatch;
 import dev.dibs.cli.output.Failure;
-import java.io.BufferedReader;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -20,49 +17,37 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.List;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.input.BOMInputStream;
 
 /**
  * A command's input file. It is read from a copy, so that a pipe can be read twice and what was
  * checked is what is sent.
  */
 public final class TextFile implements Closeable {
-  /** What Excel saves in western countries. The field also puts it in the native image. */
-  public static final Charset WINDOWS_1252 = Charset.forName("windows-1252");
-
-  private static final int TELLING_BYTES = 32;
-
-  /** The library gives any text 10 as UTF-16, and 10 more for each Latin letter that fits. */
-  private static final int LIKELY = 20;
-
   private final String name;
   private final ScratchFile copy;
-  private final Charset charset;
-  private final boolean guessed;
+  private Charset charset;
+  private int start;
 
-  private TextFile(String name, ScratchFile copy, Charset charset, boolean guessed) {
-    this.guessed = guessed;
+  private TextFile(String name, ScratchFile copy, Charset charset) {
     this.name = name;
     this.copy = copy;
     this.charset = charset;
   }
 
-  /**
-   * Opens a path, or standard input for "-", in the first of the charsets that fits all of it.
-   * UTF-16 is recognised whatever they are.
-   */
-  public static TextFile open(String path, InputStream standardInput, List<Charset> charsets)
+  /** Opens a path, or standard input for "-". A byte-order mark overrules the charset. */
+  public static TextFile open(String path, InputStream standardInput, Charset charset)
       throws IOException {
-    String name = path.equals("-") ? "standard input" : path;
-    ScratchFile copy = new ScratchFile();
-    try {
-      try (InputStream source = path.equals("-") ? standardInput : openPath(path)) {
-        source.transferTo(copy.out());
-      }
-      Charset charset = firstThatFits(name, copy, charsets);
-      return new TextFile(name, copy, charset, charsets.indexOf(charset) > 0);
+    TextFile file =
+        new TextFile(path.equals("-") ? "standard input" : path, new ScratchFile(), charset);
+    try (InputStream source = path.equals("-") ? standardInput : openPath(path)) {
+      source.transferTo(file.copy.out());
+      file.decode();
+      return file;
     } catch (IOException | RuntimeException e) {
-      copy.close();
+      file.close();
       throw e;
     }
   }
@@ -75,19 +60,13 @@ public final class TextFile implements Closeable {
     return charset;
   }
 
-  /** Whether the charset is only what was left, once the first choice did not fit. */
-  public boolean isGuessed() {
-    return guessed;
-  }
-
   /** The text from its start, after any byte-order mark. */
   public Reader reader() throws IOException {
-    Reader reader = new BufferedReader(new InputStreamReader(copy.readFrom(0), charset));
-    reader.mark(1);
-    if (reader.read() != '\uFEFF') {
-      reader.reset();
-    }
-    return reader;
+    return new InputStreamReader(copy.readFrom(start), charset.newDecoder());
+  }
+
+  public String text() throws IOException {
+    return IOUtils.toString(reader());
   }
 
   public boolean endsWithLineBreak() throws IOException {
@@ -115,40 +94,33 @@ public final class TextFile implements Closeable {
     }
   }
 
-  private static Charset firstThatFits(String name, ScratchFile copy, List<Charset> charsets)
-      throws IOException {
-    byte[] start;
-    try (InputStream in = copy.readFrom(0)) {
-      start = in.readNBytes(TELLING_BYTES);
+  /** Reads all of it once, so that a stray byte stops the command before it has done anything. */
+  private void decode() throws IOException {
+    ByteOrderMark mark =
+        BOMInputStream.builder()
+            .setInputStream(copy.readFrom(0))
+            .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
+            .get()
+            .getBOM();
+    if (mark != null) {
+      charset = Charset.forName(mark.getCharsetName());
+      start = mark.length();
     }
-    String magic = new String(start, ISO_8859_1);
-    if (magic.startsWith("PK\3\4") || magic.startsWith("\u00D0\u00CF\u0011\u00E0")) {
+    String magic = new String(copy.readFrom(0).readNBytes(4), ISO_8859_1);
+    if (magic.equals("PK\3\4") || magic.equals("\u00D0\u00CF\u0011\u00E0")) {
       throw Failure.badInput(
           name + " is a workbook or an archive, not text. Save it as CSV, or unpack it.");
     }
-    List<Charset> candidates = candidates(start, charsets);
-    for (Charset charset : candidates) {
-      try (Reader strict = new InputStreamReader(copy.readFrom(0), charset.newDecoder())) {
-        strict.transferTo(Writer.nullWriter());
-        return charset;
-      } catch (CharacterCodingException doesNotFit) {
-        // The next one may.
+    try (Reader reader = reader()) {
+      // UTF-16 with no mark passes for UTF-8, with a NUL beside each letter.
+      if (charset.equals(UTF_8) && magic.contains("\0")) {
+        throw new CharacterCodingException();
       }
+      reader.transferTo(Writer.nullWriter());
+    } catch (CharacterCodingException e) {
+      throw Failure.badInput(
+          "%s is not %s text. Name its encoding with --encoding: windows-1252 is what Excel saves in western countries."
+              .formatted(name, charset.name()));
     }
-    String tried = String.join(" or ", candidates.stream().map(Charset::name).toList());
-    throw Failure.badInput(name + " is not " + tried + " text. Name its encoding with --encoding.");
-  }
-
-  /**
-   * The library tells UTF-16, with or without its mark. It cannot tell UTF-8 from Windows-1252: it
-   * prefers the latter for English with one accent, and accepts bytes that UTF-8 forbids.
-   */
-  private static List<Charset> candidates(byte[] start, List<Charset> charsets) {
-    for (CharsetMatch match : new CharsetDetector().setText(start).detectAll()) {
-      if (match.getName().startsWith("UTF-16") && match.getConfidence() >= LIKELY) {
-        return List.of(Charset.forName(match.getName()));
-      }
-    }
-    return new String(start, UTF_8).startsWith("\uFEFF") ? List.of(UTF_8) : charsets;
   }
 }

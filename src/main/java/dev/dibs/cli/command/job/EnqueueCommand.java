@@ -17,7 +17,6 @@ import dev.dibs.cli.output.Terminal;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.time.Duration;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -193,7 +192,7 @@ public final class EnqueueCommand implements Subcommand {
       throw Failure.badInput("--key would make one job of the whole file. Use --key-field.");
     }
     Terminal terminal = session.terminal();
-    try (TextFile text = TextFile.open(path, terminal.in(), List.of(encoding));
+    try (TextFile text = TextFile.open(path, terminal.in(), encoding);
         JobFile jobs = new JobFile()) {
       new JsonLines(text, arrays).forEach(item -> jobs.add(requestFor(item)));
       long wanted = Math.max(0, jobs.size() - skip);

@@ -6,10 +6,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.dibs.cli.command.Session;
 import dev.dibs.cli.command.Subcommand;
-import dev.dibs.cli.csv.Exporter;
-import dev.dibs.cli.csv.plan.Ledger;
 import dev.dibs.cli.input.ScratchFile;
 import dev.dibs.cli.output.Failure;
+import dev.dibs.importer.Exporter;
+import dev.dibs.importer.post.Ledger;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -17,8 +17,6 @@ import java.io.OutputStreamWriter;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -58,11 +56,7 @@ public final class ExportCommand implements Subcommand {
     try (ScratchFile csv = new ScratchFile()) {
       Writer writer = new BufferedWriter(new OutputStreamWriter(csv.out(), UTF_8));
       Exporter exporter = new Exporter(writer, !noByteOrderMark);
-      Ledger ledger = new Ledger(session.client());
-      for (String name : accounts(ledger)) {
-        exporter.export(ledger, name, token);
-      }
-      writer.flush();
+      exporter.export(new Ledger(session.client()), account, token);
       if (output.equals("-")) {
         csv.readFrom(0).transferTo(session.terminal().out());
         return;
@@ -74,14 +68,5 @@ public final class ExportCommand implements Subcommand {
           object("trades", exporter.written(), "file", output),
           "Wrote " + count(exporter.written(), "trade") + " to " + output + ".");
     }
-  }
-
-  private List<String> accounts(Ledger ledger) {
-    if (account != null) {
-      return List.of(account);
-    }
-    List<String> names = new ArrayList<>();
-    ledger.forEachAccount(names::add);
-    return names;
   }
 }

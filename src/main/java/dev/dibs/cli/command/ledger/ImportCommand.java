@@ -4,18 +4,25 @@ import static dev.dibs.cli.output.JsonTrees.object;
 import static dev.dibs.cli.output.JsonTrees.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.cli.call.CallFailure;
 import dev.dibs.cli.command.Session;
 import dev.dibs.cli.command.Subcommand;
-import dev.dibs.cli.csv.ImportPlan;
-import dev.dibs.cli.csv.Poster;
-import dev.dibs.cli.csv.plan.Ledger;
-import dev.dibs.cli.csv.sheet.ImportOptions;
 import dev.dibs.cli.input.TextFile;
+import dev.dibs.cli.output.Failure;
+import dev.dibs.cli.output.Table;
+import dev.dibs.importer.Importer;
+import dev.dibs.importer.format.Format;
+import dev.dibs.importer.format.FormatOptions;
+import dev.dibs.importer.format.Formats;
+import dev.dibs.importer.guess.Guess;
+import dev.dibs.importer.post.ImportPlan;
+import dev.dibs.importer.post.Ledger;
+import dev.dibs.importer.post.PostOptions;
+import dev.dibs.importer.post.Poster;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -26,29 +33,43 @@ import picocli.CommandLine.Parameters;
     name = "import",
     description = {
       "Post the trades in a CSV file to the ledger.",
-      "The whole file is checked first, and importing it again adds nothing twice. It needs columns"
-          + " for the date, token, side, quantity and price or total, under any of their usual names."
+      "The whole file is checked first, and importing it again adds nothing twice. A format says what"
+          + " the file means. With none, the file must prove a guess, or the import stops and offers it."
     },
     footer = {
       "  dibs import trades.csv --dry-run",
       "  dibs import broker.csv --account pension --date-order dmy --decimal comma",
       "  dibs import exchange.csv --cash USDT --backdate 'second exchange'",
-      "  dibs import odd.csv --column quantity=Lots --side Convert=skip"
+      "  dibs import odd.csv --print-format > odd.format",
+      "  dibs import odd.csv --format odd.format"
     })
 public final class ImportCommand implements Subcommand {
-  @Parameters(paramLabel = "FILE", description = "The CSV file; - is standard input.")
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "FILE",
+      description = "The CSV file; - is standard input.")
   String file = "";
 
   @Option(names = "--dry-run", description = "Check the file and show what it would post.")
   boolean dryRun;
 
-  @Mixin ImportOptions options = new ImportOptions();
+  @Option(
+      names = "--print-format",
+      description =
+          "Print the format that would be used, with what is open marked, and post nothing.")
+  boolean printFormat;
+
+  @Option(names = "--list-formats", description = "List the formats that come with Dibs.")
+  boolean listFormats;
 
   @Option(
       names = "--encoding",
       paramLabel = "NAME",
-      description = "Default: UTF-8, UTF-16 or Windows-1252, whichever fits.")
-  @Nullable Charset encoding;
+      description = "Default: UTF-8, or UTF-16 with its byte-order mark.")
+  Charset encoding = UTF_8;
+
+  @Mixin FormatOptions reading = new FormatOptions();
+  @Mixin PostOptions posting = new PostOptions();
 
   private final Session session;
 
@@ -58,22 +79,47 @@ public final class ImportCommand implements Subcommand {
 
   @Override
   public void run() throws IOException {
-    List<Charset> charsets =
-        encoding == null ? List.of(UTF_8, TextFile.WINDOWS_1252) : List.of(encoding);
-    try (TextFile text = TextFile.open(file, session.terminal().in(), charsets)) {
-      Ledger ledger = new Ledger(session.client());
-      String unreadable = whyUnreadable();
-      try (ImportPlan plan = ImportPlan.of(text, options, unreadable == null ? ledger : null)) {
-        if (unreadable != null) {
-          plan.report().warn("The file was not checked against the ledger: " + unreadable);
-        }
-        if (!dryRun) {
-          new Poster(plan, ledger)
-              .post(Objects.requireNonNullElse(options.correct, ""), session.terminal());
-        }
-        session.show(plan.report().toJson(dryRun), plan.report().toText(dryRun));
+    if (listFormats) {
+      list();
+      return;
+    } else if (file.isEmpty()) {
+      throw Failure.badInput("name the FILE to import, or - for standard input");
+    }
+    try (TextFile text = TextFile.open(file, session.terminal().in(), encoding)) {
+      if (printFormat) {
+        Format format = Guess.of(text, reading).format();
+        session.show(
+            object("format", format.toText(true), "open", format.open().size()),
+            format.toText(true));
+      } else {
+        post(text);
       }
     }
+  }
+
+  private void post(TextFile text) throws IOException {
+    Ledger ledger = new Ledger(session.client());
+    String unreadable = whyUnreadable();
+    try (ImportPlan plan =
+        Importer.plan(text, reading, posting, unreadable == null ? ledger : null)) {
+      if (unreadable != null) {
+        plan.report().warn("The file was not checked against the ledger: " + unreadable);
+      }
+      if (!dryRun) {
+        new Poster(plan, ledger).post(session.terminal());
+      }
+      session.show(plan.report().toJson(dryRun), plan.report().toText(dryRun));
+    }
+  }
+
+  private void list() {
+    List<ObjectNode> formats =
+        Formats.shipped().stream()
+            .map(f -> object("name", f.name(), "about", f.value("about")))
+            .toList();
+    Table table = new Table("FORMAT", "FOR");
+    formats.forEach(format -> table.addFields(format, "name", "about"));
+    session.show(object("formats", formats), table.render());
   }
 
   /** A key that may post need not be one that may read, and a dry run needs no server at all. */

@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.dibs.cli.InProcess;
-import dev.dibs.cli.input.TextFile;
 import dev.dibs.testing.process.Program.Run;
+import java.nio.charset.Charset;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -68,7 +68,7 @@ class JsonLinesTest {
 
   @Test
   void anotherEncodingHasToBeNamed() {
-    byte[] file = "\"é\"".getBytes(TextFile.WINDOWS_1252);
+    byte[] file = "\"é\"".getBytes(Charset.forName("windows-1252"));
     assertThat(refusal(file)).contains("not UTF-8", "--encoding");
     assertThat(payloads(file, "--encoding", "windows-1252")).containsExactly("\"é\"");
   }

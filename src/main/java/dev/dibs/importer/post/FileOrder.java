@@ -1,0 +1,69 @@
+package dev.dibs.importer.post;
+
+import dev.dibs.importer.format.Format;
+import dev.dibs.importer.read.Trade;
+import dev.dibs.importer.read.Trade.Position;
+import dev.dibs.importer.read.Trade.Role;
+import dev.dibs.importer.read.Trade.Side;
+import java.time.LocalDate;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which way a file runs. Trades are sorted by time, so this matters only among those with the same
+ * time; but a buy and a sale on one day give another gain in the other order.
+ */
+final class FileOrder {
+  private final PostOptions options;
+  private final String usual;
+  private final Map<Position, Long> lastOfPosition = new HashMap<>();
+  private final Set<Integer> stepsWithinPositions = new HashSet<>();
+  private final Set<Integer> steps = new HashSet<>();
+  private @Nullable Long last;
+
+  FileOrder(Format format, PostOptions options) {
+    this.options = options;
+    this.usual = format.value("order").toLowerCase(Locale.ROOT);
+  }
+
+  void see(Trade trade) {
+    if (trade.terms().side() != Side.CHARGE) {
+      long now = trade.when().micros();
+      step(stepsWithinPositions, lastOfPosition.put(trade.position(), now), now);
+      step(steps, last, now);
+      last = now;
+    }
+  }
+
+  /** 1 for oldest first, -1 for newest first, and 0 if nothing tells. */
+  int direction() {
+    if (options.oldestFirst || options.newestFirst) {
+      return options.oldestFirst ? 1 : -1;
+    } else if (stepsWithinPositions.size() == 1) {
+      // A file that is grouped by token runs one way only within each group.
+      return stepsWithinPositions.iterator().next();
+    } else if (!usual.isEmpty()) {
+      return usual.equals("oldest-first") ? 1 : -1;
+    }
+    return stepsWithinPositions.isEmpty() && steps.size() == 1 ? steps.iterator().next() : 0;
+  }
+
+  Comparator<Trade> oldestFirst() {
+    int sign = direction() < 0 ? -1 : 1;
+    return Comparator.<Trade, LocalDate>comparing(trade -> trade.when().date())
+        .thenComparingLong(trade -> trade.when().micros())
+        .thenComparingLong(trade -> sign * trade.row())
+        .thenComparing(trade -> trade.origin().role() == Role.TOKEN_FEE);
+  }
+
+  private static void step(Set<Integer> seen, @Nullable Long before, long now) {
+    if (before != null && before != now) {
+      seen.add(Long.compare(now, before));
+    }
+  }
+}

@@ -1,0 +1,121 @@
+package dev.dibs.importer.post;
+
+import static dev.dibs.cli.output.Terminal.quote;
+
+import dev.dibs.importer.cell.BadRow;
+import dev.dibs.importer.read.Trade;
+import dev.dibs.importer.read.Trade.Position;
+import dev.dibs.importer.read.Trade.Side;
+import org.jspecify.annotations.Nullable;
+
+/** Takes trades oldest first, gives each its key, and drops those whose key the ledger has. */
+final class Keying {
+  private final History history;
+  private final PostOptions options;
+  private final String layout;
+  private final boolean skipsRepeats;
+  private final ImportReport report;
+  private final Keys keys = new Keys();
+  private final HashTally counts = new HashTally();
+  private String keyOfTransfer = "";
+  private boolean transferIsNew;
+
+  Keying(
+      History history,
+      PostOptions options,
+      String layout,
+      boolean skipsRepeats,
+      ImportReport report) {
+    this.history = history;
+    this.options = options;
+    this.layout = layout;
+    this.skipsRepeats = skipsRepeats;
+    this.report = report;
+  }
+
+  /** Returns the trade with its key, unless the ledger has it. */
+  @Nullable Trade key(Trade trade) {
+    if (trade.terms().side() == Side.TRANSFER_IN) {
+      return arrival(trade);
+    }
+    Trade keyed = trade.key().isEmpty() ? withMadeKey(trade) : withOwnKey(trade);
+    Trade fresh = keyed == null ? null : unlessPresent(keyed, trade.key().isEmpty());
+    if (keyed != null) {
+      report.counted();
+      keyOfTransfer = fresh == null ? keyed.key() : fresh.key();
+      transferIsNew = fresh != null;
+    }
+    return fresh;
+  }
+
+  private @Nullable Trade unlessPresent(Trade trade, boolean made) {
+    if (!history.hasKey(trade.position(), trade.key())) {
+      return trade;
+    } else if (history.differs(trade) && !made && !history.isEdited(trade)) {
+      throw new BadRow(
+          "the ledger has the key %s with other values. To change a trade, call correct-transaction"
+              .formatted(quote(trade.key())));
+    } else if (history.differs(trade) && made) {
+      // Such a key stands for the terms, so only the day can differ. A voided key stays taken.
+      Trade redated = trade.withKey(Keys.redated(trade));
+      boolean moved = history.hasKey(trade.position(), redated.key());
+      boolean halfMoved =
+          !moved && options.correct != null && history.isVoided(trade, options.correct);
+      if (moved) {
+        history.match(redated);
+      }
+      if (halfMoved || !history.isVoided(trade, null)) {
+        return redated;
+      }
+    }
+    history.match(trade);
+    return null;
+  }
+
+  /** Both sides of a transfer have the key of the side that leaves. */
+  private @Nullable Trade arrival(Trade trade) {
+    Trade in = history.hasKey(trade.position(), trade.key()) ? trade : trade.withKey(keyOfTransfer);
+    boolean present = history.hasKey(in.position(), in.key());
+    if (present == transferIsNew && !in.key().contains("@")) {
+      throw new BadRow(
+          "the ledger has only one side of this transfer. Void that, and give the rows another key");
+    } else if (!transferIsNew) {
+      history.match(in);
+    }
+    return transferIsNew ? in : null;
+  }
+
+  private Trade withOwnKey(Trade trade) {
+    if (counts.increment(Keys.hash(trade.position(), trade.key())) > 1) {
+      throw new BadRow(
+          "another row has the key %s. Clear one, or ignore keys with --column key="
+              .formatted(quote(trade.key())));
+    } else if (!history.isKnown() && Keys.isStandIn(trade.key())) {
+      throw new BadRow(
+          "it was exported from a ledger, and only reading this one can tell whether it is there");
+    }
+    return trade;
+  }
+
+  /**
+   * A row with an id has it in its key, unless the ledger has the row from before ids were read.
+   */
+  private @Nullable Trade withMadeKey(Trade trade) {
+    Position position = trade.position();
+    // Two transfers may arrive in one position, so they are counted together.
+    Position among = trade.terms().side().isTransfer() ? new Position("", "") : position;
+    String stem = keys.stemOf(trade.when().minute(), trade.terms());
+    String tag = keys.tagOf(layout, trade.origin().id());
+    int count = counts.increment(Keys.hash(among, stem + tag));
+    if (count > 1 && skipsRepeats && !tag.isEmpty()) {
+      report.skipped(trade.row(), "a repeat of " + trade.origin().id());
+      return null;
+    } else if (tag.isEmpty()
+        || history.of(position).latest == null
+        || history.hasKey(position, stem + count + tag)) {
+      return trade.withKey(stem + count + tag);
+    }
+    String untagged = stem + counts.increment(Keys.hash(among, stem));
+    return trade.withKey(history.hasKey(position, untagged) ? untagged : stem + count + tag);
+  }
+}

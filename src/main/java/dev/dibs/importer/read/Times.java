@@ -1,0 +1,110 @@
+package dev.dibs.importer.read;
+
+import static dev.dibs.cli.output.Terminal.quote;
+
+import dev.dibs.importer.cell.BadRow;
+import dev.dibs.importer.cell.Column;
+import dev.dibs.importer.cell.DateCell;
+import dev.dibs.importer.cell.DateCell.DateOrder;
+import dev.dibs.importer.cell.Zones;
+import dev.dibs.importer.format.Field;
+import dev.dibs.importer.format.Format;
+import dev.dibs.importer.read.Sheet.Row;
+import dev.dibs.importer.read.Trade.When;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.format.ResolverStyle;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads when a row happened. */
+final class Times {
+  private final Layout layout;
+  private final @Nullable DateOrder order;
+  private final @Nullable DateTimeFormatter pattern;
+  private final @Nullable ZoneId calendar;
+  private final LocalDate tomorrow = LocalDate.now(ZoneOffset.UTC).plusDays(1);
+  private @Nullable ZoneId headerZone;
+
+  Times(Format format, Layout layout) {
+    this.layout = layout;
+    String dates = format.value("dates");
+    order =
+        Stream.of(DateOrder.values())
+            .filter(o -> o.name().equalsIgnoreCase(dates))
+            .findAny()
+            .orElse(null);
+    pattern =
+        order != null || dates.isEmpty()
+            ? null
+            : DateTimeFormatter.ofPattern(dates.replace('y', 'u'), Locale.US)
+                .withResolverStyle(ResolverStyle.STRICT);
+    calendar = format.says("time_zone") ? ZoneId.of(format.value("time_zone")) : null;
+    for (Field field : List.of(Field.DATE, Field.TIME)) {
+      for (Column column : layout.columnsOf(field)) {
+        ZoneId named = Zones.parse(column.words().contains("utc") ? "UTC" : column.remark());
+        headerZone = named == null ? headerZone : named;
+      }
+    }
+  }
+
+  When of(Row row) {
+    String text = DateCell.joined(layout.get(Field.DATE, row), layout.get(Field.TIME, row));
+    DateCell cell = pattern == null ? DateCell.parse(text) : DateCell.parse(text, pattern);
+    if (cell == null) {
+      throw new BadRow(
+          text.isEmpty()
+              ? "the date is empty"
+              : "the date "
+                  + quote(text)
+                  + " is not a date. Write it as 2026-04-03, or give its form in the format, as in: dates = yyyy-DDD");
+    }
+    LocalDate day = order == null ? cell.onlyDay() : cell.readings().get(order);
+    if (day == null) {
+      throw new BadRow(
+          "the date %s %s. Use --date-order dmy, mdy or ymd"
+              .formatted(
+                  quote(text),
+                  order == null
+                      ? "can be read in several ways"
+                      : "does not fit the order " + order.label()));
+    }
+    LocalTime time = cell.time();
+    LocalDateTime written = day.atTime(time == null ? LocalTime.MIDNIGHT : time);
+    ZoneId zone = time == null ? null : zoneOf(cell, text);
+    Instant instant =
+        written
+            .atZone(zone != null ? zone : calendar != null ? calendar : ZoneOffset.UTC)
+            .toInstant();
+    LocalDate date = calendar == null ? day : LocalDate.ofInstant(instant, calendar);
+    if (date.isAfter(tomorrow)) {
+      throw new BadRow("the date " + quote(text) + " (" + date + ") is in the future");
+    }
+    long second = zone == null ? written.toEpochSecond(ZoneOffset.UTC) : instant.getEpochSecond();
+    long micros = instant.getEpochSecond() * 1_000_000 + instant.getNano() / 1000;
+    return new When(
+        date, micros, Math.floorDiv(second, 60), time != null && !time.equals(LocalTime.MIDNIGHT));
+  }
+
+  /**
+   * Null for a time that is taken as it stands. CST and the like name several zones, so are too.
+   */
+  private @Nullable ZoneId zoneOf(DateCell cell, String text) {
+    ZoneId zone = cell.zone().isEmpty() ? headerZone : Zones.parse(cell.zone());
+    if (zone == null
+        && !cell.zone().isEmpty()
+        && (calendar == null || !cell.zone().matches("\\p{L}+"))) {
+      throw new BadRow(
+          "the time zone of %s is unknown or ambiguous. Name it, as in --time-zone America/Chicago"
+              .formatted(quote(text)));
+    }
+    return zone;
+  }
+}

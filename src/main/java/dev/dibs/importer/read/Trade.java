@@ -1,0 +1,241 @@
+package dev.dibs.importer.read;
+
+import static dev.dibs.cli.output.JsonTrees.object;
+import static dev.dibs.cli.output.JsonTrees.text;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.dibs.importer.cell.BadRow;
+import dev.dibs.importer.cell.Cells;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.BiConsumer;
+
+/**
+ * A row that has been understood.
+ *
+ * @param key empty until the plan gives it one, unless the file did
+ */
+public record Trade(
+    long row, Position position, When when, Terms terms, String key, Labels labels, Origin origin) {
+  private static final int PLACES = 24;
+
+  public record Position(String account, String token) {}
+
+  /**
+   * When a trade was made.
+   *
+   * @param micros the instant, which orders the trades of a day
+   * @param minute the time that goes into the key. It does not depend on --time-zone, and has no
+   *     seconds because a spreadsheet drops them when it saves the file.
+   */
+  public record When(LocalDate date, long micros, long minute, boolean timed) {}
+
+  public enum Side {
+    BUY,
+    SELL,
+    WITHDRAWAL,
+    SPLIT,
+    TRANSFER_OUT,
+    TRANSFER_IN,
+    /** A fee in a row of its own. It joins its trade, and is never posted alone. */
+    CHARGE;
+
+    private final String label = name().toLowerCase(Locale.ROOT);
+
+    public String label() {
+      return label;
+    }
+
+    public boolean isPriced() {
+      return this == BUY || this == SELL;
+    }
+
+    public boolean isTransfer() {
+      return this == TRANSFER_OUT || this == TRANSFER_IN;
+    }
+  }
+
+  /** A unit price, or what the whole quantity came to before the fee. */
+  public record Price(String value, boolean total) {
+    public static final Price NONE = new Price("", false);
+
+    static Price of(String what, BigDecimal value, boolean total) {
+      return new Price(checked(what, value), total);
+    }
+
+    static Price of(JsonNode transaction, String unitField, String totalField) {
+      boolean total = transaction.hasNonNull(totalField);
+      return new Price(text(transaction, total ? totalField : unitField), total);
+    }
+
+    public boolean isNone() {
+      return value.isEmpty();
+    }
+
+    private String canonical() {
+      return total ? "=" + value : value;
+    }
+  }
+
+  /** Decimals are plain, with no trailing zeros. A split's quantity may be negative, or a ratio. */
+  public record Terms(
+      Side side, String quantity, Price price, String fee, Price local, String localFee) {
+    /** With no prices or fees. */
+    public static Terms moving(Side side, String quantity) {
+      return new Terms(side, quantity, Price.NONE, "0", Price.NONE, "0");
+    }
+
+    /** From an item of list-transactions, or its original. */
+    public static Terms of(JsonNode transaction) {
+      Side side = Side.valueOf(text(transaction, "side").toUpperCase(Locale.ROOT));
+      if (!side.isPriced()) {
+        return moving(
+            side, text(transaction, transaction.hasNonNull("ratio") ? "ratio" : "quantity"));
+      }
+      return new Terms(
+          side,
+          text(transaction, "quantity"),
+          Price.of(transaction, "unitPrice", "total"),
+          text(transaction, "fee"),
+          Price.of(transaction, "localUnitPrice", "localTotal"),
+          Cells.firstOf(text(transaction, "localFee"), "0"));
+    }
+
+    Terms plusFee(String more) {
+      return new Terms(
+          side,
+          quantity,
+          price,
+          plain(new BigDecimal(fee).add(new BigDecimal(more))),
+          local,
+          localFee);
+    }
+
+    public boolean isRatio() {
+      return quantity.indexOf(':') >= 0;
+    }
+
+    /** What is held after it, if this was held before. */
+    public BigDecimal after(BigDecimal held) {
+      if (isRatio()) {
+        String[] parts = quantity.split(":", 2);
+        return held.multiply(new BigDecimal(parts[0]))
+            .divide(new BigDecimal(parts[1]), PLACES, RoundingMode.HALF_UP);
+      }
+      boolean leaves = side == Side.SELL || side == Side.WITHDRAWAL || side == Side.TRANSFER_OUT;
+      return leaves ? held.subtract(new BigDecimal(quantity)) : held.add(new BigDecimal(quantity));
+    }
+
+    /** What a buy cost or a sale fetched, after its fee. */
+    public BigDecimal money() {
+      BigDecimal value = new BigDecimal(price.value());
+      BigDecimal gross = price.total() ? value : value.multiply(new BigDecimal(quantity));
+      return side == Side.SELL
+          ? gross.subtract(new BigDecimal(fee))
+          : gross.add(new BigDecimal(fee));
+    }
+
+    /** Keys in ledgers everywhere are made from this text, so its form can never change. */
+    public String canonical() {
+      return String.join(
+          "|", side.label(), quantity, price.canonical(), fee, local.canonical(), localFee);
+    }
+
+    /** As fields of a post or a correction. */
+    public ObjectNode addTo(ObjectNode request) {
+      request.put("side", side.label()).put(isRatio() ? "ratio" : "quantity", quantity);
+      if (!price.isNone()) {
+        request.put(price.total() ? "total" : "unitPrice", price.value()).put("fee", fee);
+      }
+      if (!local.isNone()) {
+        request
+            .put(local.total() ? "localTotal" : "localUnitPrice", local.value())
+            .put("localFee", localFee);
+      }
+      return request;
+    }
+  }
+
+  /**
+   * What is posted besides the terms. Each may be empty.
+   *
+   * @param currency may be a sign, such as $, which is checked but not posted
+   * @param reason why it is backdated
+   */
+  public record Labels(String currency, String localCurrency, String memo, String reason) {}
+
+  /** What a trade's terms do not tell about its row. */
+  public enum Role {
+    PLAIN,
+    /** A split, or one of the two rows of one. */
+    LEG,
+    /** A split from two unsigned rows, which only the amount held can confirm. */
+    OLD_AND_NEW,
+    /** The withdrawal of a fee that was paid in a token. */
+    TOKEN_FEE
+  }
+
+  /**
+   * What the plan needs to know of a row besides the trade. Each text may be empty.
+   *
+   * @param pair the name that the token was taken from
+   * @param id the broker's
+   * @param link what both sides of a transfer share; of a split, the amount held before it
+   * @param cells kept only if the ledger may have the row under another reading
+   */
+  public record Origin(
+      Role role, String kind, String pair, String id, String link, List<String> cells) {
+    public static final Origin NONE = new Origin(Role.PLAIN, "", "", "", "", List.of());
+  }
+
+  public Trade withCells(List<String> cells) {
+    List<String> kept = cells.stream().filter(c -> !c.isEmpty() && c.length() <= 200).toList();
+    return with(
+        terms,
+        labels,
+        new Origin(origin.role, origin.kind, origin.pair, origin.id, origin.link, kept));
+  }
+
+  public Trade with(Terms newTerms, Labels newLabels, Origin newOrigin) {
+    return new Trade(row, position, when, newTerms, key, newLabels, newOrigin);
+  }
+
+  public Trade withKey(String newKey) {
+    return new Trade(row, position, when, terms, newKey, labels, origin);
+  }
+
+  public ObjectNode toRequest() {
+    ObjectNode request =
+        object("date", when.date(), "account", position.account(), "token", position.token());
+    terms.addTo(request).put("key", key);
+    BiConsumer<String, String> put =
+        (field, value) -> {
+          if (!value.isEmpty()) {
+            request.put(field, value);
+          }
+        };
+    put.accept("currency", labels.currency());
+    put.accept("localCurrency", labels.localCurrency());
+    put.accept("memo", labels.memo());
+    put.accept("reason", labels.reason());
+    return labels.reason().isEmpty() ? request : request.put("backdate", true);
+  }
+
+  public static String plain(BigDecimal value) {
+    return value.stripTrailingZeros().toPlainString();
+  }
+
+  /** The number as the ledger takes it. */
+  static String checked(String what, BigDecimal value) {
+    BigDecimal exact = value.stripTrailingZeros();
+    if (exact.scale() > PLACES || exact.precision() - exact.scale() > PLACES) {
+      throw new BadRow(
+          "the " + what + " " + exact + " has over 24 digits on one side of the point");
+    }
+    return exact.toPlainString();
+  }
+}
