@@ -2,6 +2,7 @@ package dev.dibs.push.exchange;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.dibs.client.http.RetryAfter;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
@@ -19,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 /** One signed request and its reply, under one deadline. Used on the pusher's event loop only. */
 public final class Exchange {
   private static final int ERROR_EXCERPT_BYTES = 1024;
+
+  /** A receiver's slip, such as a timestamp sent as seconds, must not park a job for decades. */
+  private static final Duration LONGEST_RETRY_AFTER = Duration.ofDays(7);
 
   private final Target target;
   private final LargeReplies.Reader reader;
@@ -146,8 +150,8 @@ public final class Exchange {
             + status
             + (status / 100 == 3 ? ", and a redirect is never followed" : "")
             + (excerpt.isEmpty() ? "" : ": " + excerpt);
-    return new Outcome.Refused(
-        status, error, RetryAfter.parse(head.getHeader("Retry-After"), Instant.now()));
+    var wait = RetryAfter.parse(head.getHeader("Retry-After"), Instant.now(), LONGEST_RETRY_AFTER);
+    return new Outcome.Refused(status, error, wait.orElse(null));
   }
 
   private static boolean isSuccess(HttpClientResponse head) {
