@@ -97,6 +97,22 @@ class ConnectionsTest {
     }
   }
 
+  /** A stray 429 says that nothing was written, so the next call would be sent a second time. */
+  @Test
+  void whatCameAfterAReplyIsNotTakenForTheNext() throws Exception {
+    var call = call();
+    try (Socket first = listener.accept()) {
+      answer(first, OK + "HTTP/1.1 429 Too Many Requests\r\nContent-Length: 0\r\n\r\n");
+      call.join();
+      call = call();
+      try (Socket second = listener.accept()) {
+        answer(second, OK);
+        assertThat(call.join()).isEqualTo("{\"n\":1}");
+      }
+      assertThat(first.getInputStream().read()).isEqualTo(-1);
+    }
+  }
+
   @Test
   void aBodyMayComeZippedInChunksOrUntilTheConnectionCloses() throws Exception {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
@@ -215,6 +231,10 @@ class ConnectionsTest {
     "1.5,",
     "-1,",
     "soon,",
+    "'',",
+    "2027-01-02T12:05:00Z,",
+    "0, PT0S",
+    "'Sun, 02 Jan 2028 12:00:00 GMT', PT1H",
     ",",
   })
   void retryAfterIsWholeSecondsOrADate(@Nullable String header, @Nullable Duration wait) {

@@ -104,7 +104,7 @@ final class Link {
       channel.configureBlocking(false);
       int read = channel.read(ByteBuffer.allocate(1));
       channel.configureBlocking(true);
-      return read == 0;
+      return read == 0 && in.available() == 0;
     } catch (IOException reset) {
       return false;
     }
