@@ -33,7 +33,13 @@
       <version>${jackson.version}</version>
       <scope>runtime</scope>
     </dependency>
-    <!-- These two are only compiled against. An application needs neither. -->
+    <!-- These are only compiled against. An application needs none of them. -->
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+      <version>2.0.17</version>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>

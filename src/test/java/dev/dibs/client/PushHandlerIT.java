@@ -69,12 +69,24 @@ class PushHandlerIT {
                     }
                     return Map.of("did", job.payload());
                   });
+      Queue<Integer> naps = dibs.queue("naps", Integer.class);
+      worker
+          .use((job, next) -> job.queue().equals("naps") ? List.of(next.call()) : next.call())
+          .handleBatch(
+              naps,
+              jobs -> {
+                jobs.get(0).sleepFor("nap", Duration.ofMillis(200));
+                return List.of(jobs.size() + " on attempt " + jobs.get(0).attempt());
+              },
+              10);
       http.createContext("/jobs", worker.pushHandler(secretOf('b'), SECRET));
       http.start();
       dibs.setQueue(
           new Queues.SetQueue("pushed")
               .backoff(new Queues.SetBackoff().initial(Duration.ofHours(1)))
               .push(new Queues.SetPush(url, SECRET)));
+      dibs.setQueue(new Queues.SetQueue("naps").push(new Queues.SetPush(url, SECRET)));
+      String nap = naps.enqueue(1).id();
       List<String> ids =
           Stream.of(
                   "é",
@@ -118,6 +130,9 @@ class PushHandlerIT {
       assertThat(dibs.getJob(ids.get(1)).error()).contains("the disk is full");
       assertThat(dibs.getJob(ids.get(5)).error()).contains("timeout");
       assertThat(dibs.getQueue("later").counts().waiting()).isEqualTo(1);
+      eventually()
+          .untilAsserted(
+              () -> assertThat(dibs.getJob(nap).result()).hasToString("[\"1 on attempt 1\"]"));
     } finally {
       http.stop(0);
     }

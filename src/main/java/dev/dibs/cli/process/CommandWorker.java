@@ -21,6 +21,7 @@ import dev.dibs.client.loop.WorkLoop;
 import dev.dibs.client.wire.Threads;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
@@ -80,7 +81,11 @@ public final class CommandWorker implements Runner {
   }
 
   @Override
-  public Outcome run(HeldJob job) {
+  public List<Outcome> run(List<HeldJob> jobs) {
+    return jobs.stream().map(this::runCommand).toList();
+  }
+
+  private Outcome runCommand(HeldJob job) {
     Child child;
     try {
       child = Child.start(options.command(), job.json(), url, terminal.err(), threads);

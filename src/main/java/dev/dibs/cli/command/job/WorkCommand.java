@@ -144,6 +144,7 @@ public final class WorkCommand implements Callable<Integer> {
             maxHeld,
             lease,
             timeouts,
+            /* batching= */ Map.of(),
             grace,
             killAfter.plus(AFTER_KILL));
     WorkOptions options = new WorkOptions(command, killAfter, Set.copyOf(finalExitCodes));

@@ -13,6 +13,8 @@ import dev.dibs.client.wire.Json;
 import dev.dibs.client.wire.Retries;
 import dev.dibs.client.wire.Values;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -23,26 +25,32 @@ import org.jspecify.annotations.Nullable;
 final class Attempt {
   private static final Duration PROGRESS_TIMEOUT = Duration.ofSeconds(5);
 
+  /** How long a pushed job's calls wait out an outage. Others wait for as long as the job runs. */
+  static final Duration PUSH_PATIENCE = Duration.ofSeconds(10);
+
+  private static final Duration PROBING_LEASE = Duration.ofMinutes(1);
+
   private final HeldJob held;
   private final PatientCalls calls;
   private final Values values;
-  private final @Nullable Duration patience;
+  private final @Nullable Duration lease;
   private final Steps steps = new Steps();
   private @Nullable Map<String, JsonNode> checkpoints;
   private volatile @Nullable Duration snoozedFor;
+  private volatile boolean asleep;
   private volatile @Nullable Outcome stepFailure;
   private volatile boolean transactional;
 
   /**
    * Made on the handler's thread.
    *
-   * @param patience how long a checkpoint waits out an outage; null for as long as the job runs
+   * @param lease the one that the job was claimed with; null for a pushed job
    */
-  Attempt(HeldJob held, PatientCalls calls, Values values, @Nullable Duration patience) {
+  Attempt(HeldJob held, PatientCalls calls, Values values, @Nullable Duration lease) {
     this.held = held;
     this.calls = calls;
     this.values = values;
-    this.patience = patience;
+    this.lease = lease;
   }
 
   HeldJob held() {
@@ -112,6 +120,19 @@ final class Attempt {
     }
   }
 
+  /** Stores the wake time as a step's value, and returns how much of the sleep is left. */
+  Duration sleep(String name, Duration duration) throws Exception {
+    Instant now = databaseTime();
+    JsonNode wake = Json.tree(step(name, () -> now.plus(duration).toString()));
+    if (wake.isNull() || !now.isBefore(Instant.parse(wake.asText()))) {
+      return Duration.ZERO;
+    }
+    asleep = true;
+    // Dibs counts in milliseconds, and a job that came back a fraction early would sleep again.
+    Duration left = Duration.between(now, Instant.parse(wake.asText()));
+    return left.plusNanos(999_999).truncatedTo(ChronoUnit.MILLIS);
+  }
+
   void progress(Object value) {
     JsonNode request = request().set("progress", values.toJson(value));
     try {
@@ -149,8 +170,9 @@ final class Attempt {
 
   private JsonNode run(Steps.Scope step, Callable<?> work) throws Exception {
     String name = step.name();
-    if (held.stopReason() != null || stepFailure != null) {
-      Object why = held.stopReason() != null ? held.stopReason() : "an earlier one was not stored";
+    if (held.stopReason() != null || stepFailure != null || asleep) {
+      Object other = asleep ? "the job is asleep" : "an earlier one was not stored";
+      Object why = held.stopReason() != null ? held.stopReason() : other;
       throw new CancellationException("the step " + name + " was not begun: " + why);
     }
     Object returned = work.call();
@@ -178,14 +200,8 @@ final class Attempt {
   private JsonNode checkpoint(String what, JsonNode request) {
     // The step has had its effect, so its value is worth one try even after a stop.
     boolean interrupted = Thread.interrupted();
-    long began = System.nanoTime();
     try {
-      return calls.insist(
-          "checkpoint",
-          request,
-          failure ->
-              held.stopReason() != null
-                  || (patience != null && System.nanoTime() - began > patience.toNanos()));
+      return insist("checkpoint", request);
     } catch (DibsException failure) {
       if (PatientCalls.isClaimLost(failure)) {
         held.stop(StopReason.CLAIM_LOST);
@@ -198,6 +214,39 @@ final class Attempt {
         Thread.currentThread().interrupt();
       }
     }
+  }
+
+  /** The database's clock decides when a job is due, and a lease's end is read from that clock. */
+  private Instant databaseTime() {
+    if (lease != null) {
+      return leaseUntil(held.json()).minus(lease).plus(held.heldFor());
+    }
+    // A pushed job does not say how long its lease is. So one heartbeat sets a known lease, and a
+    // second restores the job's own.
+    ObjectNode renewal = Json.object();
+    renewal.putArray("receipts").add(held.receipt());
+    JsonNode probe = renewal.deepCopy().put("lease", PROBING_LEASE.toString());
+    JsonNode claim = insist("heartbeat", probe).at("/claims/0");
+    if (!claim.path("held").asBoolean()) {
+      held.stop(StopReason.CLAIM_LOST);
+      throw new CancellationException("the claim was lost");
+    }
+    insist("heartbeat", renewal);
+    return leaseUntil(claim).minus(PROBING_LEASE);
+  }
+
+  private static Instant leaseUntil(JsonNode claim) {
+    return Instant.parse(claim.path("leaseUntil").asText());
+  }
+
+  private JsonNode insist(String function, JsonNode request) {
+    long began = System.nanoTime();
+    return calls.insist(
+        function,
+        request,
+        failure ->
+            held.stopReason() != null
+                || (lease == null && System.nanoTime() - began > PUSH_PATIENCE.toNanos()));
   }
 
   private ObjectNode request() {

@@ -1,5 +1,6 @@
 package dev.dibs.client;
 
+import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,5 +21,17 @@ public interface Handler<T> {
   @FunctionalInterface
   interface NoResult<T> {
     void handle(Job<T> job) throws Exception;
+  }
+
+  /** Wraps each call of a handler, as a timer or an error reporter does. */
+  @FunctionalInterface
+  interface Middleware {
+    /**
+     * What this returns or throws counts as the handler's.
+     *
+     * @param job of a batch, the first
+     * @param next calls the handler, through any middleware that was added later
+     */
+    @Nullable Object around(Job<?> job, Callable<@Nullable Object> next) throws Exception;
   }
 }

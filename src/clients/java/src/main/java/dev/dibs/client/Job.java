@@ -27,7 +27,7 @@ public final class Job<T> {
   }
 
   /** Unwinds the handler. The snooze stands even if the handler catches this. */
-  private static final class Snoozed extends RuntimeException {
+  static final class Snoozed extends RuntimeException {
     private static final long serialVersionUID = 1;
 
     Snoozed() {
@@ -160,6 +160,22 @@ public final class Job<T> {
   public Void snooze(Duration delay) {
     attempt.snooze(delay);
     throw new Snoozed();
+  }
+
+  /**
+   * Gives the job back for this long, as {@link #snooze} does. When it returns, its handler starts
+   * again and goes on past this call, so put what comes before in steps. It is named as a step is.
+   */
+  public void sleepFor(String name, Duration duration) throws Exception {
+    Duration left = attempt.sleep(name, duration);
+    if (!left.isZero()) {
+      snooze(left);
+    }
+  }
+
+  /** Lets middleware tell the exception of a snooze or a sleep from a failure. */
+  public boolean isSnoozed() {
+    return attempt.snoozedFor() != null;
   }
 
   Attempt underWay() {

@@ -38,7 +38,7 @@ public final class PushHandler implements HttpHandler {
   /** Dibs would fail the attempt for a larger one, and the work would be done again. */
   private static final int LARGEST_RESULT = 1 << 20;
 
-  private static final Duration PATIENCE = Duration.ofSeconds(10);
+  private static final Duration PATIENCE = Attempt.PUSH_PATIENCE;
 
   /** What to answer, in UTF-8. The body is JSON with status 200, and else plain text. */
   public record Response(int status, String body) {}
@@ -116,7 +116,7 @@ public final class PushHandler implements HttpHandler {
                   });
     }
     try {
-      return route.run(new Attempt(job, calls, values, PATIENCE));
+      return route.run(List.of(new Attempt(job, calls, values, null))).get(0);
     } finally {
       inTime.complete(true);
     }

@@ -3,38 +3,91 @@ package dev.dibs.client;
 import dev.dibs.client.api.StopReason;
 import dev.dibs.client.loop.HeldJob;
 import dev.dibs.client.loop.Outcome;
+import dev.dibs.client.wire.LogContext;
 import dev.dibs.client.wire.Tracing;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.lang.System.Logger.Level;
 import java.lang.reflect.Type;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A queue's handler, and how what it returns or throws becomes the outcome of an attempt. */
-record Route<T>(Type payloadType, Handler<T> handler, Tracing tracing, System.Logger log) {
+/**
+ * A queue's handler, and how what it returns or throws becomes the outcomes of attempts. A handler
+ * of single jobs is treated as one whose batch is one job.
+ */
+record Route<T>(Type payloadType, Call<T> handler, boolean takesBatches, Tracing tracing) {
   static final String RESULT = "the result";
+
+  static final System.Logger LOG = System.getLogger("dev.dibs.client");
 
   /** Causes can form a ring. */
   private static final int MOST_CAUSES = 100;
 
-  /** What a handler did: it returned this result, or threw. */
-  private record Ran(@Nullable Object result, @Nullable Throwable thrown) {}
+  /** A call of a handler of either kind. */
+  @FunctionalInterface
+  interface Call<T> {
+    @Nullable Object on(List<Job<T>> jobs) throws Exception;
 
-  /** Runs the handler on this thread, which a stop interrupts meanwhile. */
-  Outcome run(Attempt attempt) {
-    HeldJob held = attempt.held();
-    Job<T> job;
-    try {
-      job = new Job<>(attempt, payloadOf(attempt));
-    } catch (IllegalArgumentException misfit) {
-      String error =
-          "the payload does not fit " + payloadType.getTypeName() + ": " + misfit.getMessage();
-      return logged(held, Outcome.fail(error, true));
-    } catch (RuntimeException | Error unreadable) {
-      return logged(held, failure(unreadable));
+    /** The same call inside the middleware, whose first is outermost, and in the log context. */
+    default Call<T> inside(List<Handler.Middleware> middleware) {
+      Call<T> wrapped = this;
+      for (int i = middleware.size() - 1; i >= 0; i--) {
+        Handler.Middleware layer = middleware.get(i);
+        Call<T> next = wrapped;
+        wrapped = jobs -> layer.around(jobs.get(0), () -> next.on(jobs));
+      }
+      Call<T> all = wrapped;
+      return jobs -> LogContext.naming(jobs.get(0).underWay().held().json(), () -> all.on(jobs));
     }
-    return logged(held, outcomeOf(attempt, interruptibly(held, job)));
+  }
+
+  /** What a handler did: it returned this result, or threw. */
+  record Ran(@Nullable Object result, @Nullable Throwable thrown) {
+    /** What that means for one job of a batch. */
+    Ran share(int index, int jobs) {
+      if (result == null) {
+        return this;
+      } else if (result instanceof List<?> results && results.size() == jobs) {
+        Object own = results.get(index);
+        return own instanceof Throwable error ? new Ran(null, error) : new Ran(own, null);
+      }
+      String got = result instanceof List<?> results ? results.size() + " results" : "no list";
+      String error = "the handler returned %s for a batch of %d".formatted(got, jobs);
+      return new Ran(null, new IllegalStateException(error));
+    }
+  }
+
+  Route<T> inside(List<Handler.Middleware> middleware) {
+    return new Route<>(payloadType, handler.inside(middleware), takesBatches, tracing);
+  }
+
+  /** Runs the handler on this thread, which a stop interrupts. Returns an outcome for each. */
+  List<Outcome> run(List<Attempt> attempts) {
+    Outcome[] outcomes = new Outcome[attempts.size()];
+    List<Job<T>> jobs = new ArrayList<>(outcomes.length);
+    for (int i = 0; i < outcomes.length; i++) {
+      try {
+        jobs.add(new Job<>(attempts.get(i), payloadOf(attempts.get(i))));
+      } catch (IllegalArgumentException misfit) {
+        String error =
+            "the payload does not fit " + payloadType.getTypeName() + ": " + misfit.getMessage();
+        outcomes[i] = Outcome.fail(error, true);
+      } catch (RuntimeException | Error unreadable) {
+        outcomes[i] = failure(unreadable);
+      }
+    }
+    Ran ran = jobs.isEmpty() ? new Ran(null, null) : interruptibly(List.copyOf(jobs));
+    for (int i = 0, place = 0; i < outcomes.length; i++) {
+      if (outcomes[i] == null) {
+        Ran own = takesBatches ? ran.share(place++, jobs.size()) : ran;
+        outcomes[i] = outcomeOf(attempts.get(i), own);
+      }
+      logged(attempts.get(i).held(), outcomes[i]);
+    }
+    return List.of(outcomes);
   }
 
   private Outcome outcomeOf(Attempt attempt, Ran ran) {
@@ -54,6 +107,9 @@ record Route<T>(Type payloadType, Handler<T> handler, Tracing tracing, System.Lo
       return stepFailure;
     } else if (snoozedFor != null) {
       return Outcome.snooze(snoozedFor);
+    } else if (thrown instanceof Job.Snoozed) {
+      // Another job of its batch ended the handler, which is no fault of this one.
+      return Outcome.snooze(Duration.ZERO);
     } else if (thrown != null) {
       return failure(thrown);
     } else if (held.endsInOwnTransaction()) {
@@ -79,35 +135,45 @@ record Route<T>(Type payloadType, Handler<T> handler, Tracing tracing, System.Lo
     return (T) payload;
   }
 
-  private Ran interruptibly(HeldJob held, Job<T> job) {
-    held.interruptOnStop(Thread.currentThread());
+  /** One job's cancel must not fail the rest of its batch, so the interrupt waits for them all. */
+  private Ran interruptibly(List<Job<T>> jobs) {
+    Thread thread = Thread.currentThread();
+    Runnable interrupt =
+        () -> {
+          if (jobs.stream().allMatch(job -> job.stopReason().isPresent())) {
+            thread.interrupt();
+          }
+        };
     try {
-      return tracing.continuing(held.json(), () -> call(job));
+      jobs.forEach(job -> job.underWay().held().onStop(interrupt));
+      return tracing.continuing(jobs.get(0).underWay().held().json(), () -> call(jobs));
     } catch (Throwable thrown) {
       return new Ran(null, thrown);
     } finally {
-      held.interruptOnStop(null);
+      for (int i = 0; i < jobs.size(); i++) {
+        jobs.get(i).underWay().held().onStop(null);
+      }
       // The thread goes on to another job, which this interrupt was not meant for.
       Thread.interrupted();
     }
   }
 
   /** A snooze ends the handler by throwing, but is caught here so that the span shows no error. */
-  private Ran call(Job<T> job) throws Exception {
+  private Ran call(List<Job<T>> jobs) throws Exception {
     try {
-      return new Ran(handler.handle(job), null);
+      return new Ran(handler.on(jobs), null);
     } catch (RuntimeException thrown) {
-      if (job.underWay().snoozedFor() == null) {
+      if (!(thrown instanceof Job.Snoozed) && !jobs.stream().allMatch(Job::isSnoozed)) {
         throw thrown;
       }
       return new Ran(null, thrown);
     }
   }
 
-  private Outcome logged(HeldJob held, Outcome outcome) {
+  private static Outcome logged(HeldJob held, Outcome outcome) {
     if (outcome.kind() == Outcome.Kind.FAIL && held.stopReason() != StopReason.CANCELLED) {
       String error = outcome.fields().path("error").asText();
-      log.log(
+      LOG.log(
           Level.WARNING, () -> "job " + held.id() + " in " + held.queue() + " failed: " + error);
     }
     return outcome;

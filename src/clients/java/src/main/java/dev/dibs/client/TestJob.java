@@ -12,12 +12,15 @@ import dev.dibs.client.wire.Json;
 import dev.dibs.client.wire.Sender;
 import dev.dibs.client.wire.Values;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
@@ -54,6 +57,7 @@ public final class TestJob<T> {
   private final T payload;
   private final Map<String, @Nullable Object> fields = new LinkedHashMap<>();
   private final Map<String, @Nullable Object> checkpoints = new LinkedHashMap<>();
+  private final List<Handler.Middleware> middleware = new ArrayList<>();
   private Values values = new Values(null);
   private @Nullable StopReason stopReason;
 
@@ -73,7 +77,7 @@ public final class TestJob<T> {
     return this;
   }
 
-  /** A step that an earlier attempt has done. */
+  /** A step that an earlier attempt has done. With null, it may name a sleep that is over. */
   public TestJob<T> checkpoint(String name, @Nullable Object value) {
     checkpoints.put(name, value);
     return this;
@@ -91,12 +95,41 @@ public final class TestJob<T> {
     return this;
   }
 
+  /** As {@link Worker#use}. */
+  public TestJob<T> use(Handler.Middleware layer) {
+    middleware.add(layer);
+    return this;
+  }
+
   /**
    * Runs the handler on this thread, and throws what it throws. If JSON cannot hold the result or a
    * step's value, which would fail a real job for good, it throws PermanentError.
    */
   public Ran run(Handler<T> handler) throws Exception {
-    ObjectNode json = Json.object();
+    return call(inMiddleware(jobs -> handler.handle(jobs.get(0))));
+  }
+
+  /** As {@link #run}, on a batch of one. An error in the result's place is thrown. */
+  public Ran runBatch(BatchHandler<T> handler) throws Exception {
+    Route.Call<T> batch = inMiddleware(handler::handle);
+    return call(
+        jobs -> {
+          Route.Ran own = new Route.Ran(batch.on(jobs), null).share(0, 1);
+          if (own.thrown() != null) {
+            throw own.thrown() instanceof Exception error
+                ? error
+                : new ExecutionException(own.thrown());
+          }
+          return own.result();
+        });
+  }
+
+  private Route.Call<T> inMiddleware(Route.Call<T> handler) {
+    return handler.inside(middleware);
+  }
+
+  private Ran call(Route.Call<T> handler) throws Exception {
+    ObjectNode json = Json.object().put("leaseUntil", Instant.now().toString());
     fields.forEach((name, value) -> json.set(name, values.toJson(value)));
     ObjectNode stored = json.putObject("checkpoints");
     checkpoints.forEach((name, value) -> stored.set(name, values.toJson(value)));
@@ -111,10 +144,11 @@ public final class TestJob<T> {
           requests.add(request);
           return request;
         };
-    Attempt attempt = new Attempt(held, new PatientCalls(echo, message -> {}, false), values, null);
+    Attempt attempt =
+        new Attempt(held, new PatientCalls(echo, message -> {}, false), values, Duration.ZERO);
     Object result = null;
     try {
-      result = handler.handle(new Job<>(attempt, payload));
+      result = handler.on(List.of(new Job<>(attempt, payload)));
     } catch (Exception thrown) {
       if (attempt.snoozedFor() == null && attempt.stepFailure() == null) {
         throw thrown;

@@ -1,22 +1,18 @@
 package dev.dibs.client;
 
 import dev.dibs.client.loop.PatientCalls;
-import dev.dibs.client.loop.Runner;
 import dev.dibs.client.loop.Settings;
-import dev.dibs.client.loop.WorkLoop;
 import dev.dibs.client.wire.Sender;
 import dev.dibs.client.wire.Tracing;
 import dev.dibs.client.wire.Values;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,12 +38,13 @@ public final class Worker implements AutoCloseable {
   /** How long a handler that a stop cuts short has to end, before its thread is left behind. */
   private static final Duration WIND_DOWN = Duration.ofSeconds(1);
 
-  private final System.Logger log = System.getLogger("dev.dibs.client");
   private final Sender sender;
   private final Values values;
   private final Tracing tracing;
   private final Map<String, Route<?>> routes = new LinkedHashMap<>();
   private final Map<String, Duration> timeouts = new HashMap<>();
+  private final Map<String, Settings.Batching> batching = new HashMap<>();
+  private final List<Handler.Middleware> middleware = new ArrayList<>();
   private int concurrency = 1;
   private int prefetch = Settings.MOST_JOBS;
   private Duration lease = Duration.ofSeconds(30);
@@ -55,11 +52,8 @@ public final class Worker implements AutoCloseable {
   private @Nullable Duration timeout;
   private @Nullable Integer maxHeld;
   private @Nullable String executor;
-  private @Nullable Run current;
+  private @Nullable WorkerRun current;
   private boolean stopped;
-
-  private record Run(
-      WorkLoop loop, PatientCalls calls, AtomicLong attempts, CompletableFuture<Boolean> ended) {}
 
   Worker(Sender sender, Values values, Tracing tracing) {
     this.sender = sender;
@@ -69,10 +63,7 @@ public final class Worker implements AutoCloseable {
 
   /** Handles a queue's jobs. What the handler returns is the result. */
   public <T> Worker handle(Queue<T> queue, Handler<T> handler) {
-    require(!routes.containsKey(queue.name()), "the queue " + queue.name() + " has a handler");
-    require(routes.size() < Settings.MOST_QUEUES, "a worker serves at most 50 queues");
-    routes.put(queue.name(), new Route<>(queue.payloadType(), handler, tracing, log));
-    return this;
+    return route(queue, jobs -> handler.handle(jobs.get(0)), false);
   }
 
   /** Handles a queue's jobs with a handler that returns nothing. */
@@ -83,6 +74,26 @@ public final class Worker implements AutoCloseable {
           handler.handle(job);
           return null;
         });
+  }
+
+  /** Handles the jobs that are due, up to {@code size} in one call and one slot. */
+  public <T> Worker handleBatch(Queue<T> queue, BatchHandler<T> handler, int size) {
+    return handleBatch(queue, handler, size, Duration.ZERO);
+  }
+
+  /** As the other, but a batch that is not full waits this long in its slot for more jobs. */
+  public <T> Worker handleBatch(Queue<T> queue, BatchHandler<T> handler, int size, Duration wait) {
+    require(size >= 1 && size <= Settings.MOST_JOBS, "size must be from 1 to 1,000");
+    require(!wait.isNegative(), "wait must not be negative");
+    route(queue, handler::handle, true);
+    batching.put(queue.name(), new Settings.Batching(size, wait));
+    return this;
+  }
+
+  /** Wraps every handler's call. The first that is added is the outermost. */
+  public Worker use(Handler.Middleware layer) {
+    middleware.add(layer);
+    return this;
   }
 
   /** How many handlers run at once, over all queues; 1 by default. */
@@ -157,18 +168,7 @@ public final class Worker implements AutoCloseable {
    * @throws IllegalStateException if one of the worker's own threads dies, or every slot is stuck
    */
   public void run() {
-    Run run = begin(false);
-    Thread onSignal = new Thread(this::closeAtExit, "dibs-shutdown");
-    Runtime.getRuntime().addShutdownHook(onSignal);
-    try {
-      work(run, false, null);
-    } finally {
-      try {
-        Runtime.getRuntime().removeShutdownHook(onSignal);
-      } catch (IllegalStateException shuttingDown) {
-        // The hook has done its work.
-      }
-    }
+    begin(false).workUntilSignal();
   }
 
   /**
@@ -176,16 +176,7 @@ public final class Worker implements AutoCloseable {
    * the server refuses its key, it keeps trying. {@link #state} tells how it is doing.
    */
   public Worker start() {
-    Run run = begin(true);
-    Runnable working =
-        () -> {
-          try {
-            work(run, false, null);
-          } catch (RuntimeException failure) {
-            log.log(Level.ERROR, "the worker has stopped", failure);
-          }
-        };
-    new Thread(working, "dibs-worker").start();
+    begin(true).workInBackground();
     return this;
   }
 
@@ -194,7 +185,7 @@ public final class Worker implements AutoCloseable {
    * waits out a rate limit. Delayed jobs stay, and so do retries that are not yet due.
    */
   public long drain() {
-    return work(begin(false), true, null);
+    return begin(false).work(true, null);
   }
 
   /**
@@ -202,7 +193,7 @@ public final class Worker implements AutoCloseable {
    * grace period, so leave time for that before a hard deadline.
    */
   public long drain(Duration limit) {
-    return work(begin(false), true, limit);
+    return begin(false).work(true, limit);
   }
 
   /**
@@ -210,8 +201,7 @@ public final class Worker implements AutoCloseable {
    * queue's from one to the other.
    */
   public PushHandler pushHandler(String... secrets) {
-    return new PushHandler(
-        List.of(secrets), Map.copyOf(routes), allTimeouts(), calls(false), values);
+    return new PushHandler(List.of(secrets), wrappedRoutes(), allTimeouts(), calls(false), values);
   }
 
   /**
@@ -221,20 +211,20 @@ public final class Worker implements AutoCloseable {
   public synchronized void stop() {
     stopped = true;
     if (current != null) {
-      current.loop().stop();
+      current.stop();
     }
   }
 
   /** Stops, and waits until the worker holds no job. */
   @Override
   public void close() {
-    Run run;
+    WorkerRun run;
     synchronized (this) {
       stop();
       run = current;
     }
     if (run != null) {
-      run.ended().join();
+      run.awaitEnd();
     }
   }
 
@@ -246,39 +236,36 @@ public final class Worker implements AutoCloseable {
   public synchronized State state() {
     if (current == null) {
       return stopped ? State.STOPPED : State.NEW;
-    } else if (current.loop().failure() != null) {
-      return State.FAILED;
-    } else if (current.ended().isDone()) {
-      return State.STOPPED;
-    } else if (current.loop().isStopping()) {
-      return State.STOPPING;
     }
-    return current.calls().outage() == null ? State.RUNNING : State.AWAY;
+    return current.state();
   }
 
   /** Why the worker has failed, or why it is away. In any other state it is empty. */
   public synchronized Optional<RuntimeException> failure() {
-    if (current == null) {
-      return Optional.empty();
-    }
-    return Optional.ofNullable(
-        state() == State.AWAY ? current.calls().outage() : current.loop().failure());
+    return current == null ? Optional.empty() : current.failure();
   }
 
-  /** The JVM halts when this returns, before run() can throw, and its loggers are closing too. */
-  private void closeAtExit() {
-    close();
-    failure().ifPresent(failure -> System.err.println("dibs: " + failure.getMessage()));
+  private <T> Worker route(Queue<T> queue, Route.Call<T> handler, boolean takesBatches) {
+    require(!routes.containsKey(queue.name()), "the queue " + queue.name() + " has a handler");
+    require(routes.size() < Settings.MOST_QUEUES, "a worker serves at most 50 queues");
+    routes.put(queue.name(), new Route<>(queue.payloadType(), handler, takesBatches, tracing));
+    return this;
+  }
+
+  private Map<String, Route<?>> wrappedRoutes() {
+    Map<String, Route<?>> wrapped = new HashMap<>();
+    routes.forEach((queue, route) -> wrapped.put(queue, route.inside(middleware)));
+    return wrapped;
   }
 
   private PatientCalls calls(boolean waitsForKey) {
-    return new PatientCalls(sender, message -> log.log(Level.WARNING, message), waitsForKey);
+    return new PatientCalls(sender, message -> Route.LOG.log(Level.WARNING, message), waitsForKey);
   }
 
-  private synchronized Run begin(boolean inBackground) {
+  private synchronized WorkerRun begin(boolean inBackground) {
     if (routes.isEmpty()) {
       throw new IllegalStateException("the worker has no handler");
-    } else if (current != null && !current.ended().isDone()) {
+    } else if (current != null && !current.hasEnded()) {
       throw new IllegalStateException("the worker is already running");
     }
     Settings settings =
@@ -290,32 +277,14 @@ public final class Worker implements AutoCloseable {
             maxHeld,
             lease,
             allTimeouts(),
+            Map.copyOf(batching),
             grace,
             WIND_DOWN);
-    Map<String, Route<?>> byQueue = Map.copyOf(routes);
-    PatientCalls calls = calls(inBackground);
-    AtomicLong attempts = new AtomicLong();
-    Runner runner =
-        job -> {
-          attempts.incrementAndGet();
-          Route<?> route = Objects.requireNonNull(byQueue.get(job.queue()));
-          return route.run(new Attempt(job, calls, values, null));
-        };
-    current =
-        new Run(new WorkLoop(settings, calls, runner), calls, attempts, new CompletableFuture<>());
+    current = new WorkerRun(settings, wrappedRoutes(), calls(inBackground), values);
     if (stopped) {
-      current.loop().stop();
+      current.stop();
     }
     return current;
-  }
-
-  private static long work(Run run, boolean drain, @Nullable Duration limit) {
-    try {
-      run.loop().run(drain, limit);
-      return run.attempts().get();
-    } finally {
-      run.ended().complete(true);
-    }
   }
 
   private Map<String, Duration> allTimeouts() {

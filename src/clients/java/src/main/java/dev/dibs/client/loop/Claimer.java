@@ -6,6 +6,7 @@ import dev.dibs.client.api.DibsException;
 import dev.dibs.client.wire.Json;
 import dev.dibs.client.wire.Retries;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
@@ -87,6 +88,38 @@ final class Claimer {
     if (mayAbort && System.nanoTime() - askedAt > HEAD_START_NANOS) {
       mayAbort = false;
       thread.interrupt();
+    }
+  }
+
+  /** Claims the rest of a batch, on the thread of its slot. Its jobs are not fetched ahead. */
+  void fill(Slot slot) {
+    long began = System.nanoTime();
+    try {
+      for (int missing = holdings.missing(slot); missing > 0; missing = holdings.missing(slot)) {
+        // A stop does not cut this off at once, since it may have jobs that must be given back.
+        JsonNode reply =
+            calls.insist(
+                "claim",
+                request(List.of(slot.queue), missing, 0),
+                failure -> stopSignal.hasBeenStoppingFor(LAST_CALL));
+        List<HeldJob> jobs = held(reply.path("jobs"));
+        holdings.add(jobs);
+        startReady.run();
+        Duration left = slot.patience.minusNanos(System.nanoTime() - began);
+        if (jobs.stream().anyMatch(HeldJob::runsAlone) || (jobs.isEmpty() && left.isNegative())) {
+          break;
+        } else if (jobs.isEmpty()) {
+          holdings.awaitFull(slot, Collections.min(List.of(left, PAUSE_WHEN_EMPTY)).toNanos());
+        }
+      }
+    } catch (InterruptedException leftByAHandler) {
+      // The batch begins with the jobs that it has.
+    } catch (DibsException failure) {
+      if (failure.status() != 413 && !PatientCalls.isOutage(failure)) {
+        stopSignal.fail(failure);
+      }
+    } finally {
+      holdings.seal(slot);
     }
   }
 

@@ -12,6 +12,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The uses of {@code heartbeat}: to renew claims, to confirm them, and to ask if they hold. */
@@ -21,7 +22,7 @@ final class Heartbeats {
 
   private static final Duration REPLY_TIMEOUT = Duration.ofSeconds(5);
 
-  private record Confirmation(HeldJob job, CompletableFuture<Boolean> answered) {}
+  private record Confirmation(List<HeldJob> jobs, CompletableFuture<Boolean> answered) {}
 
   private final @Nullable Duration chosenLease;
   private final PatientCalls calls;
@@ -53,11 +54,11 @@ final class Heartbeats {
   }
 
   /**
-   * Tells the server that a tentative job is about to begin, and waits through any outage. Returns
-   * false if the worker stopped first. If the claim is lost, the job has its stop reason.
+   * Tells the server that jobs are about to begin, and waits through any outage. Returns false if
+   * the worker stopped first. If a claim is lost, its job has its stop reason.
    */
-  boolean confirm(HeldJob job) {
-    Confirmation confirmation = new Confirmation(job, new CompletableFuture<>());
+  boolean confirm(List<HeldJob> jobs) {
+    Confirmation confirmation = new Confirmation(jobs, new CompletableFuture<>());
     confirmations.add(confirmation);
     return confirmation.answered().join();
   }
@@ -68,11 +69,13 @@ final class Heartbeats {
   }
 
   private void confirmAll(List<Confirmation> batch) {
-    List<HeldJob> jobs = batch.stream().map(Confirmation::job).toList();
+    List<HeldJob> jobs = batch.stream().flatMap(one -> one.jobs().stream()).toList();
     boolean answered = false;
     try {
-      ObjectNode request = request(jobs).put("begin", true);
-      passOn(jobs, calls.insist("heartbeat", request, failure -> stopSignal.isStopping()));
+      for (List<HeldJob> part : inCalls(jobs)) {
+        ObjectNode request = request(part).put("begin", true);
+        passOn(part, calls.insist("heartbeat", request, failure -> stopSignal.isStopping()));
+      }
       answered = true;
     } catch (RuntimeException | Error failure) {
       // Caught here, since a batcher whose thread died would leave later jobs waiting for ever.
@@ -104,8 +107,7 @@ final class Heartbeats {
 
   private void renew(List<HeldJob> held) {
     try {
-      for (int from = 0; from < held.size(); from += Settings.MOST_JOBS) {
-        List<HeldJob> jobs = held.subList(from, Math.min(held.size(), from + Settings.MOST_JOBS));
+      for (List<HeldJob> jobs : inCalls(held)) {
         passOn(jobs, calls.once("heartbeat", request(jobs), REPLY_TIMEOUT));
       }
     } catch (DibsException failure) {
@@ -117,6 +119,12 @@ final class Heartbeats {
     } finally {
       underWay = false;
     }
+  }
+
+  private static List<List<HeldJob>> inCalls(List<HeldJob> jobs) {
+    return IntStream.iterate(0, from -> from < jobs.size(), from -> from + Settings.MOST_JOBS)
+        .mapToObj(from -> jobs.subList(from, Math.min(jobs.size(), from + Settings.MOST_JOBS)))
+        .toList();
   }
 
   private static ObjectNode request(List<HeldJob> jobs) {

@@ -23,7 +23,10 @@ public final class HeldJob {
   private volatile boolean endsInOwnTransaction;
   private volatile boolean starved;
   private volatile long begunAt;
-  private @Nullable Thread interruptible;
+  private @Nullable Runnable onStop;
+
+  /** Guarded by the holdings. */
+  @Nullable Slot slot;
 
   // Only the thread that watches over the worker uses these two.
   long renewedAt = claimedAt;
@@ -70,17 +73,17 @@ public final class HeldJob {
     if (stopReason != reason
         && (stopReason == null || stopReason == StopReason.CANCELLED || lost)) {
       stopReason = reason;
-      if (interruptible != null) {
-        interruptible.interrupt();
+      if (onStop != null) {
+        onStop.run();
       }
     }
   }
 
-  /** From now on a stop interrupts this thread; with null, none. */
-  public synchronized void interruptOnStop(@Nullable Thread thread) {
-    interruptible = thread;
-    if (thread != null && stopReason != null) {
-      thread.interrupt();
+  /** What a stop does from now on; with null, nothing. An earlier stop does it at once. */
+  public synchronized void onStop(@Nullable Runnable action) {
+    onStop = action;
+    if (action != null && stopReason != null) {
+      action.run();
     }
   }
 
@@ -117,12 +120,11 @@ public final class HeldJob {
     phase = Phase.RUNNING;
   }
 
-  /** Returns false if the worker has abandoned the handler, whose outcome then counts no more. */
-  synchronized boolean end() {
+  /** If the worker has abandoned the handler it stays so, and its outcome counts no more. */
+  synchronized void end() {
     if (phase != Phase.ABANDONED) {
       phase = Phase.ENDED;
     }
-    return phase == Phase.ENDED;
   }
 
   /** Returns false if the handler has just ended after all. */

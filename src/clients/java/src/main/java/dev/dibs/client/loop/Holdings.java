@@ -8,7 +8,10 @@ import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +36,8 @@ final class Holdings {
   private static final Room NO_ROOM = new Room(0, 0, 0, false);
 
   private final int concurrency;
+  private final Map<String, Settings.Batching> batching;
+  private final Batches batches = new Batches();
   private final Prefetch prefetch;
   private final Set<HeldJob> held = new LinkedHashSet<>();
   private final Deque<HeldJob> ready = new ArrayDeque<>();
@@ -40,8 +45,8 @@ final class Holdings {
   /** Held jobs whose report waits for a transaction that their handler left open. */
   private final Set<HeldJob> blocked = new HashSet<>();
 
-  /** Jobs whose handlers still have a slot, although the worker has stopped waiting for them. */
-  private final Set<HeldJob> stuck = new HashSet<>();
+  /** Slots whose handlers go on, although the worker has stopped waiting for them. */
+  private final Set<Slot> stuck = new HashSet<>();
 
   /** The job that has the worker to itself, from its start until it is reported. */
   private @Nullable HeldJob alone;
@@ -60,6 +65,7 @@ final class Holdings {
 
   Holdings(Settings settings) {
     concurrency = settings.concurrency();
+    batching = settings.batching();
     prefetch = new Prefetch(concurrency, settings.prefetch());
   }
 
@@ -100,6 +106,7 @@ final class Holdings {
     for (HeldJob job : reported) {
       held.remove(job);
       blocked.remove(job);
+      batches.leave(job);
       changedAt = System.nanoTime();
     }
     if (alone != null && !held.contains(alone)) {
@@ -107,14 +114,45 @@ final class Holdings {
     }
     held.addAll(claimed);
     ready.addAll(claimed);
+    if (batches.fillFrom(ready)) {
+      notifyAll();
+    }
     if (closed || (wasEmpty && !held.isEmpty())) {
       LockSupport.unpark(watcher);
     }
     wakeClaimer();
   }
 
-  void forget(HeldJob job) {
-    settle(NO_ROOM, List.of(job), List.of());
+  void forget(List<HeldJob> jobs) {
+    settle(NO_ROOM, jobs, List.of());
+  }
+
+  /** For jobs that were claimed to fill a batch, and so with no reservation. */
+  void add(List<HeldJob> claimed) {
+    settle(NO_ROOM, List.of(), claimed);
+  }
+
+  /** How many more jobs to claim for a batch. */
+  synchronized int missing(Slot slot) {
+    return mayClaim() ? slot.missing() : 0;
+  }
+
+  /**
+   * No more jobs were due for a batch: waits for the time, or until other claims have filled it.
+   */
+  synchronized void awaitFull(Slot slot, long nanos) throws InterruptedException {
+    batches.foundNoMore(slot);
+    wakeClaimer();
+    long end = System.nanoTime() + nanos;
+    while (missing(slot) > 0 && end - System.nanoTime() > 0) {
+      TimeUnit.NANOSECONDS.timedWait(this, end - System.nanoTime());
+    }
+  }
+
+  /** No job joins the batch after this. */
+  synchronized void seal(Slot slot) {
+    batches.seal(slot);
+    wakeClaimer();
   }
 
   /** For jobs that their handlers have completed, in transactions of their own. */
@@ -135,10 +173,8 @@ final class Holdings {
     wakeClaimer();
   }
 
-  /**
-   * Gives a slot to the first ready job, and returns it; null if it must wait, or there is none.
-   */
-  synchronized @Nullable HeldJob takeSlot() {
+  /** Gives a slot to the first ready job. Returns null if it must wait, or there is none. */
+  synchronized @Nullable Slot takeSlot() {
     HeldJob first = ready.peek();
     if (first == null || closed || alone != null || slotsTaken == concurrency) {
       return null;
@@ -151,17 +187,21 @@ final class Holdings {
       alone = first;
     }
     slotsTaken++;
-    return ready.remove();
+    Slot slot = new Slot(ready.remove(), batching.get(first.queue()));
+    if (slot.size > 1) {
+      batches.open(slot, ready);
+    }
+    return slot;
   }
 
-  /** Frees a job's slot, and returns the job that takes it over, if any. */
-  synchronized @Nullable HeldJob passSlot(HeldJob job, long ranNanos) {
+  /** Frees a slot, and returns it as the next job has taken it, if any has. */
+  synchronized @Nullable Slot passSlot(Slot slot, long ranNanos, boolean reportFollows) {
     slotsTaken--;
+    slot.jobs.forEach(batches::leave);
     prefetch.finished(ranNanos);
     changedAt = System.nanoTime();
-    // Any other job's report is still to come, and wakes the claimer then.
-    if (job.isAbandoned()) {
-      stuck.remove(job);
+    // A report that is still to come wakes the claimer then.
+    if (stuck.remove(slot) || !reportFollows) {
       wakeClaimer();
     }
     return takeSlot();
@@ -170,7 +210,11 @@ final class Holdings {
   /** Stops waiting for the job's handler. Returns false if that has just ended after all. */
   synchronized boolean abandon(HeldJob job) {
     changedAt = System.nanoTime();
-    return job.abandon() && stuck.add(job);
+    boolean abandoned = job.abandon();
+    if (abandoned) {
+      stuck.add(Objects.requireNonNull(job.slot));
+    }
+    return abandoned;
   }
 
   synchronized boolean isEverySlotStuck() {
@@ -251,14 +295,17 @@ final class Holdings {
   }
 
   private int room() {
-    int inHand = held.size() - blocked.size() - completing + stuck.size();
+    int inHand = held.size() - blocked.size() - batches.riders() - completing + stuck.size();
     return concurrency + prefetch.jobs() - inHand - reserved;
   }
 
   /** The claimer's call may wait for long, so as a rule it asks only for jobs that can start. */
   private int roomForClaimer() {
     int freeSlots = concurrency - slotsTaken - ready.size() - reserved;
-    return !mayClaim() ? 0 : claimerFetchesAhead ? room() : Math.min(room(), freeSlots);
+    if (!mayClaim() || batches.areClaiming()) {
+      return 0;
+    }
+    return claimerFetchesAhead ? room() : Math.min(room(), freeSlots);
   }
 
   private void wakeClaimer() {

@@ -135,7 +135,7 @@ public record Outcome(
     return new Outcome(
         kind,
         fields,
-        0,
+        6L * Math.min(error.length(), LONGEST_ERROR), // An escape in JSON takes six bytes.
         error.length() <= SHORT_ERROR
             ? null
             : refusal -> withError(kind, fields, error.substring(0, SHORT_ERROR)));

@@ -97,7 +97,7 @@ public final class PatientCalls {
   /** A transaction that a handler left open makes these calls time out on a healthy server. */
   private static boolean waitedForALock(String function, DibsException failure) {
     return failure.code().equals("timeout")
-        && (function.equals("fail") || function.equals("release"));
+        && (function.startsWith("fail") || function.startsWith("release"));
   }
 
   private static DibsException asOutage(DibsException refusal) {

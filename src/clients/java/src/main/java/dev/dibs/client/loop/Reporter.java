@@ -14,7 +14,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 
-/** Tells the server how jobs ended. Completions go in batches, each with the next claim. */
+/** Tells the server how jobs ended. Reports go in batches, and completions carry the next claim. */
 final class Reporter {
   private static final int BATCHES_AT_ONCE = 2;
   private static final int SINGLES_AT_ONCE = 16;
@@ -23,7 +23,11 @@ final class Reporter {
   /** A call that makes the server fail this often is taken to be the cause, and not an outage. */
   private static final int MOST_FAULTS = 5;
 
-  private record Report(HeldJob job, Outcome outcome) {}
+  private record Report(HeldJob job, Outcome outcome) {
+    long bytes() {
+      return outcome.bytes();
+    }
+  }
 
   private final PatientCalls calls;
   private final Holdings holdings;
@@ -35,6 +39,8 @@ final class Reporter {
   private final ExecutorService threads;
   private final ExecutorService singleThreads;
   private final Batcher<Report> completions;
+  private final Batcher<Report> failures;
+  private final Batcher<Report> releases;
   private final Batcher<HeldJob> ownTransactions;
 
   Reporter(
@@ -57,11 +63,9 @@ final class Reporter {
     singleThreads = Executors.newFixedThreadPool(SINGLES_AT_ONCE, factory);
     completions =
         new Batcher<>(
-            BATCHES_AT_ONCE,
-            threads,
-            report -> report.outcome().bytes(),
-            this::linger,
-            this::completeAndClaim);
+            BATCHES_AT_ONCE, threads, Report::bytes, this::linger, this::completeAndClaim);
+    failures = new Batcher<>(BATCHES_AT_ONCE, threads, Report::bytes, () -> {}, this::endAll);
+    releases = new Batcher<>(BATCHES_AT_ONCE, threads, Report::bytes, () -> {}, this::endAll);
     ownTransactions = new Batcher<>(1, threads, job -> 0, this::linger, this::checkCommitted);
   }
 
@@ -74,10 +78,14 @@ final class Reporter {
       singleThreads.execute(() -> completeAndClaim(List.of(report)));
     } else if (outcome.kind() == Outcome.Kind.OWN_TRANSACTION) {
       ownTransactions.add(job);
-    } else {
+    } else if (job.endsInOwnTransaction()) {
       // A transaction that is still open locks its job for as long as it likes. Such a report gets
       // a thread of its own, so that it holds up no other.
-      (job.endsInOwnTransaction() ? threads : singleThreads).execute(() -> sendAlone(report));
+      threads.execute(() -> sendAlone(report));
+    } else if (outcome.kind() == Outcome.Kind.LOST) {
+      singleThreads.execute(() -> sendAlone(report));
+    } else {
+      (outcome.kind() == Outcome.Kind.FAIL ? failures : releases).add(report);
     }
   }
 
@@ -97,10 +105,7 @@ final class Reporter {
   private void completeAndClaim(List<Report> batch) {
     Holdings.Room room = holdings.reserveAfterCompleting(batch.size());
     boolean single = batch.size() == 1;
-    ObjectNode request = single ? requestOf(batch.get(0)) : Json.object();
-    if (!single) {
-      request.putArray("jobs").addAll(batch.stream().map(Reporter::requestOf).toList());
-    }
+    ObjectNode request = single ? requestOf(batch.get(0)) : requestOf(batch);
     ObjectNode next = claimer.next(room);
     if (next != null) {
       request.set("next", next);
@@ -120,6 +125,26 @@ final class Reporter {
       runner.ended(batch.get(i).job(), lost ? Ending.LOST : Ending.COMPLETED);
     }
     claimer.receive(room, batch.stream().map(Report::job).toList(), next, reply.path("next"));
+  }
+
+  /** Takes failures, or else releases. */
+  private void endAll(List<Report> batch) {
+    if (batch.size() == 1) {
+      sendAlone(batch.get(0));
+      return;
+    }
+    Outcome first = batch.get(0).outcome();
+    JsonNode replies;
+    try {
+      replies = sendRefusable(first.function() + "-batch", requestOf(batch)).path("jobs");
+    } catch (DibsException | OutOfMemoryError failure) {
+      batch.forEach(report -> singleThreads.execute(() -> sendAlone(report)));
+      return;
+    }
+    for (int i = 0; i < batch.size(); i++) {
+      runner.ended(batch.get(i).job(), endingOf(first, replies.path(i)));
+    }
+    forget(batch.stream().map(Report::job).toList());
   }
 
   /** A completion that committed has ended its claim. So one that is still held did not commit. */
@@ -145,7 +170,7 @@ final class Reporter {
     } catch (DibsException failure) {
       stopSignal.fail(couldNotReport(job, failure));
     } finally {
-      forget(job);
+      forget(List.of(job));
     }
   }
 
@@ -169,14 +194,7 @@ final class Reporter {
           outcome.kind() == Outcome.Kind.COMPLETE
               ? sendRefusable("complete", outcome.request(job))
               : sendEnding(job, outcome);
-      if (reply.path("state").asText().equals("cancelled")) {
-        return Ending.CANCELLED;
-      }
-      return switch (outcome.kind()) {
-        case COMPLETE -> Ending.COMPLETED;
-        case FAIL -> Ending.FAILED;
-        default -> Ending.RELEASED;
-      };
+      return endingOf(outcome, reply);
     } catch (DibsException failure) {
       if (PatientCalls.isClaimLost(failure)) {
         return Ending.LOST;
@@ -185,6 +203,19 @@ final class Reporter {
       }
       return end(job, ifRefused.apply(failure));
     }
+  }
+
+  private static Ending endingOf(Outcome outcome, JsonNode reply) {
+    if (reply.hasNonNull("code")) {
+      return Ending.LOST;
+    } else if (reply.path("state").asText().equals("cancelled")) {
+      return Ending.CANCELLED;
+    }
+    return switch (outcome.kind()) {
+      case COMPLETE -> Ending.COMPLETED;
+      case FAIL -> Ending.FAILED;
+      default -> Ending.RELEASED;
+    };
   }
 
   /** Sends a fail or a release, through any outage. */
@@ -202,8 +233,8 @@ final class Reporter {
   }
 
   /**
-   * Sends a completion, through any outage. It gives up on one at which the server keeps failing,
-   * since the caller can still split the batch or fail the attempt.
+   * Sends a completion or a batch, through any outage. It gives up on one at which the server keeps
+   * failing, since the caller can still split the batch or fail the attempt.
    */
   private JsonNode sendRefusable(String function, JsonNode request) {
     AtomicInteger faults = new AtomicInteger();
@@ -220,9 +251,15 @@ final class Reporter {
   }
 
   /** A job that must run alone may have been waiting for this report. */
-  private void forget(HeldJob job) {
-    holdings.forget(job);
+  private void forget(List<HeldJob> jobs) {
+    holdings.forget(jobs);
     startReady.run();
+  }
+
+  private static ObjectNode requestOf(List<Report> batch) {
+    ObjectNode request = Json.object();
+    request.putArray("jobs").addAll(batch.stream().map(Reporter::requestOf).toList());
+    return request;
   }
 
   private static ObjectNode requestOf(Report report) {

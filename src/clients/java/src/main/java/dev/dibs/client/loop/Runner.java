@@ -1,9 +1,14 @@
 package dev.dibs.client.loop;
 
+import java.util.List;
+
 /** What a worker does with its jobs. Many threads call it at once. */
 public interface Runner {
-  /** Does the job, and should end soon once {@link HeldJob#stopReason} is set. */
-  Outcome run(HeldJob job);
+  /**
+   * Does one job or a batch, and returns an outcome for each. It should end soon once {@link
+   * HeldJob#stopReason} is set.
+   */
+  List<Outcome> run(List<HeldJob> jobs);
 
   /** The server has been told. */
   default void ended(HeldJob job, Ending ending) {}

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param prefetch the most jobs to hold beyond those that run
  * @param lease null for each queue's own
  * @param timeouts by queue, for the queues that have one
+ * @param batching by queue, for the queues whose handlers take batches
  * @param grace how long a handler may go on once the worker is told to stop, or past its timeout
  * @param windDown the least time that a handler has to end in, once it has been asked to
  */
@@ -25,8 +26,12 @@ public record Settings(
     @Nullable Integer maxHeld,
     @Nullable Duration lease,
     Map<String, Duration> timeouts,
+    Map<String, Batching> batching,
     Duration grace,
     Duration windDown) {
+  /** The most jobs in a batch, and how long one that is not full waits for more. */
+  public record Batching(int size, Duration patience) {}
+
   /** As many as one claim can name. */
   public static final int MOST_QUEUES = 50;
 

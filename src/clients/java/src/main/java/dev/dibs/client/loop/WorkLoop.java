@@ -4,6 +4,8 @@ import dev.dibs.client.api.DibsException;
 import dev.dibs.client.api.StopReason;
 import dev.dibs.client.wire.Threads;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ExecutorService;
@@ -213,42 +215,72 @@ public final class WorkLoop {
   }
 
   private void startReady() {
-    for (HeldJob job = holdings.takeSlot(); job != null; job = holdings.takeSlot()) {
-      HeldJob first = job;
+    for (Slot slot = holdings.takeSlot(); slot != null; slot = holdings.takeSlot()) {
+      Slot first = slot;
       threads.execute(() -> work(first));
     }
   }
 
   /** A thread goes from one ready job to the next, so that a busy worker hands nothing over. */
-  private void work(HeldJob first) {
-    for (HeldJob job = first; job != null; ) {
+  private void work(Slot first) {
+    for (Slot slot = first; slot != null; ) {
       long began = System.nanoTime();
-      Outcome outcome = outcomeOf(job);
-      boolean counts = job.end();
-      HeldJob next = holdings.passSlot(job, System.nanoTime() - began);
-      if (counts) {
-        reporter.report(job, outcome);
+      if (slot.size > 1) {
+        claimer.fill(slot);
       }
-      job = next;
+      List<HeldJob> jobs = begin(slot.jobs);
+      List<Outcome> outcomes = jobs.isEmpty() ? List.of() : outcomesOf(jobs);
+      jobs.forEach(HeldJob::end);
+      slot = holdings.passSlot(slot, System.nanoTime() - began, !jobs.isEmpty());
+      for (int i = 0; i < jobs.size(); i++) {
+        if (!jobs.get(i).isAbandoned()) {
+          reporter.report(jobs.get(i), outcomes.get(i));
+        }
+      }
     }
   }
 
-  private Outcome outcomeOf(HeldJob job) {
-    boolean confirmed = !job.isTentative() || heartbeats.confirm(job);
-    if (job.stopReason() == StopReason.CLAIM_LOST) {
-      return Outcome.lost();
-    } else if (!confirmed || job.stopReason() != null || isStopping()) {
-      return Outcome.unstarted();
-    } else if (job.runsAlone()) {
-      patience = FIRST_PATIENCE;
+  /** Returns the jobs that may begin, and reports the others. */
+  private List<HeldJob> begin(List<HeldJob> jobs) {
+    boolean confirmed = !needConfirming(jobs) || heartbeats.confirm(jobs);
+    List<HeldJob> begun = new ArrayList<>(jobs.size());
+    for (HeldJob job : jobs) {
+      if (confirmed && job.stopReason() == null && !isStopping()) {
+        if (job.runsAlone()) {
+          patience = FIRST_PATIENCE;
+        }
+        job.begin();
+        begun.add(job);
+      } else {
+        job.end();
+        boolean lost = job.stopReason() == StopReason.CLAIM_LOST;
+        reporter.report(job, lost ? Outcome.lost() : Outcome.unstarted());
+      }
     }
-    job.begin();
+    return begun;
+  }
+
+  /**
+   * Besides a tentative job, one that has been held for long is in doubt. Its lease may have run
+   * out in an outage or while this process stood still, and another worker may be running it.
+   */
+  private boolean needConfirming(List<HeldJob> jobs) {
+    for (HeldJob job : jobs) {
+      if (job.isTentative() || job.heldFor().compareTo(LONGEST_READY) > 0) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private List<Outcome> outcomesOf(List<HeldJob> jobs) {
     try {
-      return runner.run(job);
+      return runner.run(jobs);
     } catch (RuntimeException | Error fault) {
       // A runner turns what a handler throws into an outcome, so this is the worker's own fault.
       stopSignal.fail(fault);
-      return Outcome.fail("its worker failed: " + fault, true).flag("crashed", true);
+      Outcome crash = Outcome.fail("its worker failed: " + fault, true).flag("crashed", true);
+      return Collections.nCopies(jobs.size(), crash);
     }
   }
 }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Carries traces through jobs where the application has OpenTelemetry, and else does nothing. */
 public final class Tracing {
-  private static final boolean PRESENT = isPresent();
+  private static final boolean PRESENT = isOnClassPath("io.opentelemetry.api.GlobalOpenTelemetry");
 
   /** Null for the global one, which is looked up for each job since it may be set late. */
   private final @Nullable OpenTelemetry chosen;
@@ -38,10 +38,9 @@ public final class Tracing {
         : handler.call();
   }
 
-  private static boolean isPresent() {
+  static boolean isOnClassPath(String className) {
     try {
-      Class.forName(
-          "io.opentelemetry.api.GlobalOpenTelemetry", false, Tracing.class.getClassLoader());
+      Class.forName(className, false, Tracing.class.getClassLoader());
       return true;
     } catch (ClassNotFoundException absent) {
       return false;

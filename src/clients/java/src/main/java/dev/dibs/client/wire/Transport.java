@@ -44,6 +44,8 @@ public final class Transport implements Sender {
           "complete", "id",
           "complete-batch", "jobs",
           "fail", "id",
+          "fail-batch", "jobs",
+          "release-batch", "jobs",
           "release", "id",
           "heartbeat", "claims",
           "checkpoint", "created");
