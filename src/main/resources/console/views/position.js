@@ -12,10 +12,12 @@ const SNAPSHOT_PAGES = 10;
 const balanceFacts = (balance) =>
   facts({
     Amount: decimal(balance.amount),
+    Currency: balance.currency,
     "Mean price": decimal(balance.meanPrice),
     Cost: decimal(balance.cost),
     "Realised gain": gain(balance.realizedGain),
     ...(balance.localCost != null && {
+      "Local currency": balance.localCurrency,
       "Local mean price": decimal(balance.localMeanPrice),
       "Local cost": decimal(balance.localCost),
       "Local realised gain": gain(balance.localRealizedGain),
@@ -46,7 +48,7 @@ export async function position(parameters, read) {
         null,
         empty(
           "No transactions",
-          date ? "There are none up to that date." : "Tokens match exactly, letter case included.",
+          date ? "There are none up to that date." : "Accounts and tokens match exactly, letter case included.",
         ),
       ),
     ];
@@ -59,6 +61,6 @@ export async function position(parameters, read) {
       card(`Amount${span}`, stepChart("Amount over time", snapshots.items, "amount")),
       card(`Mean price${span}`, stepChart("Mean price over time", snapshots.items, "meanPrice")),
     ],
-    card("Transactions", transactionTable(page.transactions), pager("position", parameters, page.cursor)),
+    card("Transactions", transactionTable(page.transactions, { date }), pager("position", parameters, page.cursor)),
   ];
 }

@@ -38,6 +38,7 @@ public final class Benchmark {
     SCENARIOS.put("latency", QueueScenarios::latency);
     SCENARIOS.put("snapshot", QueueScenarios::drainUnderOldSnapshot);
     SCENARIOS.put("ledger", LedgerScenarios::postRates);
+    SCENARIOS.put("transfers", LedgerScenarios::transfers);
     SCENARIOS.put("ledger-history", LedgerScenarios::longHistory);
     SCENARIOS.put("posts", PostScenarios::postsWithKeys);
     SCENARIOS.put("groups", PolicyScenarios::manyGroups);

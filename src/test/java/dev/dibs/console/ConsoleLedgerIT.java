@@ -73,6 +73,75 @@ class ConsoleLedgerIT extends ConsoleFixture {
     assertThat(browser.texts("td[data-label=Gain]")).containsExactly("0.1", "-0.3");
   }
 
+  @Test
+  void gainsKeepCurrenciesApartAndNameTheirPeriodWhichTransactionsKeep() throws IOException {
+    post(
+        """
+        {account: 'abroad', token: 'A', side: 'buy', quantity: 1, unitPrice: 10, currency: 'usd', date: '2024-01-01'},
+        {account: 'abroad', token: 'A', side: 'sell', quantity: 1, unitPrice: 12, date: '2025-06-01'},
+        {account: 'abroad', token: 'B', side: 'buy', quantity: 1, unitPrice: 900, currency: 'JPY', date: '2024-01-01'},
+        {account: 'abroad', token: 'B', side: 'sell', quantity: 1, unitPrice: 700, date: '2025-07-01'}""");
+    visit("ledger?account=abroad");
+    browser.awaitTexts("td[data-label=Currency]", "USD", "JPY");
+    browser.click("Gains");
+    browser.awaitText("Gains of abroad over all time");
+    visit("gains?account=abroad&from=2025-01-01&to=2025-12-31");
+    browser.awaitText("Gains of abroad from 2025-01-01 to 2025-12-31", "Gain (USD)", "Gain (JPY)");
+    assertThat(browser.texts(".tile strong")).containsExactly("12", "10", "2", "700", "900", "-200");
+    browser.screenshot("gains");
+    browser.click("Transactions");
+    browser.awaitText("Transactions of abroad from 2025-01-01 to 2025-12-31");
+    browser.awaitTexts("td[data-label=Side]", "sell", "sell");
+  }
+
+  @Test
+  void aTransferLeadsToItsOtherSideAndARatioAndAMemoAreShown() {
+    post(
+        """
+        {account: 'hot', token: 'OLD', side: 'buy', quantity: 3, total: 90, currency: 'EUR', memo: '<b>a gift</b>'},
+        {account: 'hot', token: 'OLD', side: 'split', ratio: '10:1'}""");
+    dibs.call(
+        "post-transfer",
+        json("{from: {account: 'hot', token: 'OLD'}, to: {account: 'cold', token: 'NEW'}, quantity: 10, received: 4}"));
+    visit("position?account=hot&token=OLD");
+    browser.awaitTexts("td[data-label=Side]", "transfer out", "split 10:1", "buy");
+    assertThat(browser.texts("td[data-label=Quantity]")).containsExactly("10", "27", "3");
+    browser.awaitText("EUR", "Memo: <b>a gift</b>", "where 4 arrived. Cost moved: 30");
+    browser.click("NEW in cold");
+    browser.awaitText("transfer in", "From OLD in hot, where 10 left");
+  }
+
+  @Test
+  void aCorrectionShowsWhatItChangedAndLongPricesLeaveTheNotesInSight() throws IOException {
+    JsonNode posted =
+        post(
+            """
+            {account: 'exact', token: 'ETH', side: 'buy', quantity: '3.000000000000000007', total: 10000, localTotal: 9100,
+             fee: '0.123456789012345678', localFee: '0.112345678901234567', currency: 'USD', localCurrency: 'EUR'}""");
+    String id = text(posted.get(0), "id");
+    dibs.call("correct-transaction", "id", id, "fee", 2, "reason", "the real fee");
+    dibs.call("correct-transaction", "id", id, "localTotal", 9200, "reason", "the real rate");
+
+    visit("transactions?account=exact");
+    browser.awaitText(
+        "the real fee (fee 0.123456789012345678 → 2)", "the real rate (local total 9,100 → 9,200)");
+    assertThat(browser.texts("td[data-label='Unit price']")).containsExactly("3,333.333333333333325555555556");
+    browser.screenshot("transactions");
+    String hidden = "const box = document.querySelector('.scroll'); return box.scrollWidth - box.clientWidth";
+    assertThat(browser.run(hidden).asInt()).isZero();
+  }
+
+  @Test
+  void anAccountThatDoesNotExistIsNotShownAsAnEmptyOne() {
+    post("{account: 'pension', token: 'A', side: 'buy', quantity: 1, unitPrice: 1, date: '2025-01-01'}");
+    for (String view : new String[] {"ledger", "gains", "transactions"}) {
+      visit(view + "?account=pensio");
+      browser.awaitText("There is no account “pensio”");
+    }
+    visit("ledger?account=pension&date=2020-01-01");
+    browser.awaitText("No holdings");
+  }
+
   private static JsonNode post(String transactions) {
     return dibs.call("post-transaction-batch", json("{transactions: [" + transactions + "]}"))
         .get("transactions");

@@ -12,6 +12,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.api.json.Page;
 import dev.dibs.openapi.OpenApi;
 import dev.dibs.team.TeamCases.Case;
+import dev.dibs.ledger.Account;
 import dev.dibs.testing.Client;
 import dev.dibs.testing.Reply;
 import dev.dibs.testing.Shared;
@@ -48,7 +49,7 @@ class TeamKeysIT {
           "DIBS_TICK",
           "off",
           "DIBS_API_KEYS",
-          "team:admin@" + PREFIX + ",busy:admin@busy/,reader:read@" + PREFIX + ",def:read@def");
+          "team:admin@" + PREFIX + ",busy:admin@busy/,reader:read@" + PREFIX + ",def:read@def,ships:admin@ships/,clerk:ledger@ships/");
 
   private final Client team = SERVER.withKey("team");
 
@@ -112,6 +113,22 @@ class TeamKeysIT {
     assertThat(functions).containsExactlyElementsOf(served);
     assertThat(texts.stream().filter(TeamCases.NAMES_NOTHING.asMatchPredicate().negate()))
         .containsExactlyElementsOf(tried);
+  }
+
+  @Test
+  void aTransferIsCorrectedOnlyByAKeyThatReachesBothSidesAndBackdatedOnlyByAnAdmin() {
+    Account own = new Account(SERVER.withKey("ships"), "ships/cargo");
+    own.post("buy 2 A at 1");
+    own.correct(text(own.transfer("1 A to B").ok(), "id"), "void", true).ok();
+    new Account(SERVER.withKey("clerk"), own.name())
+        .transfer("1 A to B", "backdate", true, "reason", "late")
+        .assertProblem(403, "forbidden", "admin");
+
+    ObjectNode to = Account.fresh().request("token", "A");
+    JsonNode across =
+        Shared.a().call("post-transfer", "from", own.request("token", "A"), "to", to, "quantity", 1);
+    own.correct(text(across, "id"), "void", true).assertProblem(403, "forbidden", "another team");
+    assertThat(own.amount("A")).isEqualTo("1");
   }
 
   @ParameterizedTest

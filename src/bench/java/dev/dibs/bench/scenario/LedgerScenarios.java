@@ -45,6 +45,29 @@ public final class LedgerScenarios {
         Target.atLeast(0.4));
   }
 
+  /** Transfers go round among 50 positions, so each has two locks to take where a post has one. */
+  public static void transfers(BenchEnvironment bench) throws Exception {
+    String posts = "ledger posts beside the transfers";
+    String transfers = "ledger transfers, 50 positions";
+    int calls = bench.size(4000, 50);
+    try (DibsServer dibs = bench.freshDibs(Map.of())) {
+      for (int run = -1; run < bench.options().runs(); run++) {
+        String account = "run" + run;
+        dibs.callMany("post-transaction", 50, 1, n -> post(account, n));
+        double postSeconds =
+            dibs.callMany("post-transaction", calls, CLIENTS, n -> post(account, scatter(n, 50)));
+        double transferSeconds =
+            dibs.callMany("post-transfer", calls, CLIENTS, n -> transfer(account, n));
+        Load.expect("units held", 50L + calls, held(dibs.db(), account));
+        if (run >= 0) {
+          bench.results().add(posts, RATE, dibs.name(), calls / postSeconds);
+          bench.results().add(transfers, RATE, dibs.name(), calls / transferSeconds);
+        }
+      }
+    }
+    bench.results().between(posts, transfers, bench.subject(), Target.atMost(3));
+  }
+
   public static void longHistory(BenchEnvironment bench) throws Exception {
     String young = "a post to a new position";
     String old = "a post to a position with 1,000,000";
@@ -106,6 +129,13 @@ public final class LedgerScenarios {
         + "\",\"token\":\"T"
         + position
         + "\",\"side\":\"buy\",\"quantity\":\"1\",\"unitPrice\":\"12.5\"}";
+  }
+
+  private static String transfer(String account, int n) {
+    String end = "{\"account\":\"%s\",\"token\":\"T%d\"}";
+    int from = scatter(n, 50);
+    return "{\"from\":%s,\"to\":%s,\"quantity\":\"0.001\"}"
+        .formatted(end.formatted(account, from), end.formatted(account, (from + 1 + n % 49) % 50));
   }
 
   private static long held(Db db, String account) throws Exception {

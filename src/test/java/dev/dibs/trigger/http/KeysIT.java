@@ -49,7 +49,7 @@ class KeysIT {
           """
           enqueue | enqueue enqueue-batch start-workflow
           work    | claim complete complete-batch fail release heartbeat reap tick
-          ledger  | post-transaction post-transaction-batch
+          ledger  | post-transaction post-transaction-batch post-transfer
           read    | get-job get-workflow get-balance list-jobs list-queues list-schedules
           read    | list-workflows list-balances list-snapshots list-transactions
           read    | preview-schedule verify-ledger check-database
