@@ -42,8 +42,8 @@ begin
       if t.unit_price is null or t.local_total is not null or t.side not in ('buy', 'sell') then
         t := dibs.with_prices(t, v_has_local_prices);
       end if;
-      if (t.currency is not null and t.currency is distinct from b.currency)
-          or (t.local_currency is not null and t.local_currency is distinct from b.local_currency) then
+      -- A currency that is spelt as the position has it needs no more work.
+      if t.currency <> coalesce(b.currency, '') or t.local_currency <> coalesce(b.local_currency, '') then
         t.currency := dibs.currency_name('currency', t.currency);
         t.local_currency := dibs.currency_name('localCurrency', t.local_currency);
         if t.currency <> coalesce(b.currency, '') or t.local_currency <> coalesce(b.local_currency, '') then
@@ -116,10 +116,6 @@ exception when sqlstate 'DB400' or sqlstate 'DB409' then
   perform dibs.refuse_item(p_field, p_places[v_item], sqlerrm);
 end $$;
 
--- Where a request has this item, as in `transactions[3].`, or null if p_field is.
-create or replace function dibs.item_path(p_field text, p_item bigint) returns text
-language sql stable as $$ select p_field || '[' || p_item - 1 || '].' $$;
-
 -- Raises a refusal again, naming its item. The message is the code, a colon and a space, and a detail
 -- that starts with the field.
 create or replace function dibs.refuse_item(p_field text, p_item bigint, p_message text) returns void
@@ -129,7 +125,8 @@ language sql as $$
 $$;
 
 -- Posts the items in order, and returns a row for each. p_posts has a JSON array for each of their
--- fields. An item with a reason may be backdated.
+-- fields. An item with a reason may be backdated. From the first that is, a position that had to be
+-- recomputed replies with its balance after the batch.
 create or replace function dibs.post_many(p_field text, p_posts jsonb)
 returns table (id bigint, created boolean, voided boolean, balance dibs.balance)
 language plpgsql as $$
@@ -147,9 +144,13 @@ declare
   v_voided boolean[];
   v_items bigint[] := '{}';
   v_balances dibs.balance[] := '{}';
+  v_may_change dibs.change[];
+  v_relabelled dibs.change[];
   v_backdated dibs.change[] := '{}';
   v_first_backdated integer;
   v_recomputed dibs.change[];
+  v_names text[];
+  v_latest dibs.balance[];
 begin
   select * into v_given from jsonb_to_record(p_posts) given (
     accounts text[], tokens text[], sides text[], quantities numeric[], unit_prices numeric[], local_unit_prices numeric[],
@@ -161,18 +162,21 @@ begin
   end if;
 
   -- Every lock comes first, so that batches cannot deadlock. A backdated item counts after the others of its day.
-  perform dibs.lock_positions(
-    array_agg(row(named.account, named.token, named.earliest, 9223372036854775807, null)::dibs.change order by named.item),
-    array_agg(dibs.named(named.account, named.token))
-      filter (where (named.gives or named.gives_local) and dibs.lacks_currency(named.account, named.token, named.gives, named.gives_local)),
-    array_agg(dibs.item_path(p_field, named.item) order by named.item))
-  from (
-    select coalesce(p.account, 'default') collate "C" as account, p.token collate "C" as token, min(p.item) as item,
-      min(p.date) filter (where p.reason is not null) as earliest,
-      count(p.currency) > 0 as gives, count(p.local_currency) > 0 as gives_local
-    from unnest(v_given.accounts, v_given.tokens, v_given.dates, v_given.reasons, v_given.currencies, v_given.local_currencies)
-      with ordinality as p (account, token, date, reason, currency, local_currency, item)
-    group by 1, 2) named;
+  if num_nonnulls(v_given.reasons, v_given.currencies, v_given.local_currencies) > 0 then
+    select array_agg(row(account, token, earliest, 9223372036854775807, null)::dibs.change) filter (where earliest is not null),
+      array_agg(dibs.named(account, token)) filter (where dibs.lacks_currency(account, token, gives, gives_local))
+    into v_may_change, v_relabelled
+    from (
+      select coalesce(p.account, 'default') collate "C" as account, p.token collate "C" as token,
+        min(p.date) filter (where p.reason is not null) as earliest,
+        count(p.currency) > 0 as gives, count(p.local_currency) > 0 as gives_local
+      from unnest(v_given.accounts, v_given.tokens, v_given.dates, v_given.reasons, v_given.currencies, v_given.local_currencies)
+        p (account, token, date, reason, currency, local_currency)
+      group by 1, 2) named;
+    perform dibs.lock_positions(v_may_change, v_relabelled, v_given.accounts, v_given.tokens, p_field);
+  else
+    perform dibs.lock_in_order(v_given.accounts, v_given.tokens, p_field);
+  end if;
 
   v_ids := array(select nextval('dibs.transaction_id_seq') from generate_series(1, v_count));
   v_created := array_fill(true, array[v_count]);
@@ -193,16 +197,16 @@ begin
             where t.account = named.account and t.token = named.token and t.key between named.key and named.key
             order by t.key limit 1) is not null) as is_repeat
       from (
-        select g.id, coalesce(g.account, 'default') collate "C" as account, g.token collate "C" as token, g.side, g.quantity,
-          g.unit_price, g.local_unit_price, g.fee, g.local_fee, g.date, g.key collate "C" as key, g.total, g.local_total,
-          g.reason, g.currency, g.local_currency, g.ratio, g.memo, g.item
-        from unnest(
-          v_ids, v_given.accounts, v_given.tokens, v_given.sides, v_given.quantities, v_given.unit_prices,
-          v_given.local_unit_prices, v_given.fees, v_given.local_fees, v_given.dates, v_given.keys, v_given.totals,
-          v_given.local_totals, v_given.reasons, v_given.currencies, v_given.local_currencies, v_given.ratios, v_given.memos)
-          with ordinality g (
-            id, account, token, side, quantity, unit_price, local_unit_price, fee, local_fee, date, key, total, local_total,
-            reason, currency, local_currency, ratio, memo, item)) named) p
+        select g.*, coalesce(g.given_account, 'default') collate "C" as account
+        from (
+          select generate_series(1, v_count)::bigint as item, unnest(v_ids) as id, unnest(v_given.accounts) as given_account,
+            unnest(v_given.tokens) collate "C" as token, unnest(v_given.sides) as side, unnest(v_given.quantities) as quantity,
+            unnest(v_given.unit_prices) as unit_price, unnest(v_given.local_unit_prices) as local_unit_price,
+            unnest(v_given.fees) as fee, unnest(v_given.local_fees) as local_fee, unnest(v_given.dates) as date,
+            unnest(v_given.keys) collate "C" as key, unnest(v_given.totals) as total, unnest(v_given.local_totals) as local_total,
+            unnest(v_given.reasons) as reason, unnest(v_given.currencies) as currency,
+            unnest(v_given.local_currencies) as local_currency, unnest(v_given.ratios) as ratio, unnest(v_given.memos) as memo
+        ) g) named) p
     group by p.account, p.token order by min(p.item)
   loop
     v_posted := dibs.post_to_position(v_position.posts, p_field, v_position.items);
@@ -236,14 +240,16 @@ begin
       v_recomputed := v_recomputed || dibs.recompute(v_group.changes);
     end loop;
     v_item := null;
+    select array_agg(r.account || E'\n' || r.token), array_agg(dibs.latest_balance(r.account, r.token))
+    into v_names, v_latest from unnest(v_recomputed) r;
   end if;
   perform set_config('dibs.posting', '', true);
 
   return query
-    select v_ids[done.item], v_created[done.item], v_voided[done.item],
-      case when v_first_backdated is not null and done.item >= v_first_backdated
-          and ((done.balance).account, (done.balance).token) in (select r.account, r.token from unnest(v_recomputed) r)
-        then dibs.latest_balance((done.balance).account, (done.balance).token) else done.balance end
+    select v_ids[done.item], v_created[done.item], v_voided[done.item], coalesce(
+      case when done.item >= v_first_backdated
+        then v_latest[array_position(v_names, (done.balance).account || E'\n' || (done.balance).token)] end,
+      done.balance)
     from (select unnest(v_items) as item, unnest(v_balances) as balance) done order by done.item;
 exception when sqlstate 'DB400' or sqlstate 'DB409' then
   if v_item is null then

@@ -49,7 +49,9 @@ begin
   end if;
 
   -- An end that is about to take a currency from the other passes it on to those that it is linked to.
-  perform dibs.lock_positions(array[v_from, v_to], array_agg(pair.taker), '{from., to.}')
+  perform dibs.lock_positions(
+    case when v_backdated_to is not null then array[v_from, v_to] end, array_agg(pair.taker),
+    array[v_from.account, v_to.account], array[v_from.token, v_to.token])
   from (values (v_from, v_to), (v_to, v_from)) pair (giver, taker)
   where (
     select num_nonnulls(p.currency, p.local_currency) > 0

@@ -58,19 +58,24 @@ begin
   end loop;
 end $$;
 
+-- Where a request has this item, as in `transactions[3].`, or null if p_field is.
+create or replace function dibs.item_path(p_field text, p_item bigint) returns text
+language sql stable as $$ select p_field || '[' || p_item - 1 || '].' $$;
+
 -- Takes the locks in one order for all callers, so that they cannot deadlock. The order ignores letter
 -- case because new spellings of one token wait for each other.
-create or replace function dibs.lock_in_order(p_positions dibs.change[], p_paths text[])
+create or replace function dibs.lock_in_order(p_accounts text[], p_tokens text[], p_field text)
 returns void language plpgsql as $$
 declare
   p record;
 begin
   for p in
-    select named.account, named.token, named.path from rows from (unnest(p_positions), unnest(p_paths))
-      with ordinality named (account, token, date, id, first_new, path, rank)
-    order by dibs.position_name(named.account, named.token) collate "C", named.rank
+    select coalesce(account, 'default') collate "C" as account, token collate "C" as token, min(item) as item
+    from (select unnest(p_accounts) as account, unnest(p_tokens) as token, generate_subscripts(p_tokens, 1) as item) named
+    group by 1, 2
+    order by dibs.position_name(coalesce(account, 'default') collate "C", token collate "C") collate "C", 3
   loop
-    perform dibs.lock_position(p.account, p.token, p.path);
+    perform dibs.lock_position(p.account, p.token, dibs.item_path(p_field, p.item));
   end loop;
 end $$;
 

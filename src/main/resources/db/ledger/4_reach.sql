@@ -54,33 +54,32 @@ begin
   return v_reached;
 end $$;
 
--- Locks the named positions, those that their dated changes reach, and those that share a currency
--- with p_relabelled. It returns the last two sets, which no one else can now change.
+-- Locks the positions that p_changes reach, those that share a currency with p_relabelled, and any that
+-- are named. It returns the first two sets, which no one else can now change.
 create or replace function dibs.lock_positions(
-  p_named dibs.change[], p_relabelled dibs.change[], p_paths text[] default null,
-  out reached dibs.change[], out linked dibs.change[])
+  p_changes dibs.change[], p_relabelled dibs.change[], p_accounts text[] default '{}', p_tokens text[] default '{}',
+  p_field text default null, out reached dibs.change[], out linked dibs.change[])
 language plpgsql as $$
 declare
-  v_dated constant dibs.change[] := array(select c from unnest(p_named) c where c.date is not null);
-  v_wanted dibs.change[] := p_named;
-  v_more dibs.change[];
+  v_more dibs.change[] := p_changes || p_relabelled;
 begin
-  if cardinality(v_dated) = 0 and p_relabelled is null then
-    perform dibs.lock_in_order(p_named, p_paths);
+  if v_more is null then
+    perform dibs.lock_in_order(p_accounts, p_tokens, p_field);
     return;
   end if;
-  loop
+  p_accounts := array(select coalesce(named.account, 'default') from unnest(p_accounts, p_tokens) named (account, token));
+  while v_more is not null loop
+    select p_accounts || array_agg(c.account), p_tokens || array_agg(c.token) into p_accounts, p_tokens from unnest(v_more) c;
     begin
-      perform dibs.lock_in_order(v_wanted, p_paths);
-      reached := dibs.reach(v_dated, false);
+      perform dibs.lock_in_order(p_accounts, p_tokens, p_field);
+      reached := dibs.reach(p_changes, false);
       linked := dibs.reach(p_relabelled, true);
-      v_more := array(
-        select c from unnest(reached || linked) c
-        where (c.account, c.token) not in (select w.account, w.token from unnest(v_wanted) w));
-      exit when cardinality(v_more) = 0;
-      v_wanted := v_wanted || v_more;
-      -- Locking them now would break the order. Leaving the block by an error gives its locks back.
-      raise sqlstate 'DB423';
+      select array_agg(c) into v_more from unnest(reached || linked) c
+      where (c.account, c.token) not in (select * from unnest(p_accounts, p_tokens));
+      if v_more is not null then
+        -- Locking them now would break the order. Leaving the block by an error gives its locks back.
+        raise sqlstate 'DB423';
+      end if;
     exception when sqlstate 'DB423' then
       continue;
     end;

@@ -6,7 +6,11 @@ returns text language plpgsql as $$
 declare
   v_capitals text := upper(p_name collate "C");
 begin
-  perform dibs.check_name(p_field, p_name) where p_name is not null;
+  -- The usual code needs no further check.
+  if p_name is null or v_capitals ~ '^[A-Z]{3}$' then
+    return v_capitals;
+  end if;
+  perform dibs.check_name(p_field, p_name);
   if v_capitals ~ '[^\x01-\x7f]' then
     execute format('select upper($1 collate %s)', dibs.unicode_collation()) into v_capitals using v_capitals;
   end if;
@@ -17,7 +21,7 @@ end $$;
 create or replace function dibs.lacks_currency(p_account text, p_token text, p_gives boolean, p_gives_local boolean)
 returns boolean language plpgsql stable as $$
 begin
-  return exists (
+  return (p_gives or p_gives_local) and exists (
     select from dibs.position
     where account = p_account and token = p_token and (p_gives and currency is null or p_gives_local and local_currency is null));
 end $$;
@@ -28,10 +32,9 @@ create or replace function dibs.give_currencies(
   p_account text, p_token text, p_currency text, p_local_currency text, p_renames boolean default false)
 returns void language plpgsql as $$
 declare
-  v_named constant dibs.change[] := array[dibs.named(p_account, p_token)];
   p dibs.position;
   v_clash text[];
-  v_linked dibs.change[] := v_named;
+  v_linked dibs.change[] := array[dibs.named(p_account, p_token)];
   v_each dibs.change;
 begin
   select * into strict p from dibs.position where account = p_account and token = p_token;
@@ -56,7 +59,7 @@ begin
   end if;
 
   if dibs.has_transfers(p_account, p_token) then
-    v_linked := (dibs.lock_positions(v_named, v_named)).linked;
+    v_linked := (dibs.lock_positions(null, v_linked)).linked;
   end if;
   if v_linked is null then
     perform dibs.refuse('invalid_request', format(

@@ -1,11 +1,18 @@
 -- Working balances out from the journal: for the rows of an INSERT, and after history has changed.
 
+-- What counts after each of these balances, in one order. A position's ids rise with its places, and a
+-- transfer's sender has the lower id, so each cost is known before it is received.
+create or replace function dibs.merged_movements(p_from dibs.balance[])
+returns table (slot integer, movement dibs.movement) language plpgsql stable as $$
+begin
+  return query
+  select f.slot, m from (select generate_subscripts(p_from, 1) as slot, unnest(p_from) as start) f, dibs.movements_after(f.start) m
+  order by m.date, m.id;
+end $$;
+
 -- Applies each position's transactions that count after its balance in p_from, and returns its balance
 -- at the end of each day, the first one's included. It leaves checkpoints on the way. With p_first_new
 -- it applies those of one position that were posted from that place on, and refuses one that is backdated.
---
--- Several positions go together by date and id. A position's ids rise with its places, and a transfer's
--- sender has the lower id, so each cost is known before it is received.
 create or replace function dibs.replay_journal(p_from dibs.balance[], p_first_new bigint)
 returns setof dibs.balance language plpgsql as $$
 declare
@@ -22,9 +29,7 @@ begin
     union all
     (select 1, m.* from dibs.movements_after(v_first) m where p_first_new is null and cardinality(p_from) = 1)
     union all
-    (select f.slot, m.*
-     from (select generate_subscripts(p_from, 1) as slot, unnest(p_from) as start) f, dibs.movements_after(f.start) m
-     where cardinality(p_from) > 1 order by m.date, m.id)
+    (select merged.slot, (merged.movement).* from dibs.merged_movements(p_from) merged where cardinality(p_from) > 1)
   loop
     if t.slot <> v_slot then
       v_balances[v_slot] := b;
@@ -97,21 +102,11 @@ end $$;
 create or replace function dibs.check_splits(c dibs.change)
 returns void language plpgsql as $$
 declare
-  v_place constant bigint := (select place from dibs.transaction where id = c.id);
-  v_from dibs.balance;
-  v_with numeric;
-  v_without numeric;
+  v_from constant dibs.balance := dibs.balance_before(c, (select place from dibs.transaction where id = c.id), false);
+  v_with numeric := v_from.amount;
+  v_without numeric := v_from.amount;
   t record;
 begin
-  perform from dibs.transaction
-  where account = c.account and token = c.token and (date, place) > (c.date, v_place) and side = 'split'
-  order by date, place limit 1;
-  if not found then
-    return;
-  end if;
-  v_from := dibs.balance_before(c, v_place, false);
-  v_with := v_from.amount;
-  v_without := v_from.amount;
   for t in select m.*, coalesce(m.id >= c.first_new, false) as is_new from dibs.movements_after(v_from) m loop
     if t.side = 'split' and t.ratio is null and not t.voided and not t.is_new and v_with <> v_without then
       perform dibs.refuse('wrong_state', format(
@@ -145,16 +140,17 @@ declare
   -- Callers take these locks beforehand, in one go with their others.
   v_reached constant dibs.change[] := (dibs.lock_positions(p_changes, null)).reached;
   v_left integer := 100000;
+  v_meets_a_split boolean := false;
   v_from dibs.balance[];
   v_place bigint;
   c dibs.change;
 begin
   foreach c in array coalesce(v_reached, '{}') loop
     v_place := (select place from dibs.transaction where id = c.id);
-    v_left := v_left - (
-      select count(*) from (
-        select from dibs.transaction where account = c.account and token = c.token and (date, place) > (c.date, v_place)
-        order by date, place limit v_left + 1) later);
+    select v_left - count(*), v_meets_a_split or count(*) filter (where later.side = 'split') > 0 into v_left, v_meets_a_split
+    from (
+      select side from dibs.transaction where account = c.account and token = c.token and (date, place) > (c.date, v_place)
+      order by date, place limit v_left + 1) later;
     exit when v_left < 0;
     -- The changed position trusts no snapshot, so that a correction can mend one. The others start as
     -- late as they can, since there may be many.
@@ -169,7 +165,7 @@ begin
       dibs.subject_of(p_changes[1])));
   end if;
 
-  perform dibs.check_splits(p) from unnest(p_changes) p;
+  perform dibs.check_splits(p) from unnest(p_changes) p where v_meets_a_split;
   perform dibs.update_balances(v_from, null);
   return v_reached;
 end $$;

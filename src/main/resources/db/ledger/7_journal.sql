@@ -8,17 +8,17 @@
 create or replace function dibs.before_transaction()
 returns trigger language plpgsql set enable_seqscan = off set enable_sort = off as $$
 declare
+  v_has_details constant boolean := num_nonnulls(new.ratio, new.memo, new.currency, new.local_currency) > 0;
   v_fault text;
   v_last record;
   v_position dibs.position;
-  v_named dibs.change[];
   v_today date;
 begin
   new.account := coalesce(new.account, 'default');
   new.side := lower(new.side collate "C");
   new.fee := coalesce(new.fee, 0);
   new.local_fee := coalesce(new.local_fee, 0);
-  if num_nonnulls(new.ratio, new.memo, new.currency, new.local_currency) > 0 then
+  if v_has_details then
     perform dibs.check_details(new.side, new.quantity, new.ratio, new.memo);
     new.memo := nullif(new.memo, '');
     new.currency := dibs.currency_name('currency', new.currency);
@@ -49,8 +49,7 @@ begin
   for no key update;
   if not found then
     if num_nonnulls(new.currency, new.local_currency) > 0 and dibs.has_transfers(new.account, new.token) then
-      v_named := array[dibs.named(new.account, new.token)];
-      perform dibs.lock_positions(v_named, v_named);
+      perform dibs.lock_positions(null, array[dibs.named(new.account, new.token)]);
     else
       perform dibs.lock_position(new.account, new.token);
     end if;
@@ -74,10 +73,11 @@ begin
   end if;
 
   -- A row that repeats a key is about to be skipped, and must not fix a currency.
-  if (new.currency is not null and new.currency is distinct from v_position.currency)
-      or (new.local_currency is not null and new.local_currency is distinct from v_position.local_currency) then
-    perform dibs.give_currencies(new.account, new.token, new.currency, new.local_currency)
-    where dibs.holder_of_key(new.account, new.token, new.key) is null;
+  if v_has_details then
+    if new.currency <> coalesce(v_position.currency, '') or new.local_currency <> coalesce(v_position.local_currency, '') then
+      perform dibs.give_currencies(new.account, new.token, new.currency, new.local_currency)
+      where dibs.holder_of_key(new.account, new.token, new.key) is null;
+    end if;
   end if;
 
   new.id := nextval('dibs.transaction_id_seq');
@@ -104,9 +104,14 @@ begin
   where account = new.account and token = new.token order by date desc limit 1
   for no key update;
 
-  -- The usual post: one more on the latest day, and the last row of its INSERT.
-  if b.last_place = new.place - 1 and b.date = new.date and not dibs.is_checkpoint(new.place) and new.ratio is null
+  -- The usual post: one more after the latest, and the last row of its INSERT.
+  if b.last_place = new.place - 1 and b.date <= new.date and not dibs.is_checkpoint(new.place) and new.ratio is null
       and new.id = currval('dibs.transaction_id_seq') then
+    if b.date < new.date then
+      update dibs.balance set last_place = b.last_place where account = b.account and token = b.token and date = b.date;
+      b.date := new.date;
+      insert into dibs.balance select b.*;
+    end if;
     b := dibs.next_balance(
       b, new.side, new.quantity, coalesce(new.total, new.quantity * new.unit_price),
       coalesce(new.local_total, new.quantity * new.local_unit_price), new.fee, new.local_fee);
@@ -137,8 +142,10 @@ end $$;
 create or replace trigger take_place before insert on dibs.transaction
 for each row when (new.id is null or not dibs.is_posting()) execute function dibs.before_transaction();
 
+-- Reading the setting first spares the usual post a call.
 create or replace trigger move_balance after insert on dibs.transaction
-for each row when (not dibs.is_posting()) execute function dibs.after_transaction();
+for each row when (current_setting('dibs.posting', true) is distinct from 'on' or not dibs.is_posting())
+execute function dibs.after_transaction();
 
 create or replace function dibs.refuse_ledger_write()
 returns trigger language plpgsql as $$

@@ -33,7 +33,7 @@ begin
   end if;
 
   -- With the position's lock, the next statement sees every earlier correction.
-  perform dibs.lock_in_order(dibs.sides_of(new.transaction_id), null);
+  perform dibs.lock_in_order(array_agg(s.account), array_agg(s.token), null) from unnest(dibs.sides_of(new.transaction_id)) s;
   select * into t from dibs.corrected_transaction where id = new.transaction_id;
 
   if t.voided and new.voided is null and (v_has_values or not v_has_labels) then

@@ -91,9 +91,12 @@ class GrantAccessIT {
   @Test
   void theRoleCanPostAndCorrect() {
     app.execute("select dibs.post_transaction('granted', 'ETH', 'buy', 2, 10)");
-    app.execute("select dibs.post_transaction('sends', 'A', 'buy', 2, p_total => 9, p_currency => 'usd')");
+    app.execute(
+        "select dibs.post_transaction('sends', 'A', 'buy', 2, p_total => 9, p_currency => 'usd')");
     app.execute("select dibs.post_transfer('sends', 'A', 'sends', 'B', 1)");
-    assertThat(app.text("select cost || currency from dibs.corrected_transaction where account = 'sends' and token = 'B'"))
+    assertThat(
+            app.text(
+                "select cost || currency from dibs.corrected_transaction where account = 'sends' and token = 'B'"))
         .isEqualTo("4.5USD");
     String id = app.text("select id from dibs.corrected_transaction where account = 'granted'");
     app.execute("select dibs.correct_transaction(?, 'typo', p_quantity => 3)", id);

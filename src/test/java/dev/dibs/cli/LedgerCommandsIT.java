@@ -15,7 +15,9 @@ class LedgerCommandsIT {
     String[] rename = {
       "transfer", "4", "FB", "--account", account.name(), "--to-token", "META", "--key", "renamed"
     };
-    assertThat(dibs.ok(rename)).contains("moved a cost of 100.").containsPattern("META +4 +100 +USD");
+    assertThat(dibs.ok(rename))
+        .contains("moved a cost of 100.")
+        .containsPattern("META +4 +100 +USD");
     assertThat(dibs.ok(rename)).contains("Nothing was moved");
 
     account.post("sell 1 META at 30");

@@ -49,6 +49,19 @@ class CheckpointEffectsIT {
   }
 
   @Test
+  void aCurrencyARatioAndAMemoStayWithTheirOwnPosts() {
+    queue.enqueue();
+    JsonNode job = queue.claimOne();
+    save(job, "a", "post", arr(buy("A", 3), buy("B", 1).put("currency", "jpy"))).ok();
+    JsonNode split =
+        obj("account", account, "token", "A", "side", "split", "ratio", "10:1", "memo", "m");
+    queue.complete(job, "post", arr(split));
+    assertThat(list(Shared.a().call("list-transactions", "account", account).get("transactions")))
+        .map(t -> text(t, "quantity") + t.path("currency").asText() + t.path("memo").asText())
+        .containsExactly("3", "1JPY", "27m");
+  }
+
+  @Test
   void aBatchMakesEachJobsOwn() {
     queue.fill(3);
     List<JsonNode> jobs = queue.claim("limit", 3);

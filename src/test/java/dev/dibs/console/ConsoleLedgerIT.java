@@ -87,7 +87,8 @@ class ConsoleLedgerIT extends ConsoleFixture {
     browser.awaitText("Gains of abroad over all time");
     visit("gains?account=abroad&from=2025-01-01&to=2025-12-31");
     browser.awaitText("Gains of abroad from 2025-01-01 to 2025-12-31", "Gain (USD)", "Gain (JPY)");
-    assertThat(browser.texts(".tile strong")).containsExactly("12", "10", "2", "700", "900", "-200");
+    assertThat(browser.texts(".tile strong"))
+        .containsExactly("12", "10", "2", "700", "900", "-200");
     browser.screenshot("gains");
     browser.click("Transactions");
     browser.awaitText("Transactions of abroad from 2025-01-01 to 2025-12-31");
@@ -102,7 +103,8 @@ class ConsoleLedgerIT extends ConsoleFixture {
         {account: 'hot', token: 'OLD', side: 'split', ratio: '10:1'}""");
     dibs.call(
         "post-transfer",
-        json("{from: {account: 'hot', token: 'OLD'}, to: {account: 'cold', token: 'NEW'}, quantity: 10, received: 4}"));
+        json(
+            "{from: {account: 'hot', token: 'OLD'}, to: {account: 'cold', token: 'NEW'}, quantity: 10, received: 4}"));
     visit("position?account=hot&token=OLD");
     browser.awaitTexts("td[data-label=Side]", "transfer out", "split 10:1", "buy");
     assertThat(browser.texts("td[data-label=Quantity]")).containsExactly("10", "27", "3");
@@ -125,15 +127,18 @@ class ConsoleLedgerIT extends ConsoleFixture {
     visit("transactions?account=exact");
     browser.awaitText(
         "the real fee (fee 0.123456789012345678 → 2)", "the real rate (local total 9,100 → 9,200)");
-    assertThat(browser.texts("td[data-label='Unit price']")).containsExactly("3,333.333333333333325555555556");
+    assertThat(browser.texts("td[data-label='Unit price']"))
+        .containsExactly("3,333.333333333333325555555556");
     browser.screenshot("transactions");
-    String hidden = "const box = document.querySelector('.scroll'); return box.scrollWidth - box.clientWidth";
+    String hidden =
+        "const box = document.querySelector('.scroll'); return box.scrollWidth - box.clientWidth";
     assertThat(browser.run(hidden).asInt()).isZero();
   }
 
   @Test
   void anAccountThatDoesNotExistIsNotShownAsAnEmptyOne() {
-    post("{account: 'pension', token: 'A', side: 'buy', quantity: 1, unitPrice: 1, date: '2025-01-01'}");
+    post(
+        "{account: 'pension', token: 'A', side: 'buy', quantity: 1, unitPrice: 1, date: '2025-01-01'}");
     for (String view : new String[] {"ledger", "gains", "transactions"}) {
       visit(view + "?account=pensio");
       browser.awaitText("There is no account “pensio”");

@@ -109,7 +109,7 @@ class TransfersIT {
     account.transfer("1 A to LOCAL").assertInvalid("local prices");
     account.transfer("1 LOCAL to A").assertInvalid("local prices");
     account.transfer("1 A to A").assertInvalid("to must be another");
-    account.transfer("1 A to yen").assertInvalid("to.token", "YEN");
+    account.transfer("1 A to yen").assertInvalid("token", "YEN");
     account.transfer("0 A to B").assertInvalid("quantity");
     account.transfer("1 A to B", "received", 0).assertInvalid("received");
     account.transfer("1 A to B", "date", "9999-01-01").assertInvalid("date");

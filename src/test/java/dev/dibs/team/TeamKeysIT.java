@@ -10,9 +10,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.api.json.Page;
+import dev.dibs.ledger.Account;
 import dev.dibs.openapi.OpenApi;
 import dev.dibs.team.TeamCases.Case;
-import dev.dibs.ledger.Account;
 import dev.dibs.testing.Client;
 import dev.dibs.testing.Reply;
 import dev.dibs.testing.Shared;
@@ -49,7 +49,11 @@ class TeamKeysIT {
           "DIBS_TICK",
           "off",
           "DIBS_API_KEYS",
-          "team:admin@" + PREFIX + ",busy:admin@busy/,reader:read@" + PREFIX + ",def:read@def,ships:admin@ships/,clerk:ledger@ships/");
+          "team:admin@"
+              + PREFIX
+              + ",busy:admin@busy/,reader:read@"
+              + PREFIX
+              + ",def:read@def,ships:admin@ships/,clerk:ledger@ships/");
 
   private final Client team = SERVER.withKey("team");
 
@@ -126,7 +130,8 @@ class TeamKeysIT {
 
     ObjectNode to = Account.fresh().request("token", "A");
     JsonNode across =
-        Shared.a().call("post-transfer", "from", own.request("token", "A"), "to", to, "quantity", 1);
+        Shared.a()
+            .call("post-transfer", "from", own.request("token", "A"), "to", to, "quantity", 1);
     own.correct(text(across, "id"), "void", true).assertProblem(403, "forbidden", "another team");
     assertThat(own.amount("A")).isEqualTo("1");
   }
