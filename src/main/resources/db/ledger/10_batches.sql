@@ -23,8 +23,10 @@ declare
   v_first_backdated bigint;
   v_count integer := 0;
 begin
-  select * into b from dibs.balance
-  where account = t.account and token = t.token order by date desc limit 1 for no key update;
+  if current_setting('transaction_isolation') <> 'read committed' then
+    perform dibs.check_view_is_current(t.account, t.token);
+  end if;
+  select * into b from dibs.balance where account = t.account and token = t.token order by date desc limit 1;
   select place into v_place from dibs.transaction where account = t.account and token = t.token order by place desc limit 1;
   if v_place is null then
     update dibs.position set has_local_prices = coalesce(t.local_unit_price, t.local_total) is not null

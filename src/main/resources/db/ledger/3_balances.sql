@@ -72,6 +72,15 @@ begin
   return (select b from dibs.balance b where b.account = p_account and b.token = p_token order by b.date desc limit 1);
 end $$;
 
+-- Every write to a position rewrites its latest snapshot. So above READ COMMITTED, locking that row
+-- raises a serialization error if the caller's view of the database has missed a write. At READ
+-- COMMITTED the position's own lock is enough, and callers save the time.
+create or replace function dibs.check_view_is_current(p_account text, p_token text)
+returns void language plpgsql as $$
+begin
+  perform from dibs.balance where account = p_account and token = p_token order by date desc limit 1 for no key update;
+end $$;
+
 create or replace function dibs.amount_after(p_amount numeric, p_side text, p_quantity numeric, p_ratio text)
 returns numeric language sql immutable parallel safe as $$
   select case

@@ -98,11 +98,10 @@ returns trigger language plpgsql set enable_seqscan = off set enable_sort = off 
 declare
   b dibs.balance;
 begin
-  -- Every write to a position rewrites this row. So above READ COMMITTED the lock raises a
-  -- serialization error if the caller's snapshot has missed one.
-  select * into b from dibs.balance
-  where account = new.account and token = new.token order by date desc limit 1
-  for no key update;
+  if current_setting('transaction_isolation') <> 'read committed' then
+    perform dibs.check_view_is_current(new.account, new.token);
+  end if;
+  select * into b from dibs.balance where account = new.account and token = new.token order by date desc limit 1;
 
   -- The usual post: one more after the latest, and the last row of its INSERT.
   if b.last_place = new.place - 1 and b.date <= new.date and not dibs.is_checkpoint(new.place) and new.ratio is null

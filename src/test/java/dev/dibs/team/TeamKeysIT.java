@@ -2,6 +2,7 @@ package dev.dibs.team;
 
 import static dev.dibs.testing.Trees.arr;
 import static dev.dibs.testing.Trees.obj;
+import static dev.dibs.testing.Trees.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
