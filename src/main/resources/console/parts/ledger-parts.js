@@ -17,11 +17,11 @@ const VALUES = {
   localFee: "local fee",
 };
 
-/** A long number may break before every sixth place, so that it does not push other columns out of sight. */
+/** A long number may break before every third place, so that it does not push other columns out of sight. */
 function breakable(text) {
   const [whole, fraction] = decimal(text).split(".");
   if (!fraction) return whole;
-  return [`${whole}.`, fraction.match(/.{1,6}/g).map((places, index) => [index > 0 && h("wbr"), places])];
+  return [`${whole}.`, fraction.match(/.{1,3}/g).map((places, index) => [index > 0 && h("wbr"), places])];
 }
 
 export const figure = (title, field) => [title, (row) => breakable(row[field]), "number wraps"];
@@ -45,6 +45,12 @@ export const gain = (text, write = breakable) =>
 const hasPrices = (row) => ["buy", "sell"].includes(row.side);
 
 const price = (title, field) => [title, (row) => (hasPrices(row) ? breakable(row[field]) : null), "number wraps"];
+
+/** Under the token, since the table has no room for two more columns. */
+function currencies({ currency, localCurrency }) {
+  const names = [currency && `in ${currency}`, localCurrency && `local ${localCurrency}`].filter(Boolean);
+  return names.map((name) => h("div", { class: "zero" }, name));
+}
 
 function summary(version) {
   if (version.ratio) return `split ${version.ratio}`;
@@ -116,7 +122,7 @@ export function transactionTable(transactions, { withToken, date } = {}) {
     [
       withToken && [
         "Token",
-        (row) => link(row.token, "position", { account: row.account, token: row.token, date }),
+        (row) => [link(row.token, "position", { account: row.account, token: row.token, date }), currencies(row)],
         "name",
       ],
       ["Id", (row) => row.id],
@@ -133,11 +139,9 @@ export function transactionTable(transactions, { withToken, date } = {}) {
       price("Unit price", "unitPrice"),
       any("total") && price("Total", "total"),
       price("Fee", "fee"),
-      withToken && currencyColumn(transactions),
       any("localUnitPrice") && price("Local price", "localUnitPrice"),
       any("localTotal") && price("Local total", "localTotal"),
       any("localFee") && price("Local fee", "localFee"),
-      withToken && currencyColumn(transactions, "Local currency", "localCurrency"),
       ["Notes", (row) => notes(row, date), "text"],
     ],
     transactions,

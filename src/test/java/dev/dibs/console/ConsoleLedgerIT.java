@@ -129,6 +129,7 @@ class ConsoleLedgerIT extends ConsoleFixture {
         "the real fee (fee 0.123456789012345678 → 2)", "the real rate (local total 9,100 → 9,200)");
     assertThat(browser.texts("td[data-label='Unit price']"))
         .containsExactly("3,333.333333333333325555555556");
+    browser.awaitText("in USD", "local EUR");
     browser.screenshot("transactions");
     String hidden =
         "const box = document.querySelector('.scroll'); return box.scrollWidth - box.clientWidth";
