@@ -80,6 +80,8 @@ schemas:
     runAt: ["When it falls or fell due.", "2027-01-04T09:30:00Z"]
     executor: ["The executor that claimed it, or null.", worker-1]
     leaseUntil: ["The end of its lease while it runs, else null.", null]
+    expiresAt: ["No attempt begins from then on. A retry by hand removes it.", "2027-01-04T09:40:00Z"]
+    expired: ["True if it was cancelled because it expired, and else absent.", true]
     cancelRequested: ["Whether it has been asked to stop.", false]
     endedAt: ["When it ended, or null.", "2027-01-04T09:30:01Z"]
     result: ["What `complete` stored, or null.", {sent: true}]

@@ -52,7 +52,7 @@ schemas:
   HeartbeatRequest:
     receipts: ["The claims to extend, up to 1,000.", ["17.5f0c6e1ab3d94c7e8a21f4d07b9c3e56"]]
     lease: ["How long they last from now. By default, each claim's own lease.", 30s]
-    begin: ["Confirms the tentative claims among them, whose jobs are about to run.", true]
+    begin: ["Confirms the tentative claims among them, whose jobs are about to run. One whose job has expired is no longer held.", true]
   Heartbeat:
     claims: ["An answer for each receipt, in request order."]
   Held:

@@ -47,6 +47,7 @@ schemas:
     $like: [EnqueueRequest]
     queue: ["The job's queue.", prices]
     payload: ["What the worker gets.", {market: spot}]
+    expiresIn: ["No attempt begins once this long has passed since the occurrence.", 10m]
   ScheduledJob:
     $like: [ScheduledJobInput]
   Schedule:

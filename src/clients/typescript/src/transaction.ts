@@ -29,6 +29,8 @@ const ENQUEUE: Arguments = {
   oncePer: ["once_per", "interval"],
   keyUntil: ["key_until", "text"],
   replace: ["replace", "boolean"],
+  expiresIn: ["expires_in", "interval"],
+  expiresAt: ["expires_at", "timestamptz"],
   maxDelay: ["max_delay", "interval"],
   traceparent: ["traceparent", "text"],
 };

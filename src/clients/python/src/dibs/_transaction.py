@@ -17,9 +17,9 @@ if TYPE_CHECKING:
 
 _ENQUEUE_TYPES = {
     **dict.fromkeys(("queue", "payload", "key", "group", "key_until", "traceparent"), "text"),
-    **dict.fromkeys(("delay", "once_per", "max_delay"), "interval"),
+    **dict.fromkeys(("delay", "once_per", "max_delay", "expires_in"), "interval"),
     **dict.fromkeys(("priority", "max_attempts"), "integer"),
-    "run_at": "timestamptz",
+    **dict.fromkeys(("run_at", "expires_at"), "timestamptz"),
     "replace": "boolean",
 }
 _POST_TYPES = {

@@ -429,11 +429,15 @@ class EnqueueRequest(TypedDict):
     key_until: NotRequired[Literal["pruned", "started", "ended"] | None]
     """How long the job holds its key: until it is `pruned`, the default, has `started`, or has `ended`. Needs `key` or `unique`; not with `oncePer`."""
     replace: NotRequired[bool | None]
-    """A holder of `key` that waits and was never claimed takes this request's payload, priority and due time. Once a newer job has taken the key, this one is cancelled rather than tried again, unless it has checkpoints."""
+    """A holder of `key` that waits and was never claimed takes this request's payload, priority, due time and expiry. Once a newer job has taken the key, this one is cancelled rather than tried again, unless it has checkpoints."""
     max_delay: NotRequired[Duration | None]
     """With `replace`: the job falls due no later than this long after it was created. A duration such as 500ms, 1h30m, 7d or PT10M, or a number of seconds."""
     traceparent: NotRequired[str | None]
     """The W3C trace that the job belongs to. By default, that of the call."""
+    expires_in: NotRequired[Duration | None]
+    """No attempt begins once this long has passed since the enqueue. The job is then cancelled, with `expired`. A duration such as 500ms, 1h30m, 7d or PT10M, or a number of seconds."""
+    expires_at: NotRequired[dt.datetime | str | None]
+    """The same, as an instant. Not with `expiresIn`."""
 
 
 class Enqueued(TypedDict):
@@ -444,7 +448,7 @@ class Enqueued(TypedDict):
     state: str
     """The job's state."""
     replaced: NotRequired[bool]
-    """With `replace`: whether the holder took this request's payload, priority and due time."""
+    """With `replace`: whether the holder took this request's payload, priority, due time and expiry."""
 
 
 class EnqueuedBatch(TypedDict):
@@ -615,7 +619,7 @@ class HeartbeatRequest(TypedDict):
     lease: NotRequired[Duration | None]
     """How long they last from now. By default, each claim's own lease. A duration such as 500ms, 1h30m, 7d or PT10M, or a number of seconds."""
     begin: NotRequired[bool | None]
-    """Confirms the tentative claims among them, whose jobs are about to run."""
+    """Confirms the tentative claims among them, whose jobs are about to run. One whose job has expired is no longer held."""
 
 
 class Held(TypedDict):
@@ -654,6 +658,10 @@ class Job(TypedDict):
     """The job's group, if it has one."""
     scheduled_for: NotRequired[dt.datetime]
     """The schedule's occurrence, or the start of the `oncePer` period."""
+    expires_at: NotRequired[dt.datetime]
+    """No attempt begins from then on. A retry by hand removes it."""
+    expired: NotRequired[bool]
+    """True if it was cancelled because it expired, and else absent."""
     workflow: NotRequired[Any]
     """For a workflow's job: its `id`, `name`, `step` and `input`, with a step's `results`, or an undo's `undo`, `result` and `outcome`. Any JSON."""
     parent_id: NotRequired[str]
@@ -1257,6 +1265,8 @@ class ScheduledJob(TypedDict):
     """From 1 to 10,000. By default, the queue's."""
     group: str | None
     """A name, for the queue's `groupConcurrency`, `fifo` and fair order."""
+    expires_in: NotRequired[str]
+    """No attempt begins once this long has passed since the occurrence."""
 
 
 class ScheduledJobInput(TypedDict):
@@ -1270,6 +1280,8 @@ class ScheduledJobInput(TypedDict):
     """From 1 to 10,000. By default, the queue's."""
     group: NotRequired[str | None]
     """A name, for the queue's `groupConcurrency`, `fifo` and fair order."""
+    expires_in: NotRequired[Duration | None]
+    """No attempt begins once this long has passed since the occurrence. A duration such as 500ms, 1h30m, 7d or PT10M, or a number of seconds."""
 
 
 class SchedulesSet(TypedDict):
@@ -1683,8 +1695,12 @@ class EnqueueOptions(TypedDict):
     key_until: NotRequired[Literal["pruned", "started", "ended"] | None]
     """How long the job holds its key: until it is `pruned`, the default, has `started`, or has `ended`. Needs `key` or `unique`; not with `oncePer`."""
     replace: NotRequired[bool | None]
-    """A holder of `key` that waits and was never claimed takes this request's payload, priority and due time. Once a newer job has taken the key, this one is cancelled rather than tried again, unless it has checkpoints."""
+    """A holder of `key` that waits and was never claimed takes this request's payload, priority, due time and expiry. Once a newer job has taken the key, this one is cancelled rather than tried again, unless it has checkpoints."""
     max_delay: NotRequired[Duration | None]
     """With `replace`: the job falls due no later than this long after it was created. A duration such as 500ms, 1h30m, 7d or PT10M, or a number of seconds."""
     traceparent: NotRequired[str | None]
     """The W3C trace that the job belongs to. By default, that of the call."""
+    expires_in: NotRequired[Duration | None]
+    """No attempt begins once this long has passed since the enqueue. The job is then cancelled, with `expired`. A duration such as 500ms, 1h30m, 7d or PT10M, or a number of seconds."""
+    expires_at: NotRequired[dt.datetime | str | None]
+    """The same, as an instant. Not with `expiresIn`."""

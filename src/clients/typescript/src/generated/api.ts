@@ -419,12 +419,16 @@ export interface EnqueueRequest {
   oncePer?: Duration | null | undefined;
   /** How long the job holds its key: until it is `pruned`, the default, has `started`, or has `ended`. Needs `key` or `unique`; not with `oncePer`. */
   keyUntil?: "pruned" | "started" | "ended" | null | undefined;
-  /** A holder of `key` that waits and was never claimed takes this request's payload, priority and due time. Once a newer job has taken the key, this one is cancelled rather than tried again, unless it has checkpoints. */
+  /** A holder of `key` that waits and was never claimed takes this request's payload, priority, due time and expiry. Once a newer job has taken the key, this one is cancelled rather than tried again, unless it has checkpoints. */
   replace?: boolean | null | undefined;
   /** With `replace`: the job falls due no later than this long after it was created. A duration such as 500ms, 1h30m, 7d or PT10M, or a number of seconds. */
   maxDelay?: Duration | null | undefined;
   /** The W3C trace that the job belongs to. By default, that of the call. */
   traceparent?: string | null | undefined;
+  /** No attempt begins once this long has passed since the enqueue. The job is then cancelled, with `expired`. A duration such as 500ms, 1h30m, 7d or PT10M, or a number of seconds. */
+  expiresIn?: Duration | null | undefined;
+  /** The same, as an instant. Not with `expiresIn`. */
+  expiresAt?: Date | string | null | undefined;
 }
 
 export interface Enqueued {
@@ -434,7 +438,7 @@ export interface Enqueued {
   created: boolean;
   /** The job's state. */
   state: "waiting" | "running" | "completed" | "failed" | "cancelled" | (string & {});
-  /** With `replace`: whether the holder took this request's payload, priority and due time. */
+  /** With `replace`: whether the holder took this request's payload, priority, due time and expiry. */
   replaced?: boolean;
 }
 
@@ -605,7 +609,7 @@ export interface HeartbeatRequest {
   receipts: ReadonlyArray<string>;
   /** How long they last from now. By default, each claim's own lease. A duration such as 500ms, 1h30m, 7d or PT10M, or a number of seconds. */
   lease?: Duration | null | undefined;
-  /** Confirms the tentative claims among them, whose jobs are about to run. */
+  /** Confirms the tentative claims among them, whose jobs are about to run. One whose job has expired is no longer held. */
   begin?: boolean | null | undefined;
 }
 
@@ -645,6 +649,10 @@ export interface Job {
   group?: string;
   /** The schedule's occurrence, or the start of the `oncePer` period. */
   scheduledFor?: string;
+  /** No attempt begins from then on. A retry by hand removes it. */
+  expiresAt?: string;
+  /** True if it was cancelled because it expired, and else absent. */
+  expired?: boolean;
   /** For a workflow's job: its `id`, `name`, `step` and `input`, with a step's `results`, or an undo's `undo`, `result` and `outcome`. Any JSON. */
   workflow?: unknown;
   /** The job whose completion enqueued this one. */
@@ -1246,6 +1254,8 @@ export interface ScheduledJob {
   maxAttempts: number | null;
   /** A name, for the queue's `groupConcurrency`, `fifo` and fair order. */
   group: string | null;
+  /** No attempt begins once this long has passed since the occurrence. */
+  expiresIn?: string;
 }
 
 export interface ScheduledJobInput {
@@ -1259,6 +1269,8 @@ export interface ScheduledJobInput {
   maxAttempts?: number | null | undefined;
   /** A name, for the queue's `groupConcurrency`, `fifo` and fair order. */
   group?: string | null | undefined;
+  /** No attempt begins once this long has passed since the occurrence. A duration such as 500ms, 1h30m, 7d or PT10M, or a number of seconds. */
+  expiresIn?: Duration | null | undefined;
 }
 
 export interface SchedulesSet {

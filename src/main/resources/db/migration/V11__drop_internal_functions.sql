@@ -69,7 +69,8 @@ begin
       pg_get_function_arguments(p.oid) as arguments, pg_get_function_result(p.oid) as result,
       (select string_agg('$' || n, ', ') from generate_series(1, p.pronargs) n) as passed
     from pg_proc p
-    where p.pronamespace = 'dibs'::regnamespace and p.proname in ('post_transaction', 'correct_transaction')
+    where p.pronamespace = 'dibs'::regnamespace
+      and p.proname in ('post_transaction', 'correct_transaction', 'enqueue', 'enqueue_keyed', 'enqueue_many')
       and exists (select from pg_depend d where (d.refclassid, d.refobjid) = (p.tableoid, p.oid))
   loop
     execute format('alter function %s rename to %I', v_bound.signature, v_bound.kept_name);

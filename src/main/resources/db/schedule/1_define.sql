@@ -2,7 +2,7 @@
 -- an operator's pause; so does a null p_overlap. The payload is not returned: no lock may be held across a large reply.
 create or replace function dibs.define_schedule(
   p_name text, p_cron text, p_every_ms bigint, p_time_zone text, p_missed text, p_paused boolean,
-  p_queue text, p_payload text, p_priority int, p_max_attempts int, p_group text, p_overlap text)
+  p_queue text, p_payload text, p_priority int, p_max_attempts int, p_group text, p_overlap text, p_expires_in_ms bigint)
 returns table (
   paused boolean, fired_through timestamptz, last_run_at timestamptz, last_job_id bigint, error text, skipped bigint)
 language plpgsql as $$
@@ -19,10 +19,10 @@ begin
     return query
       insert into dibs.schedule (
         name, cron, every_ms, time_zone, missed, paused, queue, payload, priority, max_attempts, group_name,
-        overlap, fired_through, due_at)
+        expires_in_ms, overlap, fired_through, due_at)
       values (
         p_name, p_cron, p_every_ms, p_time_zone, p_missed, v_paused, p_queue, p_payload, p_priority, p_max_attempts,
-        p_group, coalesce(p_overlap, 'allow'), clock_timestamp(), case when not v_paused then clock_timestamp() end)
+        p_group, p_expires_in_ms, coalesce(p_overlap, 'allow'), clock_timestamp(), case when not v_paused then clock_timestamp() end)
       on conflict (name) do nothing
       returning paused, fired_through, last_run_at, last_job_id, error, skipped;
     if found then
@@ -35,7 +35,7 @@ begin
   update dibs.schedule set
     version = default, cron = p_cron, every_ms = p_every_ms, time_zone = p_time_zone, missed = p_missed,
     paused = v_paused, queue = p_queue, payload = p_payload, priority = p_priority, max_attempts = p_max_attempts,
-    group_name = p_group, overlap = p_overlap, error = null,
+    group_name = p_group, overlap = p_overlap, expires_in_ms = p_expires_in_ms, error = null,
     due_at = case when not v_paused then clock_timestamp() end,
     fired_through = case
       when (paused and not v_paused)
@@ -47,10 +47,10 @@ begin
       else fired_through
     end
   where name = p_name
-    and (cron, every_ms, time_zone, missed, paused, queue, payload, priority, max_attempts, group_name, overlap)
+    and (cron, every_ms, time_zone, missed, paused, queue, payload, priority, max_attempts, group_name, overlap, expires_in_ms)
       is distinct from
       (p_cron, p_every_ms, p_time_zone, p_missed, v_paused, p_queue, p_payload, p_priority, p_max_attempts, p_group,
-       p_overlap);
+       p_overlap, p_expires_in_ms);
 
   return query
     select paused, fired_through, last_run_at, last_job_id, error, skipped from dibs.schedule where name = p_name;
@@ -86,7 +86,7 @@ begin
   delete from dibs.schedule where name = any (deleted);
   perform dibs.define_schedule(
     d ->> 0, d ->> 1, (d ->> 2)::bigint, d ->> 3, d ->> 4, (d ->> 5)::boolean,
-    d ->> 6, d ->> 7, (d ->> 8)::int, (d ->> 9)::int, d ->> 10, d ->> 11)
+    d ->> 6, d ->> 7, (d ->> 8)::int, (d ->> 9)::int, d ->> 10, d ->> 11, (d ->> 12)::bigint)
   from jsonb_array_elements(p_definitions) d;
 end $$;
 

@@ -25,7 +25,7 @@ begin
 end $$;
 
 -- Enqueues the runs of the locked schedules p_names, and moves each one past its runs. Returns the number of jobs.
--- Under `skip` at most the first run makes a job, since the others would find that one waiting.
+-- Under `skip` at most the first run that has not expired makes a job, since the others would find that one waiting.
 create or replace function dibs.advance_schedules(
   p_names text[], p_next_runs timestamptz[], p_run_names text[], p_run_ats timestamptz[])
 returns int
@@ -35,13 +35,18 @@ declare
   v_ids bigint[];
   v_moved record;
 begin
+  -- A job that has expired will never run, so it overlaps with none.
+  perform dibs.expire_jobs(array(select s.last_job_id from dibs.schedule s where s.name = any (p_names) and s.overlap = 'skip'));
   select array_agg(s.name) as names, array_agg(r.at) as ats, array_agg(s.queue) as queues,
     array_agg(s.payload) as payloads, array_agg(s.priority) as priorities,
-    array_agg(s.max_attempts) as max_attempts, array_agg(s.group_name) as groups
+    array_agg(s.max_attempts) as max_attempts, array_agg(s.group_name) as groups,
+    array_agg(r.expires_at) as expires_ats
   into v_runs
   from (
-    select u.*, row_number() over (partition by u.name order by u.at) as nth
-    from unnest(p_run_names, p_run_ats) u (name, at) where u.name = any (p_names) order by u.at, u.name) r
+    select u.*, e.expires_at, row_number() over (partition by u.name order by e.expires_at <= statement_timestamp(), u.at) as nth
+    from unnest(p_run_names, p_run_ats) u (name, at),
+      lateral (select u.at + dibs.millis(s.expires_in_ms) from dibs.schedule s where s.name = u.name collate "C" offset 0) e (expires_at)
+    where u.name = any (p_names) order by u.at, u.name) r
   -- OFFSET 0 keeps this a probe for each run, and so keeps the runs in order.
   cross join lateral (select * from dibs.schedule s where s.name = r.name collate "C" offset 0) s
   where s.overlap = 'allow' or r.nth = 1 and cardinality(dibs.open_jobs(array[s.last_job_id])) = 0;
@@ -49,7 +54,8 @@ begin
   if v_runs.names is not null then
     select e.ids into v_ids from dibs.add_jobs(
       p_queues => v_runs.queues, p_payloads => v_runs.payloads, p_priorities => v_runs.priorities,
-      p_max_attempts => v_runs.max_attempts, p_groups => v_runs.groups, p_scheduled_fors => v_runs.ats) e;
+      p_max_attempts => v_runs.max_attempts, p_groups => v_runs.groups, p_scheduled_fors => v_runs.ats,
+      p_expires_ats => v_runs.expires_ats) e;
   end if;
 
   for v_moved in
@@ -169,7 +175,8 @@ begin
   select * into v_made from dibs.add_jobs(
     p_queues => array[queue], p_payloads => array[v_schedule.payload], p_priorities => array[v_schedule.priority],
     p_max_attempts => array[v_schedule.max_attempts], p_groups => array[v_schedule.group_name],
-    p_keys => array[p_key], p_scheduled_fors => array[v_now], p_traceparents => array[p_traceparent]);
+    p_keys => array[p_key], p_scheduled_fors => array[v_now], p_traceparents => array[p_traceparent],
+    p_expires_ats => array[v_now + dibs.millis(v_schedule.expires_in_ms)]);
   id := v_made.ids[1];
   update dibs.schedule s set last_run_at = v_now, last_job_id = id where s.name = p_name and v_made.created[1];
 end $$;

@@ -45,6 +45,7 @@ record Definition(
         job.priority(),
         job.maxAttempts(),
         job.group(),
-        Wire.nameOf(overlap));
+        Wire.nameOf(overlap),
+        Durations.toMillis(job.expiresIn()));
   }
 }

@@ -42,7 +42,7 @@ public class ScheduleFunctions {
   public record ScheduleRun(String id) {}
 
   private static final String SET =
-      "select * from dibs.define_schedule($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)";
+      "select * from dibs.define_schedule($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)";
   private static final String PAUSE = "select * from dibs.pause_schedule($1, $2)";
   private static final String RUN = "select * from dibs.run_schedule($1, $2, $3)";
   private static final String DELETE = "select dibs.delete_schedule($1)";

@@ -30,6 +30,7 @@ public class ScheduleRow {
   int priority;
   @Nullable Integer maxAttempts;
   @Nullable String groupName;
+  @Nullable Long expiresInMs;
   Instant firedThrough;
   @Nullable Instant lastRunAt;
   @Nullable Long lastJobId;
@@ -42,7 +43,13 @@ public class ScheduleRow {
         cron,
         everyMs == null ? null : Duration.ofMillis(everyMs),
         timeZone,
-        new ScheduledJob(queue, Json.of(payload), priority, maxAttempts, groupName),
+        new ScheduledJob(
+            queue,
+            Json.of(payload),
+            priority,
+            maxAttempts,
+            groupName,
+            expiresInMs == null ? null : Duration.ofMillis(expiresInMs)),
         Values.constant(Missed.class, missed),
         Values.constant(Overlap.class, overlap),
         paused,

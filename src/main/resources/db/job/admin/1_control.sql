@@ -91,7 +91,7 @@ begin
   return dibs.owner_allows_retry(p_id);
 end $$;
 
--- Gives failed and cancelled jobs a fresh allowance of attempts, and with p_fresh forgets their checkpoints.
+-- Gives failed and cancelled jobs a fresh allowance of attempts and no expiry, and with p_fresh forgets their checkpoints.
 -- It counts those that now wait, and those that ended again at once because they are superseded.
 create or replace function dibs.retry_jobs(p_ids bigint[], p_fresh boolean, out retried integer, out superseded integer)
 language plpgsql as $$
@@ -107,6 +107,7 @@ begin
   v_left_out := dibs.retake_keys(p_ids, p_fresh);
   p_ids := array(select unnest(p_ids) except select unnest(v_left_out));
   perform dibs.forget_released_runs(p_ids);
+  update dibs.job j set expires_at = null where j.id = any (p_ids) and j.expires_at is not null;
   if p_fresh then
     perform dibs.forget_checkpoints(p_ids);
   end if;

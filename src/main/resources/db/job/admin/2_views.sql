@@ -12,6 +12,7 @@ select j.id, j.queue, j.payload, j.priority, j.group_name, j.key, j.scheduled_fo
   coalesce(c.executor, e.executor) as executor, coalesce(c.started_at, e.started_at) as started_at,
   c.lease_until, coalesce(c.cancel_requested, false) as cancel_requested, e.ended_at, e.result,
   coalesce(e.error, last.error) as error,
+  j.expires_at, e.expired,
   case when j.owner is not null then dibs.context_of(j.id) end as context,
   j.size_bytes + coalesce(octet_length(e.result), 0) + coalesce(octet_length(to_json(last.error)::text), 0)
     + 2 * (octet_length(j.queue) + coalesce(octet_length(coalesce(c.executor, e.executor)), 0)) + 800

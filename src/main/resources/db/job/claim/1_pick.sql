@@ -1,5 +1,6 @@
 -- Choosing and locking the waiting jobs that a claim gets. Locked jobs are skipped, never awaited.
 -- They are passed on by their rows' ctids, which hold while they are locked and need no index.
+-- Jobs that have expired are passed over, and cancelled later.
 
 -- A queue's first job between two priorities, among those due by p_horizon. It is inlined.
 create or replace function dibs.first_between(
@@ -56,12 +57,12 @@ begin
         select * from (
           (select r.ctid as row_id, r.due_at, r.job_id from dibs.ready r
            where r.queue = p_queue and r.lane is null and r.priority = p_priority
-             and r.due_at between p_after_due and p_now
+             and r.due_at between p_after_due and p_now and coalesce(r.expires_at > p_now, true)
            order by r.due_at desc, r.job_id desc)
           union all
           (select r.ctid, r.due_at, r.job_id from dibs.ready r
            where p_grouped_too and r.queue = p_queue and r.lane is not null and r.priority = p_priority
-             and r.due_at between p_after_due and p_now
+             and r.due_at between p_after_due and p_now and coalesce(r.expires_at > p_now, true)
            order by r.due_at desc, r.job_id desc)) both_kinds
         order by due_at desc, job_id desc offset 0) due,
       lateral (select r.ctid from dibs.ready r where r.ctid = due.row_id for update skip locked) taken
@@ -72,12 +73,12 @@ begin
       select * from (
         (select r.ctid as row_id, r.due_at, r.job_id from dibs.ready r
          where r.queue = p_queue and r.lane is null and r.priority = p_priority
-           and (r.due_at, r.job_id) > (p_after_due, p_after_id) and r.due_at <= p_now
+           and (r.due_at, r.job_id) > (p_after_due, p_after_id) and r.due_at <= p_now and coalesce(r.expires_at > p_now, true)
          order by r.due_at, r.job_id)
         union all
         (select r.ctid, r.due_at, r.job_id from dibs.ready r
          where p_grouped_too and r.queue = p_queue and r.lane is not null and r.priority = p_priority
-           and (r.due_at, r.job_id) > (p_after_due, p_after_id) and r.due_at <= p_now
+           and (r.due_at, r.job_id) > (p_after_due, p_after_id) and r.due_at <= p_now and coalesce(r.expires_at > p_now, true)
          order by r.due_at, r.job_id)) both_kinds
       order by due_at, job_id offset 0) due,
     lateral (select r.ctid from dibs.ready r where r.ctid = due.row_id for update skip locked) taken
@@ -102,7 +103,7 @@ begin
     v_rows := array(
       select r.ctid from dibs.ready r
       where r.queue = p_queue and r.lane is null and r.priority = p_hint_priority
-        and (r.due_at, r.job_id) > (p_hint_due, p_hint_id) and r.due_at <= p_now
+        and (r.due_at, r.job_id) > (p_hint_due, p_hint_id) and r.due_at <= p_now and coalesce(r.expires_at > p_now, true)
         and not exists (select from dibs.ready o where o.queue = p_queue and o.lane is null and o.priority > p_hint_priority)
         and (
           select true from dibs.ready o where o.queue = p_queue and o.lane is not null and o.priority > p_hint_priority

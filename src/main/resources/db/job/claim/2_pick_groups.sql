@@ -12,10 +12,10 @@ begin
         select *, row_number() over (partition by lane order by priority desc, due_at, job_id) as nth from (
           select front.*, slots.room from (
             select * from (
-              (select r.job_id, r.priority, r.due_at, r.lane from dibs.ready r
+              (select r.job_id, r.priority, r.due_at, r.lane, r.expires_at from dibs.ready r
                where r.queue = p_queue and r.lane is null order by r.priority desc, r.due_at, r.job_id)
               union all
-              (select r.job_id, r.priority, r.due_at, r.lane from dibs.ready r
+              (select r.job_id, r.priority, r.due_at, r.lane, r.expires_at from dibs.ready r
                where r.queue = p_queue and r.lane is not null order by r.priority desc, r.due_at, r.job_id)) both_kinds
             order by priority desc, due_at, job_id limit 4 * p_limit + 4) front,
           lateral (
@@ -26,7 +26,7 @@ begin
                 where offer.job_id = front.job_id)
               else p_cap - (select count(*) from dibs.claim c where c.lane = front.lane)
             end as room offset 0) slots
-          where front.due_at <= p_now and slots.room > 0
+          where front.due_at <= p_now and coalesce(front.expires_at > p_now, true) and slots.room > 0
           limit p_limit + p_limit / 4) with_room) numbered
       where nth <= room order by priority desc, due_at, job_id offset 0) due,
     lateral (select r.ctid from dibs.ready r where r.job_id = due.job_id for update skip locked) taken
@@ -145,10 +145,12 @@ begin
     v_offered := case when p_order = 'fair'
       then dibs.offers_in_turn(p_queue, p_fifo, p_hold, p_cap, p_now, p_limit, v_ungrouped, v_skip)
       else dibs.offers_in_order(p_queue, p_fifo, p_hold, p_cap, p_order = 'newest', p_now, p_limit, v_ungrouped, v_skip) end;
-    -- Due is checked again, since the job may have been put off in between.
+    -- Its times are checked again, since the job may have been changed in between.
     select coalesce(array_agg(taken.job_id), '{}'), coalesce(array_agg(taken.ctid), '{}') into v_taken, v_rows
     from unnest(v_offered) id,
-      lateral (select r.job_id, r.ctid from dibs.ready r where r.job_id = id and r.due_at <= p_now for update skip locked) taken;
+      lateral (
+        select r.job_id, r.ctid from dibs.ready r
+        where r.job_id = id and r.due_at <= p_now and coalesce(r.expires_at > p_now, true) for update skip locked) taken;
     exit when cardinality(v_taken) = cardinality(v_offered);
     v_skip := v_skip || array(select unnest(v_offered) except select unnest(v_taken));
   end loop;

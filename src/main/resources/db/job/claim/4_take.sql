@@ -33,8 +33,9 @@ $$;
 -- A worker that dies takes all the jobs that it holds along, and nobody knows which one was the
 -- cause. Two rules keep the others from failing for good. First, a job that cannot afford to lose
 -- an attempt, or has lost one this way, is claimed tentatively, so it risks nothing until it begins.
-create or replace function dibs.is_tentative(p_crashes integer, p_attempt integer, p_last_attempt integer) returns boolean
-language sql immutable as $$ select p_crashes > 0 or p_attempt >= p_last_attempt $$;
+-- So is one that can expire, since it may do so while its worker holds it ready.
+create or replace function dibs.is_tentative(p_crashes integer, p_attempt integer, p_last_attempt integer, p_expires_at timestamptz)
+returns boolean language sql immutable as $$ select p_crashes > 0 or p_attempt >= p_last_attempt or p_expires_at is not null $$;
 
 -- Second, a job runs with no other beside it after two crashes, and on its last attempt after one.
 create or replace function dibs.must_run_alone(p_crashes integer, p_attempt integer, p_last_attempt integer) returns boolean
@@ -66,10 +67,10 @@ begin
       queue, executor, lane, request, owner, serial, due_at, crashes, tentative)
     select job_id, p_now, v_lease_until, p_lease_ms, attempt, attempts_forgiven, last_attempt, nth, token,
       p_queue, p_executors[caller], lane, dibs.request_of(p_requests[caller], p_queue), owner, v_serial, due_at, crashes,
-      dibs.is_tentative(crashes, attempt, last_attempt) and p_aheads[caller] is not null
+      dibs.is_tentative(crashes, attempt, last_attempt, expires_at) and p_aheads[caller] is not null
     from taken)
   select array_agg(job_id), array_agg(token), array_agg(attempt), array_agg(last_attempt), array_agg(size_bytes),
-    array_agg(job_id) filter (where dibs.is_tentative(crashes, attempt, last_attempt) and p_aheads[caller] is not null),
+    array_agg(job_id) filter (where dibs.is_tentative(crashes, attempt, last_attempt, expires_at) and p_aheads[caller] is not null),
     array_agg(job_id) filter (where dibs.must_run_alone(crashes, attempt, last_attempt)),
     sum(size_bytes) <= dibs.inline_bytes(), min(priority), min(due_at) filter (where nth = v_last),
     array_agg(lane) filter (where p_has_lanes and lane is not null)

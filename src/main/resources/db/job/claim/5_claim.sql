@@ -138,7 +138,9 @@ begin
       values (p_wait_id, v_now, p_executor, p_request) on conflict do nothing;
     end if;
     c := dibs.nothing_claimed(p_queue, array[p_executor]);
-    c.again := v_behind;
+    -- An expired job may have stood at the head of a group whose lane sleeps.
+    c.again := dibs.expire_in_queue(p_queue, v_now);
+    c.again := v_behind or c.again and v_policy.has_lanes;
     return c;
   end if;
 

@@ -29,7 +29,7 @@ end $$;
 --   p_delay_ms  null means the queue's backoff, or for 'unstarted' the due time that the job had
 --   p_crashed   the worker died or was stuck, perhaps through another job's fault
 -- A job that was asked to stop is cancelled. If it had begun, that run is kept as an attempt.
--- One that would wait again is also cancelled if a newer job has superseded it.
+-- One that would wait again is also cancelled if it has expired, or a newer job has superseded it.
 create or replace function dibs.give_back(
   p_ids bigint[], p_outcome text, p_error text default null, p_retry boolean default true, p_delay_ms bigint default null,
   p_no_effect boolean default false, p_crashed boolean default false)
@@ -42,7 +42,7 @@ declare
   v_owned bigint[];
   v_failed bigint[];
   v_waiting bigint[];
-  v_superseded bigint[];
+  v_cancelled bigint[];
   v_final_error constant text := p_error || case
     when p_crashed and p_outcome = 'timed_out' then ': the worker died or hung while it held this job' else '' end;
 begin
@@ -82,9 +82,10 @@ begin
     from decided where v_released and p_error is not null and not uses_attempt),
   waiting as (
     insert into dibs.ready (
-      job_id, due_at, priority, size_bytes, attempts_used, attempts_forgiven, queue, lane, max_attempts, owner, crashes)
+      job_id, due_at, priority, size_bytes, attempts_used, attempts_forgiven, queue, lane, max_attempts, owner, crashes,
+      expires_at)
     select d.job_id, d.run_at, j.priority, j.size_bytes, d.attempts_used, d.attempts_forgiven, d.queue, d.lane,
-      j.max_attempts, d.owner, d.next_crashes
+      j.max_attempts, d.owner, d.next_crashes, j.expires_at
     from decided d, lateral (select * from dibs.job j where j.id = d.job_id offset 0) j
     where d.state = 'waiting'),
   finished as (
@@ -97,9 +98,10 @@ begin
     array_agg(job_id) filter (where state = 'failed'), array_agg(job_id) filter (where state = 'waiting')
   into v_lanes, v_owned, v_failed, v_waiting from decided;
 
-  v_superseded := dibs.cancel_superseded(v_waiting);
-  if cardinality(v_superseded) > 0 then
-    update dibs.attempt a set next_state = 'cancelled', next_run_at = null where a.job_id = any (v_superseded) and a.ended_at = v_now;
+  v_cancelled := dibs.expire_jobs(v_waiting);
+  v_cancelled := v_cancelled || dibs.cancel_superseded(array(select unnest(v_waiting) except select unnest(v_cancelled)));
+  if cardinality(v_cancelled) > 0 then
+    update dibs.attempt a set next_state = 'cancelled', next_run_at = null where a.job_id = any (v_cancelled) and a.ended_at = v_now;
   end if;
 
   -- A release leaves no attempt, yet a key and a workflow must know that the job has run.

@@ -2,7 +2,7 @@
 
 -- Extends leases. A claim that another transaction has locked is not awaited, so that one slow
 -- ending cannot cost a worker its other jobs: it is reported as it stands, with `busy`.
--- p_begin confirms tentative claims.
+-- p_begin confirms tentative claims, and ends those whose job has expired meanwhile.
 create or replace function dibs.heartbeat(p_ids bigint[], p_tokens uuid[], p_lease_ms integer, p_begin boolean)
 returns table (held boolean, busy boolean, lease_until timestamptz, cancel_requested boolean, tentative boolean)
 language plpgsql as $$
@@ -12,7 +12,15 @@ declare
       select c.job_id from dibs.claim c where c.job_id = given.id and c.token = given.token
       for no key update skip locked) locked);
   v_now constant timestamptz := clock_timestamp();
+  v_too_late bigint[];
 begin
+  if p_begin then
+    select array_agg(c.job_id) into v_too_late from dibs.claim c
+    where c.job_id = any (v_extended) and c.tentative and (select j.expires_at from dibs.job j where j.id = c.job_id) <= v_now;
+    if v_too_late is not null then
+      perform dibs.give_back(v_too_late, 'unstarted');
+    end if;
+  end if;
   update dibs.claim c set lease_until = v_now + dibs.millis(coalesce(p_lease_ms, c.lease_ms)), tentative = c.tentative and not p_begin
   where c.job_id = any (v_extended);
   return query

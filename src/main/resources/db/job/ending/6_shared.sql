@@ -126,6 +126,7 @@ begin
   if cardinality(takers) < cardinality(served) then
     claimed.reap_first := (dibs.nothing_claimed(p_queue, p_executors)).reap_first;
     claimed.again := false;
+    perform dibs.expire_in_queue(p_queue, v_now);
   end if;
 end $$;
 

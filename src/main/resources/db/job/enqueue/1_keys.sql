@@ -89,6 +89,8 @@ begin
         return p_id;
       end if;
     else
+      -- A holder that has expired will never run, so it must not absorb this job.
+      perform dibs.expire_jobs(array[v_holder]);
       -- No change is missed: the holder's first claim comes after this commit, or the key moves on.
       v_unclaimed := case when p_to_replace or v_until = 'started' then dibs.lock_unclaimed(v_holder, p_to_replace) end;
       if v_holder = p_id or not (p_from_older and v_holder < p_id) and (case v_until
@@ -146,9 +148,9 @@ begin
   end loop;
 end $$;
 
--- Gives a job that was never claimed another payload, priority and due time, and says whether it did.
+-- Gives a job that was never claimed another payload, priority, due time and expiry, and says whether it did.
 create or replace function dibs.replace_job(
-  p_id bigint, p_payload text, p_priority integer, p_due_at timestamptz, p_max_delay_ms bigint)
+  p_id bigint, p_payload text, p_priority integer, p_due_at timestamptz, p_max_delay_ms bigint, p_expires_at timestamptz)
 returns boolean language plpgsql as $$
 declare
   v_ready dibs.ready;
@@ -158,11 +160,12 @@ begin
   end if;
   delete from dibs.ready r where r.job_id = p_id returning * into v_ready;
   update dibs.job j set
-    replaces = true, payload = p_payload, priority = p_priority,
+    replaces = true, payload = p_payload, priority = p_priority, expires_at = p_expires_at,
     run_at = least(p_due_at, j.created_at + dibs.millis(p_max_delay_ms)),
     size_bytes = j.size_bytes - octet_length(j.payload) + octet_length(p_payload)
   where j.id = p_id
-  returning j.run_at, j.priority, j.size_bytes into v_ready.due_at, v_ready.priority, v_ready.size_bytes;
+  returning j.run_at, j.priority, j.size_bytes, j.expires_at
+  into v_ready.due_at, v_ready.priority, v_ready.size_bytes, v_ready.expires_at;
   insert into dibs.ready select v_ready.*;
   if v_ready.lane is not null then
     perform dibs.touch_lanes(array[v_ready.lane], p_only_freed => false);

@@ -8,7 +8,7 @@ create or replace function dibs.add_jobs(
   p_owners bigint[] default null, p_context_sizes integer[] default null,
   p_traceparents text[] default null, p_parent_ids bigint[] default null, p_key_untils text[] default null,
   p_replaces boolean[] default null, p_max_delays_ms bigint[] default null, p_from_hook boolean default null,
-  p_announce boolean default true,
+  p_announce boolean default true, p_expires_ins_ms bigint[] default null, p_expires_ats timestamptz[] default null,
   out ids bigint[], out created boolean[], out states text[], out replaced boolean[])
 language plpgsql as $$
 declare
@@ -26,6 +26,9 @@ begin
   ids := coalesce(v_new_ids, '{}');
   created := array_fill(true, array[v_count]);
   states := array_fill('waiting'::text, array[v_count]);
+  if p_expires_ins_ms is not null then
+    p_expires_ats := array(select coalesce(at, v_now + dibs.millis(ms)) from unnest(p_expires_ats, p_expires_ins_ms) e (at, ms));
+  end if;
 
   if cardinality(array_remove(p_keys, null)) > 0 then
     select array_agg(period.start), array_agg(period.start + dibs.millis(ms))
@@ -41,14 +44,14 @@ begin
   with stored as (
     insert into dibs.job (
       id, created_at, run_at, priority, size_bytes, queue, payload, max_attempts, group_name, key,
-      scheduled_for, period_end, owner, traceparent, parent_id, key_until, replaces, from_hook)
+      scheduled_for, period_end, owner, traceparent, parent_id, key_until, replaces, from_hook, expires_at)
     select j.id, v_now,
       least(coalesce(j.run_at, v_now + dibs.millis(j.delay_ms), v_now), v_now + dibs.millis(j.max_delay_ms)), coalesce(j.priority, 0),
       coalesce(octet_length(j.payload), 4) + coalesce(j.context_size, 0)
         + 2 * (coalesce(octet_length(j.key), 0) + coalesce(octet_length(j.group_name), 0)),
       j.queue, coalesce(j.payload, 'null'), j.max_attempts, j.group_name, j.key,
       coalesce(j.period_start, j.scheduled_for), j.period_end, j.owner, j.traceparent, j.parent_id, j.key_until,
-      nullif(j.replaces, false), p_from_hook
+      nullif(j.replaces, false), p_from_hook, j.expires_at
     -- In a select list the arrays are walked in step; in FROM each would be copied first.
     from (
       select unnest(ids) as id, unnest(created) as is_new, unnest(p_queues) as queue,
@@ -57,12 +60,13 @@ begin
         unnest(p_keys) as key, unnest(v_period_starts) as period_start, unnest(v_period_ends) as period_end,
         unnest(p_scheduled_fors) as scheduled_for, unnest(p_owners) as owner,
         unnest(p_context_sizes) as context_size, unnest(p_traceparents) as traceparent, unnest(p_parent_ids) as parent_id,
-        unnest(p_key_untils) as key_until, unnest(p_replaces) as replaces, unnest(p_max_delays_ms) as max_delay_ms) j
+        unnest(p_key_untils) as key_until, unnest(p_replaces) as replaces, unnest(p_max_delays_ms) as max_delay_ms,
+        unnest(p_expires_ats) as expires_at) j
     where j.is_new
-    returning id, run_at, priority, size_bytes, queue, group_name, max_attempts, owner)
+    returning id, run_at, priority, size_bytes, queue, group_name, max_attempts, owner, expires_at)
   insert into dibs.ready (
-    job_id, due_at, priority, size_bytes, attempts_used, attempts_forgiven, queue, lane, max_attempts, owner)
-  select id, run_at, priority, size_bytes, 0, 0, queue, dibs.lane_of(queue, group_name), max_attempts, owner
+    job_id, due_at, priority, size_bytes, attempts_used, attempts_forgiven, queue, lane, max_attempts, owner, expires_at)
+  select id, run_at, priority, size_bytes, 0, 0, queue, dibs.lane_of(queue, group_name), max_attempts, owner, expires_at
   from stored;
 
   if cardinality(array_remove(p_groups, null)) > 0 then
@@ -84,7 +88,8 @@ begin
     loop
       replaced[v_item.nth] := dibs.replace_job(
         v_item.id, coalesce(v_item.payload, 'null'), coalesce(v_item.priority, 0),
-        coalesce(v_item.run_at, clock_timestamp() + dibs.millis(coalesce(v_item.delay_ms, 0))), v_item.max_delay_ms);
+        coalesce(v_item.run_at, clock_timestamp() + dibs.millis(coalesce(v_item.delay_ms, 0))), v_item.max_delay_ms,
+        p_expires_ats[v_item.nth]);
     end loop;
   end if;
 end $$;
@@ -98,13 +103,14 @@ begin
     select (dibs.add_jobs(
       j.queues, j.payloads, j.priorities, j.delays_ms, j.run_ats, j.max_attempts, j.groups, j.keys, j.once_per_ms,
       p_key_untils => j.key_untils, p_replaces => j.replaces, p_max_delays_ms => j.max_delays_ms, p_parent_ids => j.parent_ids,
+      p_expires_ins_ms => j.expires_ins_ms, p_expires_ats => j.expires_ats,
       p_traceparents => array(
         select coalesce(own, case when parent_id is not null then dibs.traceparent_of(parent_id) end, of_call)
         from unnest(j.traceparents, j.parent_ids, j.call_traceparents) trace (own, parent_id, of_call)))).ids
     from jsonb_to_record(p_jobs) j (
       queues text[], payloads text[], priorities integer[], delays_ms bigint[], run_ats timestamptz[], max_attempts integer[],
       groups text[], keys text[], once_per_ms bigint[], key_untils text[], replaces boolean[], max_delays_ms bigint[],
-      parent_ids bigint[], traceparents text[], call_traceparents text[]));
+      parent_ids bigint[], traceparents text[], call_traceparents text[], expires_ins_ms bigint[], expires_ats timestamptz[]));
 end $$;
 
 create or replace function dibs.traceparent_of(p_id bigint) returns text

@@ -5,7 +5,8 @@ create or replace function dibs.in_millis(p_duration interval) returns bigint
 language sql immutable as $$ select (extract(epoch from p_duration) * 1000)::bigint $$;
 
 create or replace function dibs.check_job(
-  p_queue text, p_delay interval, p_run_at timestamptz, p_max_attempts integer, p_traceparent text)
+  p_queue text, p_delay interval, p_run_at timestamptz, p_max_attempts integer, p_traceparent text,
+  p_expires_in interval, p_expires_at timestamptz)
 returns void language plpgsql as $$
 declare
   v_problem constant text := case
@@ -14,6 +15,10 @@ declare
     when p_delay not between interval '0' and interval '36500 days' then 'delay must be from 0 to 36500 days'
     when p_run_at not between timestamptz '0001-01-01 00:00Z' and timestamptz '9999-12-31 23:59:59.999999Z'
       then 'run_at must be in the years 1 to 9999'
+    when p_expires_in is not null and p_expires_at is not null then 'expires_in cannot be given with expires_at'
+    when p_expires_in not between interval '1 ms' and interval '36500 days' then 'expires_in must be from 1 ms to 36500 days'
+    when p_expires_at not between timestamptz '0001-01-01 00:00Z' and timestamptz '9999-12-31 23:59:59.999999Z'
+      then 'expires_at must be in the years 1 to 9999'
     when p_max_attempts not between 1 and 10000 then 'max_attempts must be from 1 to 10000'
     when p_traceparent !~ '^(?!ff)[0-9a-f]{2}-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}$'
       then 'traceparent must be a W3C traceparent, such as 00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01'
@@ -31,6 +36,7 @@ create or replace function dibs.enqueue_text(
   run_at timestamptz default null, priority integer default 0, max_attempts integer default null,
   group_name text default null, once_per interval default null, key_until text default 'pruned',
   replace boolean default false, max_delay interval default null, traceparent text default null,
+  expires_in interval default null, expires_at timestamptz default null,
   out id text, out created boolean, out state text, out replaced boolean)
 language plpgsql as $$
 declare
@@ -47,7 +53,7 @@ declare
     when max_delay not between interval '0' and c_longest then 'max_delay must be from 0 to 36500 days'
   end;
 begin
-  perform dibs.check_job(queue, delay, run_at, max_attempts, traceparent);
+  perform dibs.check_job(queue, delay, run_at, max_attempts, traceparent, expires_in, expires_at);
   if v_problem is not null then
     perform dibs.refuse('invalid_request', v_problem);
   end if;
@@ -57,7 +63,8 @@ begin
     array[queue], array[payload], array[priority], array[dibs.in_millis(delay)], array[run_at],
     array[max_attempts], array[group_name], array[key], array[dibs.in_millis(once_per)],
     p_traceparents => array[traceparent], p_key_untils => array[v_until], p_replaces => array[replace],
-    p_max_delays_ms => array[dibs.in_millis(max_delay)]) added;
+    p_max_delays_ms => array[dibs.in_millis(max_delay)],
+    p_expires_ins_ms => array[dibs.in_millis(expires_in)], p_expires_ats => array[expires_at]) added;
 end $$;
 
 -- Checks each value alone only where a check of the whole set finds cause to.
@@ -82,7 +89,8 @@ end $$;
 create or replace function dibs.enqueue_texts(
   queue text, payloads text[], keys text[] default null, delay interval default null,
   run_at timestamptz default null, priority integer default 0, max_attempts integer default null,
-  group_names text[] default null, traceparent text default null)
+  group_names text[] default null, traceparent text default null,
+  expires_in interval default null, expires_at timestamptz default null)
 returns text[] language plpgsql as $$
 declare
   -- An aggregate over no rows is null.
@@ -95,7 +103,7 @@ declare
     when cardinality(group_names) <> v_count then 'group_names must have one item for each payload'
   end;
 begin
-  perform dibs.check_job(queue, delay, run_at, max_attempts, traceparent);
+  perform dibs.check_job(queue, delay, run_at, max_attempts, traceparent, expires_in, expires_at);
   if v_problem is not null then
     perform dibs.refuse('invalid_request', v_problem);
   end if;
@@ -104,7 +112,8 @@ begin
     array_fill(queue, array[v_count]), payloads, array_fill(priority, array[v_count]),
     array_fill(dibs.in_millis(delay), array[v_count]), array_fill(run_at, array[v_count]),
     array_fill(max_attempts, array[v_count]), group_names, keys,
-    p_traceparents => array_fill(traceparent, array[v_count]))).ids::text[];
+    p_traceparents => array_fill(traceparent, array[v_count]),
+    p_expires_ats => array_fill(coalesce(expires_at, clock_timestamp() + dibs.millis(dibs.in_millis(expires_in))), array[v_count]))).ids::text[];
 end $$;
 
 -- The public names only cast, with the caller's rights, since a cast can be the caller's own code.
@@ -112,29 +121,34 @@ end $$;
 create or replace function dibs.enqueue(
   queue text, payload anycompatible default null::text, key text default null, delay interval default null,
   run_at timestamptz default null, priority integer default 0, max_attempts integer default null,
-  group_name text default null, once_per interval default null)
+  group_name text default null, once_per interval default null,
+  expires_in interval default null, expires_at timestamptz default null)
 returns text language plpgsql as $$
 begin
-  return (dibs.enqueue_text(queue, payload::text, key, delay, run_at, priority, max_attempts, group_name, once_per)).id;
+  return (dibs.enqueue_text(queue, payload::text, key, delay, run_at, priority, max_attempts, group_name, once_per,
+    expires_in => expires_in, expires_at => expires_at)).id;
 end $$;
 
 create or replace function dibs.enqueue_keyed(
   queue text, payload anycompatible default null::text, key text default null, delay interval default null,
   run_at timestamptz default null, priority integer default 0, max_attempts integer default null,
   group_name text default null, once_per interval default null, key_until text default 'pruned',
-  replace boolean default false, max_delay interval default null, traceparent text default null)
+  replace boolean default false, max_delay interval default null, traceparent text default null,
+  expires_in interval default null, expires_at timestamptz default null)
 returns text language plpgsql as $$
 begin
   return (dibs.enqueue_text(
     queue, payload::text, key, delay, run_at, priority, max_attempts, group_name, once_per, key_until, replace, max_delay,
-    traceparent)).id;
+    traceparent, expires_in, expires_at)).id;
 end $$;
 
 create or replace function dibs.enqueue_many(
   queue text, payloads anycompatiblearray, keys text[] default null, delay interval default null,
   run_at timestamptz default null, priority integer default 0, max_attempts integer default null,
-  group_names text[] default null, traceparent text default null)
+  group_names text[] default null, traceparent text default null,
+  expires_in interval default null, expires_at timestamptz default null)
 returns text[] language plpgsql as $$
 begin
-  return dibs.enqueue_texts(queue, payloads::text[], keys, delay, run_at, priority, max_attempts, group_names, traceparent);
+  return dibs.enqueue_texts(queue, payloads::text[], keys, delay, run_at, priority, max_attempts, group_names, traceparent,
+    expires_in, expires_at);
 end $$;

@@ -40,7 +40,8 @@ language sql stable as $$
   select head.job_id, head.priority, head.due_at
   from (
     -- With `=` the primary key would give this order too, and a plan could walk it past other groups.
-    select r.job_id, r.priority, r.due_at from dibs.ready r where r.lane between p_lane and p_lane
+    select r.job_id, r.priority, r.due_at from dibs.ready r
+    where r.lane between p_lane and p_lane and coalesce(r.expires_at > p_now, true)
     order by r.lane, r.job_id limit 1
   ) head
   where p_fifo and head.due_at <= p_now and head.job_id <> all (p_skip)
@@ -52,6 +53,7 @@ language sql stable as $$
   union all
   (select r.job_id, r.priority, r.due_at from dibs.ready r
    where not p_fifo and not p_newest and r.lane = p_lane and r.due_at <= p_now and r.job_id <> all (p_skip)
+     and coalesce(r.expires_at > p_now, true)
    order by r.priority desc, r.due_at, r.job_id
    limit greatest(0, least(p_limit, p_cap - (select count(*) from dibs.claim c where p_cap is not null and c.lane = p_lane))))
   union all
@@ -67,6 +69,7 @@ language sql stable as $$
    select due.* from level, lateral (
      select r.job_id, r.priority, r.due_at from dibs.ready r
      where r.lane = p_lane and r.priority = level.priority and r.due_at <= p_now and r.job_id <> all (p_skip)
+       and coalesce(r.expires_at > p_now, true)
      order by r.due_at desc, r.job_id desc limit p_limit) due
    where not p_fifo and p_newest
    limit greatest(0, least(p_limit, p_cap - (select count(*) from dibs.claim c where p_cap is not null and c.lane = p_lane))))

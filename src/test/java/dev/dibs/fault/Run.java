@@ -10,6 +10,7 @@ import dev.dibs.fault.work.Crowd;
 import dev.dibs.fault.work.Debounce;
 import dev.dibs.fault.work.FailureHooks;
 import dev.dibs.fault.work.LibraryWorkers;
+import dev.dibs.fault.work.TimedJobs;
 import dev.dibs.fault.work.WaitingWorkflows;
 import dev.dibs.fault.work.Workload;
 import dev.dibs.testing.database.Sql;
@@ -61,6 +62,7 @@ public final class Run implements AutoCloseable {
     workloads.add(new CheckpointedJobs(own, names, history, client));
     workloads.add(new WaitingWorkflows(names, history, client));
     workloads.add(new Debounce(own, names, history, client));
+    workloads.add(new TimedJobs(names, client));
     workloads.add(new LibraryWorkers(own, names, history, client));
     workloads.forEach(workload -> workload.turns().forEach(this::repeat));
     return this;

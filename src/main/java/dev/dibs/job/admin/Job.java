@@ -30,6 +30,8 @@ public record Job(
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String key,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String group,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Instant scheduledFor,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Instant expiresAt,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Boolean expired,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Json workflow,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String parentId,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String traceparent,

@@ -31,6 +31,8 @@ public class JobRow {
   @Nullable String key;
   @Nullable String groupName;
   @Nullable Instant scheduledFor;
+  @Nullable Instant expiresAt;
+  @Nullable Boolean expired;
   @Nullable String context;
   @Nullable String executor;
   @Nullable Instant startedAt;
@@ -60,6 +62,8 @@ public class JobRow {
         key,
         groupName,
         scheduledFor,
+        expiresAt,
+        expired,
         Json.of(context),
         Objects.toString(parentId, null),
         traceparent,

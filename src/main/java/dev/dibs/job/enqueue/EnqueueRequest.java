@@ -26,7 +26,9 @@ public record EnqueueRequest(
     @Nullable KeyUntil keyUntil,
     @Nullable Boolean replace,
     @Nullable Duration maxDelay,
-    @Nullable String traceparent) {
+    @Nullable String traceparent,
+    @Nullable Duration expiresIn,
+    @Nullable Instant expiresAt) {
   /** How long a job holds its key. */
   public enum KeyUntil {
     PRUNED,
@@ -42,6 +44,10 @@ public record EnqueueRequest(
     Check.atLeast("oncePer", oncePer, Duration.ofMillis(1));
     if (delay != null && runAt != null) {
       throw Problem.invalid("delay", "cannot be given with runAt");
+    }
+    Check.atLeast("expiresIn", expiresIn, Duration.ofMillis(1));
+    if (expiresIn != null && expiresAt != null) {
+      throw Problem.invalid("expiresIn", "cannot be given with expiresAt");
     }
     if (key != null && Boolean.TRUE.equals(unique)) {
       throw Problem.invalid(

@@ -56,6 +56,8 @@ public final class NewJobs {
           field("key_untils", String[]::new, EnqueueRequest::storedKeyUntil),
           field("replaces", Boolean[]::new, EnqueueRequest::replace),
           field("max_delays_ms", Long[]::new, job -> Durations.toMillis(job.maxDelay())),
+          field("expires_ins_ms", Long[]::new, job -> Durations.toMillis(job.expiresIn())),
+          field("expires_ats", OffsetDateTime[]::new, job -> Sql.timestamp(job.expiresAt())),
           TRACEPARENTS);
 
   /** The call that takes {@link #arguments}. */

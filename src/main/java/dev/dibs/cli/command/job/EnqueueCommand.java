@@ -54,6 +54,12 @@ public final class EnqueueCommand implements Subcommand {
   @Option(names = "--run-at", paramLabel = "INSTANT", description = "Not before this instant.")
   @Nullable String runAt;
 
+  @Option(names = "--expires-in", paramLabel = "TIME", description = "Not after this much later.")
+  @Nullable Duration expiresIn;
+
+  @Option(names = "--expires-at", paramLabel = "INSTANT", description = "Not after this instant.")
+  @Nullable String expiresAt;
+
   @Option(names = "--max-attempts", paramLabel = "N", description = "Default: the queue's.")
   @Nullable Integer maxAttempts;
 
@@ -230,6 +236,10 @@ public final class EnqueueCommand implements Subcommand {
         delay,
         "runAt",
         runAt,
+        "expiresIn",
+        expiresIn,
+        "expiresAt",
+        expiresAt,
         "maxAttempts",
         maxAttempts,
         "group",

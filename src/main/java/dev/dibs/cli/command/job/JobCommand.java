@@ -70,6 +70,8 @@ public final class JobCommand implements Subcommand {
         Show.time(job, "createdAt"),
         "Due",
         Show.time(job, "runAt"),
+        job.has("expired") ? "Expired" : "Expires",
+        Show.time(job, "expiresAt"),
         "Scheduled for",
         Show.time(job, "scheduledFor"),
         "Executor",

@@ -52,6 +52,8 @@ public final class InTransaction {
           Map.entry("oncePer", "once_per => ?::interval"),
           Map.entry("keyUntil", "key_until => ?::text"),
           Map.entry("replace", "replace => ?::boolean"),
+          Map.entry("expiresIn", "expires_in => ?::interval"),
+          Map.entry("expiresAt", "expires_at => ?::timestamptz"),
           Map.entry("maxDelay", "max_delay => ?::interval"),
           Map.entry("traceparent", "traceparent => ?::text"));
 

@@ -328,7 +328,10 @@ public final class Claims {
       return with("lease", lease);
     }
 
-    /** Confirms the tentative claims among them, whose jobs are about to run. */
+    /**
+     * Confirms the tentative claims among them, whose jobs are about to run. One whose job has
+     * expired is no longer held.
+     */
     public HeartbeatRequest begin(boolean begin) {
       return with("begin", begin);
     }

@@ -78,9 +78,9 @@ public final class Enqueue extends Request<Enqueue> {
   }
 
   /**
-   * A holder of {@code key} that waits and was never claimed takes this request's payload, priority
-   * and due time. Once a newer job has taken the key, this one is cancelled rather than tried
-   * again, unless it has checkpoints.
+   * A holder of {@code key} that waits and was never claimed takes this request's payload,
+   * priority, due time and expiry. Once a newer job has taken the key, this one is cancelled rather
+   * than tried again, unless it has checkpoints.
    */
   public Enqueue replace(boolean replace) {
     return with("replace", replace);
@@ -97,5 +97,18 @@ public final class Enqueue extends Request<Enqueue> {
   /** The W3C trace that the job belongs to. By default, that of the call. */
   public Enqueue traceparent(@Nullable String traceparent) {
     return with("traceparent", traceparent);
+  }
+
+  /**
+   * No attempt begins once this long has passed since the enqueue. The job is then cancelled, with
+   * {@code expired}. A duration such as 500ms, 1h30m, 7d or PT10M, or a number of seconds.
+   */
+  public Enqueue expiresIn(@Nullable Duration expiresIn) {
+    return with("expiresIn", expiresIn);
+  }
+
+  /** The same, as an instant. Not with {@code expiresIn}. */
+  public Enqueue expiresAt(@Nullable Instant expiresAt) {
+    return with("expiresAt", expiresAt);
   }
 }

@@ -277,8 +277,8 @@ public final class Jobs {
    * @param id The job's id.
    * @param created False if a job already had the key.
    * @param state The job's state.
-   * @param replaced With {@code replace}: whether the holder took this request's payload, priority
-   *     and due time.
+   * @param replaced With {@code replace}: whether the holder took this request's payload, priority,
+   *     due time and expiry.
    */
   public record Enqueued(String id, boolean created, State state, boolean replaced) {}
 
@@ -322,6 +322,8 @@ public final class Jobs {
    * @param key The job's key, if it has one.
    * @param group The job's group, if it has one.
    * @param scheduledFor The schedule's occurrence, or the start of the {@code oncePer} period.
+   * @param expiresAt No attempt begins from then on. A retry by hand removes it.
+   * @param expired True if it was cancelled because it expired, and else absent.
    * @param workflow For a workflow's job: its {@code id}, {@code name}, {@code step} and {@code
    *     input}, with a step's {@code results}, or an undo's {@code undo}, {@code result} and {@code
    *     outcome}. Any JSON.
@@ -352,6 +354,8 @@ public final class Jobs {
       @Nullable String key,
       @Nullable String group,
       @Nullable Instant scheduledFor,
+      @Nullable Instant expiresAt,
+      boolean expired,
       @Nullable JsonNode workflow,
       @Nullable String parentId,
       @Nullable String traceparent,

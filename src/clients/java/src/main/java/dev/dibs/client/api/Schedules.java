@@ -169,6 +169,14 @@ public final class Schedules {
     public JobTemplate group(@Nullable String group) {
       return with("group", group);
     }
+
+    /**
+     * No attempt begins once this long has passed since the occurrence. A duration such as 500ms,
+     * 1h30m, 7d or PT10M, or a number of seconds.
+     */
+    public JobTemplate expiresIn(@Nullable Duration expiresIn) {
+      return with("expiresIn", expiresIn);
+    }
   }
 
   /** The request of {@code set-schedules}. */
@@ -243,13 +251,15 @@ public final class Schedules {
    * @param priority Higher goes first. By default 0.
    * @param maxAttempts From 1 to 10,000. By default, the queue's.
    * @param group A name, for the queue's {@code groupConcurrency}, {@code fifo} and fair order.
+   * @param expiresIn No attempt begins once this long has passed since the occurrence.
    */
   public record ScheduledJob(
       String queue,
       JsonNode payload,
       @Nullable Integer priority,
       @Nullable Integer maxAttempts,
-      @Nullable String group) {}
+      @Nullable String group,
+      @Nullable Duration expiresIn) {}
 
   /**
    * The reply of {@code pause-schedule}, {@code resume-schedule}.
