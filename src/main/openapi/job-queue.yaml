@@ -17,6 +17,7 @@ schemas:
     fifo: ["Each group runs in enqueue order, one job at a time. By default false.", false]
     fifoOnFailure: ["Whether a job that failed for good holds back its `fifo` group. By default `hold`.", hold]
     rateLimit: ["No window of the given length has more jobs claimed. By default there is none.", {count: 100, per: 1m}]
+    groupRateLimit: ["The same for each group. Jobs with no group are outside it. By default there is none.", {count: 10, per: 1s}]
     retention: ["How long completed and cancelled jobs stay, from 1s. By default 7d.", 7d]
     push: ["Dibs claims the queue's jobs and POSTs each to a URL. By default it does not."]
     onFailed: ["A queue that gets a job for each job here that fails for good. By default there is none.", dead-letters]

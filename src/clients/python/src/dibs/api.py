@@ -1059,6 +1059,8 @@ class Queue(TypedDict):
     """Whether a job that failed for good holds back its `fifo` group. By default `hold`."""
     rate_limit: RateLimit | None
     """No window of the given length has more jobs claimed. By default there is none."""
+    group_rate_limit: RateLimit | None
+    """The same for each group. Jobs with no group are outside it. By default there is none."""
     retention: str
     """How long completed and cancelled jobs stay, from 1s. By default 7d."""
     push: Push | None
@@ -1323,6 +1325,8 @@ class SetQueueRequest(TypedDict):
     """Whether a job that failed for good holds back its `fifo` group. By default `hold`."""
     rate_limit: NotRequired[RateLimitInput | None]
     """No window of the given length has more jobs claimed. By default there is none."""
+    group_rate_limit: NotRequired[RateLimitInput | None]
+    """The same for each group. Jobs with no group are outside it. By default there is none."""
     retention: NotRequired[Duration | None]
     """How long completed and cancelled jobs stay, from 1s. By default 7d. A duration such as 500ms, 1h30m, 7d or PT10M, or a number of seconds."""
     push: NotRequired[PushSettingsInput | None]

@@ -1048,6 +1048,8 @@ export interface Queue {
   fifoOnFailure: "hold" | "skip" | (string & {});
   /** No window of the given length has more jobs claimed. By default there is none. */
   rateLimit: RateLimit | null;
+  /** The same for each group. Jobs with no group are outside it. By default there is none. */
+  groupRateLimit: RateLimit | null;
   /** How long completed and cancelled jobs stay, from 1s. By default 7d. */
   retention: string;
   /** Dibs claims the queue's jobs and POSTs each to a URL. By default it does not. */
@@ -1312,6 +1314,8 @@ export interface SetQueueRequest {
   fifoOnFailure?: "hold" | "skip" | null | undefined;
   /** No window of the given length has more jobs claimed. By default there is none. */
   rateLimit?: RateLimitInput | null | undefined;
+  /** The same for each group. Jobs with no group are outside it. By default there is none. */
+  groupRateLimit?: RateLimitInput | null | undefined;
   /** How long completed and cancelled jobs stay, from 1s. By default 7d. A duration such as 500ms, 1h30m, 7d or PT10M, or a number of seconds. */
   retention?: Duration | null | undefined;
   /** Dibs claims the queue's jobs and POSTs each to a URL. By default it does not. */

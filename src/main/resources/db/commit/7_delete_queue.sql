@@ -48,12 +48,15 @@ begin
   delete from dibs.prune_mark m where m.queue = p_queue;
   delete from dibs.rate_log where ctid = any (array(
     select r.ctid from dibs.rate_log r where r.queue = p_queue limit 10 * c_limit for update skip locked));
+  delete from dibs.group_rate_log where ctid = any (array(
+    select g.ctid from dibs.group_rate_log g where g.queue = p_queue limit 10 * c_limit for update skip locked));
 
   -- Last, like any claim's lock. Had the queue been resumed meanwhile, all of this is rolled back.
   perform pg_advisory_xact_lock(dibs.lock_key('policy', p_queue));
   perform dibs.require_unused_queue(p_queue, p_prefix);
   more := cardinality(dibs.candidate_jobs(jsonb_build_object('queue', p_queue), 0, true, 1)) > 0
-    or exists (select from dibs.rate_log r where r.queue = p_queue);
+    or exists (select from dibs.rate_log r where r.queue = p_queue)
+    or exists (select from dibs.group_rate_log g where g.queue = p_queue);
   if not more then
     delete from dibs.queue q where q.name = p_queue;
   end if;

@@ -8,5 +8,18 @@ create index ready_in_queue_by_expiry on dibs.ready (queue, expires_at) where ex
 alter table dibs.ended add expired boolean;
 alter table dibs.schedule add expires_in_ms bigint;
 
+alter table dibs.queue add group_rate_count integer, add group_rate_per_ms bigint;
+
+-- As rate_log, with a row for each group that a claim served.
+create table dibs.group_rate_log (
+  claimed_at timestamptz not null,
+  total_before bigint not null,
+  jobs integer not null,
+  lane text collate "C" not null,
+  queue text collate "C" not null,
+  primary key (lane, claimed_at)
+);
+create index group_rate_log_by_time on dibs.group_rate_log (queue, claimed_at);
+
 -- They gain arguments.
 drop function if exists dibs.enqueue, dibs.enqueue_keyed, dibs.enqueue_many;

@@ -1,11 +1,13 @@
 -- What the pusher asks of the database, besides claiming and ending jobs as any worker does.
 
--- When time alone next gives the queue a job to hand out: one falls due, a lease ends, or the rate
+-- When time alone next gives the queue a job to hand out: one falls due, a lease ends, or a rate
 -- limit's window moves on. It may be early, but is never late. Null if that never happens.
 create or replace function dibs.push_next_due(p_queue text, p_rate_per_ms bigint, p_now timestamptz)
 returns timestamptz language plpgsql stable as $$
 declare
-  v_next timestamptz := (select min(c.lease_until) from dibs.claim c where c.queue = p_queue);
+  v_next timestamptz := least(
+    (select min(c.lease_until) from dibs.claim c where c.queue = p_queue),
+    (select l.wake_at from dibs.lane l where l.queue = p_queue and l.wake_at > p_now order by l.wake_at limit 1));
   v_priority bigint := 4294967296;
 begin
   -- The indexes order due times within one priority, so this goes one priority at a time.

@@ -49,6 +49,9 @@ public final class Benchmark {
     SCENARIOS.put("push", FeatureScenarios::push);
     SCENARIOS.put("enqueue-sql", QueueScenarios::enqueueInSql);
     SCENARIOS.put("fair", PolicyScenarios::fair);
+    SCENARIOS.put("group-rate", PolicyScenarios::groupRate);
+    SCENARIOS.put("throttled-group", PolicyScenarios::behindThrottledGroup);
+    SCENARIOS.put("expiry", PolicyScenarios::expiry);
     SCENARIOS.put("distant-waiters", CrowdScenarios::distantWaiters);
     SCENARIOS.put("idle-waiters", CrowdScenarios::idleWaiters);
     SCENARIOS.put("priorities", CrowdScenarios::delayedPriorities);

@@ -140,7 +140,8 @@ select used.name collate "C" as name, p.lease_ms, p.max_attempts, p.backoff_init
   dibs.count_jobs(used.name, 'cancelled') as cancelled,
   case when p.fifo and p.fifo_on_failure = 'hold' then dibs.count_held_groups(used.name) else 0 end as held_groups,
   q.on_failed, q.failed_retention_ms, dibs.count_retrying(used.name) as retrying,
-  p.rate_count is not null and not p.paused and dibs.has_claimable(used.name) as throttled
+  p.group_rate_count, p.group_rate_per_ms,
+  coalesce(p.rate_count, p.group_rate_count) is not null and not p.paused and dibs.has_claimable(used.name) as throttled
 from coalesce(nullif(current_setting('dibs.chosen_queues', true), ''), '{"",""}') chosen (text)
 cross join dibs.queue_names((chosen.text::text[])[1], (chosen.text::text[])[2], (chosen.text::text[])[3]::integer) used (name)
 cross join dibs.policy(used.name) p

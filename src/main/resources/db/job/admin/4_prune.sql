@@ -194,6 +194,7 @@ begin
     end if;
   end if;
   more := dibs.prune_rate_log(v_now, c_limit) or more;
+  more := dibs.prune_group_rate_log(v_now, c_limit) or more;
   more := dibs.prune_claim_notes(v_now, c_limit) or more;
 end $$;
 

@@ -3,7 +3,8 @@
 -- Under a group policy the jobs near the front of the queue are usually enough, and then no lane
 -- need be refreshed. This looks only there, oldest first, so its answer is right only if it is full.
 create or replace function dibs.pick_from_front(
-  p_queue text, p_fifo boolean, p_hold boolean, p_cap integer, p_now timestamptz, p_limit integer)
+  p_queue text, p_fifo boolean, p_hold boolean, p_cap integer, p_rate_count integer, p_rate_per_ms bigint,
+  p_now timestamptz, p_limit integer)
 returns tid[] language plpgsql as $$
 begin
   return array(
@@ -19,13 +20,13 @@ begin
                where r.queue = p_queue and r.lane is not null order by r.priority desc, r.due_at, r.job_id)) both_kinds
             order by priority desc, due_at, job_id limit 4 * p_limit + 4) front,
           lateral (
-            select case
+            select least(dibs.group_rate_room(front.lane, p_rate_count, p_rate_per_ms, p_now), case
               when front.lane is null then p_limit
               when p_fifo then (
                 select count(*) from dibs.lane_offer(front.lane, true, p_hold, null, false, p_now, 1, '{}') offer
                 where offer.job_id = front.job_id)
-              else p_cap - (select count(*) from dibs.claim c where c.lane = front.lane)
-            end as room offset 0) slots
+              when p_cap is not null then p_cap - (select count(*) from dibs.claim c where c.lane = front.lane)
+            end) as room offset 0) slots
           where front.due_at <= p_now and coalesce(front.expires_at > p_now, true) and slots.room > 0
           limit p_limit + p_limit / 4) with_room) numbered
       where nth <= room order by priority desc, due_at, job_id offset 0) due,
@@ -36,8 +37,8 @@ end $$;
 -- In the queue's order, the best n jobs are all in the best n lanes or have no group. A lane with a
 -- job in p_skip may offer nothing, so each of those gets a stand-in.
 create or replace function dibs.offers_in_order(
-  p_queue text, p_fifo boolean, p_hold boolean, p_cap integer, p_newest boolean, p_now timestamptz, p_limit integer,
-  p_ungrouped bigint[], p_skip bigint[])
+  p_queue text, p_fifo boolean, p_hold boolean, p_cap integer, p_rate_count integer, p_rate_per_ms bigint,
+  p_newest boolean, p_now timestamptz, p_limit integer, p_ungrouped bigint[], p_skip bigint[])
 returns bigint[] language plpgsql as $$
 begin
   return array(
@@ -47,7 +48,9 @@ begin
       select offer.* from (
         select l.lane from dibs.lane l where l.queue = p_queue and l.priority is not null
         order by l.priority desc, l.sort_due, l.sort_id limit p_limit + 2 + cardinality(p_skip)) best,
-        lateral dibs.lane_offer(best.lane, p_fifo, p_hold, p_cap, p_newest, p_now, p_limit, p_skip) offer) offered
+        lateral dibs.lane_offer(
+          best.lane, p_fifo, p_hold, p_cap, p_newest, p_now,
+          least(p_limit, dibs.group_rate_room(best.lane, p_rate_count, p_rate_per_ms, p_now)), p_skip) offer) offered
     order by priority desc, case when p_newest then due_at end desc, due_at, dibs.sort_id(job_id, p_newest)
     limit p_limit);
 end $$;
@@ -55,8 +58,8 @@ end $$;
 -- The same when lanes take turns: each one's first job, then each one's second. It reads only as
 -- deep into the lanes as the answer needs.
 create or replace function dibs.offers_in_turn(
-  p_queue text, p_fifo boolean, p_hold boolean, p_cap integer, p_now timestamptz, p_limit integer,
-  p_ungrouped bigint[], p_skip bigint[])
+  p_queue text, p_fifo boolean, p_hold boolean, p_cap integer, p_rate_count integer, p_rate_per_ms bigint,
+  p_now timestamptz, p_limit integer, p_ungrouped bigint[], p_skip bigint[])
 returns bigint[] language plpgsql as $$
 declare
   v_lanes constant text[] := array(
@@ -75,7 +78,9 @@ begin
       lateral (select l.sort_due, l.sort_id from dibs.lane l where l.lane = best.lane offset 0) l,
       lateral (
         select o.job_id, o.priority, row_number() over w as depth, row_number() over w - rank() over w + 1 as round
-        from dibs.lane_offer(best.lane, p_fifo, p_hold, p_cap, false, p_now, best.depth, p_skip) o
+        from dibs.lane_offer(
+          best.lane, p_fifo, p_hold, p_cap, false, p_now,
+          least(best.depth, dibs.group_rate_room(best.lane, p_rate_count, p_rate_per_ms, p_now)), p_skip) o
         window w as (order by o.priority desc)) offer
       union all
       select r.job_id, r.priority, l.sort_due, l.sort_id,
@@ -129,7 +134,8 @@ end $$;
 -- The full answer, once the lanes are refreshed. A job that is locked, as by an open transaction
 -- that it absorbed, is passed over, and holds back no other unless the queue is fifo.
 create or replace function dibs.pick_from_lanes(
-  p_queue text, p_fifo boolean, p_hold boolean, p_cap integer, p_order text, p_now timestamptz, p_limit integer)
+  p_queue text, p_fifo boolean, p_hold boolean, p_cap integer, p_rate_count integer, p_rate_per_ms bigint,
+  p_order text, p_now timestamptz, p_limit integer)
 returns tid[] language plpgsql as $$
 declare
   v_rows tid[] := dibs.pick_in_order(p_queue, false, p_order = 'newest', p_now, p_limit);
@@ -143,8 +149,9 @@ begin
   end if;
   for pass in 1..100 loop
     v_offered := case when p_order = 'fair'
-      then dibs.offers_in_turn(p_queue, p_fifo, p_hold, p_cap, p_now, p_limit, v_ungrouped, v_skip)
-      else dibs.offers_in_order(p_queue, p_fifo, p_hold, p_cap, p_order = 'newest', p_now, p_limit, v_ungrouped, v_skip) end;
+      then dibs.offers_in_turn(p_queue, p_fifo, p_hold, p_cap, p_rate_count, p_rate_per_ms, p_now, p_limit, v_ungrouped, v_skip)
+      else dibs.offers_in_order(
+        p_queue, p_fifo, p_hold, p_cap, p_rate_count, p_rate_per_ms, p_order = 'newest', p_now, p_limit, v_ungrouped, v_skip) end;
     -- Its times are checked again, since the job may have been changed in between.
     select coalesce(array_agg(taken.job_id), '{}'), coalesce(array_agg(taken.ctid), '{}') into v_taken, v_rows
     from unnest(v_offered) id,

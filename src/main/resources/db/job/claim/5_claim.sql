@@ -51,14 +51,17 @@ declare
 begin
   behind := false;
   if p_policy.job_order = 'oldest' then
-    picked := dibs.pick_from_front(p_queue, p_policy.fifo, v_hold, p_policy.group_concurrency, p_now, p_limit);
+    picked := dibs.pick_from_front(
+      p_queue, p_policy.fifo, v_hold, p_policy.group_concurrency, p_policy.group_rate_count, p_policy.group_rate_per_ms, p_now, p_limit);
     if cardinality(picked) = p_limit then
       return;
     end if;
   end if;
   behind := not dibs.refresh_lanes(p_queue, p_now);
   picked := case when behind and p_patient then '{}'
-    else dibs.pick_from_lanes(p_queue, p_policy.fifo, v_hold, p_policy.group_concurrency, p_policy.job_order, p_now, p_limit) end;
+    else dibs.pick_from_lanes(
+      p_queue, p_policy.fifo, v_hold, p_policy.group_concurrency, p_policy.group_rate_count, p_policy.group_rate_per_ms,
+      p_policy.job_order, p_now, p_limit) end;
 end $$;
 
 -- Claims up to p_limit jobs.
@@ -119,7 +122,7 @@ begin
   end if;
   v_counted_slowly := clock_timestamp() > v_now + interval '1 ms';
   -- A rate limit counts claims, so it holds for handlers only if each begins as it is claimed.
-  if v_policy.rate_count is not null then
+  if v_policy.rate_count is not null or v_policy.group_rate_count is not null then
     v_room := least(v_room, p_limit - p_ahead);
   end if;
 
@@ -155,6 +158,9 @@ begin
   end if;
   if v_policy.rate_count is not null then
     perform dibs.log_rate(p_queue, cardinality(c.ids), v_now);
+  end if;
+  if v_policy.group_rate_count is not null then
+    perform dibs.log_group_rates(p_queue, c.ids, v_now);
   end if;
   if v_counted_slowly or dibs.is_time_to_mark(cardinality(c.ids)) then
     if v_executor_capped then

@@ -114,7 +114,7 @@ begin
   return array(select unnest(tried.subscripts) from dibs.claims_to_try(p_queues, p_executors, p_max_helds) tried order by 1);
 end $$;
 
--- Whether a claim could take a job but for the queue's own cap and rate limit. It asks the groups
+-- Whether a claim could take a job but for the queue's own cap and the rate limits. It asks the groups
 -- themselves, since lanes are not kept up while claims have no room.
 create or replace function dibs.has_claimable(p_queue text) returns boolean
 language plpgsql stable as $$

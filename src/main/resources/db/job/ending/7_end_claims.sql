@@ -62,8 +62,10 @@ begin
       coalesce(v_alike.no_effect, false), coalesce(v_alike.crashed, false));
   end loop;
   if v_unstarted is not null then
-    perform dibs.refund_rate(refund.queue, refund.started_at, refund.jobs) from (
-      select c.queue, c.started_at, count(*)::integer as jobs from unnest(v_unstarted) c group by 1, 2 order by 1, 2 offset 0) refund;
+    perform dibs.refund_rate(refund.queue, refund.started_at, refund.jobs), dibs.refund_group_rates(refund.queue, refund.started_at, refund.lanes)
+    from (
+      select c.queue, c.started_at, count(*)::integer as jobs, array_agg(c.lane) as lanes
+      from unnest(v_unstarted) c group by 1, 2 order by 1, 2 offset 0) refund;
   end if;
 
   return query

@@ -5,15 +5,16 @@ returns table (
   lease_ms bigint, max_attempts integer, backoff_initial_ms bigint, backoff_max_ms bigint,
   job_order text, paused boolean, concurrency integer, executor_concurrency integer,
   group_concurrency integer, fifo boolean, fifo_on_failure text, rate_count integer,
-  rate_per_ms bigint, retention_ms bigint, has_lanes boolean)
+  rate_per_ms bigint, retention_ms bigint, group_rate_count integer, group_rate_per_ms bigint, has_lanes boolean)
 language sql stable as $$
   select coalesce(q.lease_ms, 600000), coalesce(q.max_attempts, 5),
     coalesce(q.backoff_initial_ms, least(1000, q.backoff_max_ms)),
     coalesce(q.backoff_max_ms, greatest(3600000, q.backoff_initial_ms)),
     coalesce(q.job_order, 'oldest'), coalesce(q.paused, false), q.concurrency, q.executor_concurrency,
     q.group_concurrency, coalesce(q.fifo, false), coalesce(q.fifo_on_failure, 'hold'), q.rate_count,
-    q.rate_per_ms, coalesce(q.retention_ms, 604800000),
-    coalesce(q.fifo, false) or q.group_concurrency is not null or coalesce(q.job_order = 'fair', false)
+    q.rate_per_ms, coalesce(q.retention_ms, 604800000), q.group_rate_count, q.group_rate_per_ms,
+    coalesce(q.fifo, false) or q.group_concurrency is not null or q.group_rate_count is not null
+      or coalesce(q.job_order = 'fair', false)
   from (select) always left join dibs.queue q on q.name = p_queue
 $$;
 
@@ -40,10 +41,14 @@ begin
     delete from dibs.lane l where l.lane = dibs.lane_of(p_queue, '');
   end if;
 
-  if not coalesce(v_new.fifo, false) and v_new.group_concurrency is null and v_new.job_order is distinct from 'fair' then
+  if not coalesce(v_new.fifo, false) and v_new.group_concurrency is null and v_new.group_rate_count is null
+    and v_new.job_order is distinct from 'fair'
+  then
     v_new.lanes_rebuilt_to := null;
-  elsif (v_new.fifo, v_new.fifo_on_failure, v_new.group_concurrency, v_new.job_order)
-      is distinct from (v_old.fifo, v_old.fifo_on_failure, v_old.group_concurrency, v_old.job_order) then
+  elsif (v_new.fifo, v_new.fifo_on_failure, v_new.group_concurrency, v_new.job_order, v_new.group_rate_count, v_new.group_rate_per_ms)
+      is distinct from
+    (v_old.fifo, v_old.fifo_on_failure, v_old.group_concurrency, v_old.job_order, v_old.group_rate_count, v_old.group_rate_per_ms)
+  then
     v_new.lanes_rebuilt_to := dibs.lane_of(p_queue, '');
   end if;
 
@@ -56,7 +61,8 @@ begin
     rate_per_ms = v_new.rate_per_ms, retention_ms = v_new.retention_ms, push_url = v_new.push_url,
     push_secret = v_new.push_secret, push_timeout_ms = v_new.push_timeout_ms, push_ack = v_new.push_ack,
     lanes_rebuilt_to = v_new.lanes_rebuilt_to, on_failed = v_new.on_failed,
-    failed_retention_ms = v_new.failed_retention_ms
+    failed_retention_ms = v_new.failed_retention_ms, group_rate_count = v_new.group_rate_count,
+    group_rate_per_ms = v_new.group_rate_per_ms
   where name = p_queue;
 end $$;
 

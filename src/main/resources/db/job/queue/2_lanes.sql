@@ -31,7 +31,7 @@ create or replace function dibs.sort_id(p_job_id bigint, p_newest boolean) retur
 language sql immutable as $$ select case when p_newest then -p_job_id else p_job_id end $$;
 
 -- The jobs that one group may start now, best first. It is inlined into its callers, and only one
--- branch runs. p_skip are jobs that were found locked.
+-- branch runs. p_skip are jobs that were found locked. A rate limit is applied through p_limit.
 create or replace function dibs.lane_offer(
   p_lane text, p_fifo boolean, p_hold boolean, p_cap integer, p_newest boolean, p_now timestamptz, p_limit integer,
   p_skip bigint[])
@@ -44,7 +44,7 @@ language sql stable as $$
     where r.lane between p_lane and p_lane and coalesce(r.expires_at > p_now, true)
     order by r.lane, r.job_id limit 1
   ) head
-  where p_fifo and head.due_at <= p_now and head.job_id <> all (p_skip)
+  where p_fifo and p_limit > 0 and head.due_at <= p_now and head.job_id <> all (p_skip)
     and (select true from dibs.claim c where c.lane = p_lane limit 1) is null
     and not (p_hold and coalesce((
       select e.job_id from dibs.ended e where e.lane between p_lane and p_lane and e.state = 'failed'
@@ -139,12 +139,15 @@ begin
     v_turn := case when v_policy.job_order = 'fair' then nextval('dibs.lane_turn') end;
     with fresh as materialized (
       select stale.lane, head.priority, head.due_at, head.job_id,
-        (select r.due_at from dibs.ready r where r.lane = stale.lane and r.due_at > p_now
-         order by r.due_at limit 1) as wake_at
+        case when rate.room = 0 then dibs.group_rate_wake_at(stale.lane, v_policy.group_rate_per_ms, p_now)
+          else (select r.due_at from dibs.ready r where r.lane = stale.lane and r.due_at > p_now order by r.due_at limit 1)
+        end as wake_at
       from (select distinct unnest(v_changed || v_woken || v_rebuilt) collate "C" as lane) stale
+      cross join lateral (
+        select dibs.group_rate_room(stale.lane, v_policy.group_rate_count, v_policy.group_rate_per_ms, p_now) as room offset 0) rate
       left join lateral dibs.lane_offer(
         stale.lane, v_policy.fifo, v_policy.fifo_on_failure = 'hold', v_policy.group_concurrency,
-        v_policy.job_order = 'newest', p_now, 1, '{}') head on true),
+        v_policy.job_order = 'newest', p_now, least(1, rate.room), '{}') head on true),
     closed as (
       delete from dibs.lane
       where lane = any (array(select f.lane from fresh f where f.job_id is null and f.wake_at is null)))

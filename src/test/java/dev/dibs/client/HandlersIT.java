@@ -129,6 +129,7 @@ class HandlersIT {
               .replace(true)
               .delay(Duration.ofHours(1))
               .maxDelay(Duration.ofDays(2))
+              .expiresIn(Duration.ofDays(3))
               .priority(3)
               .group("g")
               .maxAttempts(4);
@@ -141,6 +142,7 @@ class HandlersIT {
       assertThat(job.payload() + " " + job.priority() + job.group() + job.maxAttempts())
           .isEqualTo("2 3g4");
       assertThat(job.runAt()).isAfter(job.createdAt().plusSeconds(3500));
+      assertThat(job.expiresAt()).isAfter(job.createdAt().plus(Duration.ofHours(71)));
       DibsException refusal =
           catchThrowableOfType(
               DibsException.class,

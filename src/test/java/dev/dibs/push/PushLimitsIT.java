@@ -98,6 +98,22 @@ class PushLimitsIT {
   }
 
   @Test
+  void aGroupsRateIsKeptAndAJobThatExpiresMeanwhileIsNotDelivered() throws Exception {
+    PushQueue queue = queue("{groupRateLimit: {count: 1, per: '700ms'}}");
+    queue.enqueue(3, i -> obj("payload", i, "group", "g", "expiresIn", i == 1 ? "300ms" : "1h"));
+
+    Delivery first = queue.next();
+    first.reply(200, "");
+    Delivery second = queue.next();
+    second.reply(200, "");
+
+    assertThat(second.job().get("payload").asInt()).isEqualTo(2);
+    assertThat(Instant.parse(text(second.job(), "leaseUntil")))
+        .isAfter(Instant.parse(text(first.job(), "leaseUntil")).plusMillis(699));
+    queue.awaitCount("cancelled", 1);
+  }
+
+  @Test
   void aHangingReceiverIsBoundedAndDelaysNeitherOtherQueuesNorReaping() throws Exception {
     List<PushQueue> hanging = new ArrayList<>();
     for (int i = 0; i < 6; i++) {

@@ -10,7 +10,7 @@ public record JobTables(Db db) {
   public void clear() throws SQLException {
     db.execute(
         "truncate dibs.job, dibs.job_key, dibs.ready, dibs.claim, dibs.attempt, dibs.ended,"
-            + " dibs.lane, dibs.lane_change, dibs.queue, dibs.former_holder");
+            + " dibs.lane, dibs.lane_change, dibs.queue, dibs.former_holder, dibs.group_rate_log");
   }
 
   /** Enqueues in SQL. {@code group} is an expression over the job's number, {@code n}. */

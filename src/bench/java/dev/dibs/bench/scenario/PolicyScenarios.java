@@ -65,19 +65,63 @@ public final class PolicyScenarios {
     bench.results().between(fair, plain, dibs.name(), Target.atLeast(1 / 3.0));
   }
 
-  public static void behindFullGroup(BenchEnvironment bench) throws Exception {
-    String clear = "a claim with no full group ahead";
-    String behind = "a claim behind a full group of 100,000";
+  public static void groupRate(BenchEnvironment bench) throws Exception {
+    String fair = "drain of 10,000 groups in turn";
+    String limited = "drain of 10,000 groups with a rate limit each";
     DibsServer dibs = bench.dibs();
-    int claims = bench.size(300, 10);
+    int jobs = bench.size(50_000, 2000);
     for (int run = 0; run < bench.options().runs(); run++) {
-      bench.results().add(clear, "ms", dibs.name(), claimMillis(dibs, 0, claims));
-      bench
-          .results()
-          .add(behind, "ms", dibs.name(), claimMillis(dibs, bench.size(100_000, 1), claims));
+      for (String work : List.of(fair, limited)) {
+        QueueScenarios.prepare(dibs, 0);
+        dibs.setQueue(QUEUE, work.equals(fair) ? "\"order\":\"fair\"" : hourlyGroupRate(5));
+        bench.results().add(work, RATE, dibs.name(), drainRate(dibs, jobs, "n % " + jobs / 5));
+      }
     }
     dibs.clear();
-    bench.results().between(behind, clear, dibs.name(), Target.atMost(2));
+    bench.results().between(limited, fair, dibs.name(), Target.atLeast(1));
+  }
+
+  public static void behindFullGroup(BenchEnvironment bench) throws Exception {
+    behindGroup(bench, "full", "\"groupConcurrency\":1");
+  }
+
+  public static void behindThrottledGroup(BenchEnvironment bench) throws Exception {
+    behindGroup(bench, "throttled", hourlyGroupRate(1));
+  }
+
+  public static void expiry(BenchEnvironment bench) throws Exception {
+    String plain = " among 1,000,000 jobs with no expiry";
+    String expiring = " among 1,000,000 jobs with an expiry";
+    DibsServer dibs = bench.dibs();
+    int calls = bench.size(300, 10);
+    for (int run = 0; run < bench.options().runs(); run++) {
+      for (String among : List.of(plain, expiring)) {
+        QueueScenarios.prepare(dibs, 0);
+        dibs.db()
+            .execute(
+                "select cardinality(dibs.enqueue_many(?, array_fill(1, array[?]), expires_in => %s))"
+                    .formatted(among.equals(plain) ? "null" : "'1 day'"),
+                QUEUE,
+                bench.size(1_000_000, calls));
+        dibs.db().execute("vacuum analyze");
+        bench
+            .results()
+            .add(
+                "an idle tick" + among,
+                "ms",
+                dibs.name(),
+                FeatureScenarios.tickMillis(dibs, calls));
+        try (Worker worker = dibs.worker(0)) {
+          bench
+              .results()
+              .add("a claim" + among, "ms", dibs.name(), medianClaimMillis(worker, calls));
+        }
+      }
+    }
+    dibs.clear();
+    for (String call : List.of("an idle tick", "a claim")) {
+      bench.results().between(call + expiring, call + plain, dibs.name(), Target.atMost(1.2));
+    }
   }
 
   public static void bystanders(BenchEnvironment bench) throws Exception {
@@ -152,24 +196,52 @@ public final class PolicyScenarios {
     return rate;
   }
 
+  private static String hourlyGroupRate(int count) {
+    return "\"groupRateLimit\":{\"count\":" + count + ",\"per\":\"1h\"}";
+  }
+
+  /** The policy must let each group have one job. */
+  private static void behindGroup(BenchEnvironment bench, String kind, String policy)
+      throws Exception {
+    String clear = "a claim with no " + kind + " group ahead";
+    String behind = "a claim behind a " + kind + " group of 100,000";
+    DibsServer dibs = bench.dibs();
+    int claims = bench.size(300, 10);
+    for (int run = 0; run < bench.options().runs(); run++) {
+      bench.results().add(clear, "ms", dibs.name(), claimMillis(dibs, policy, 0, claims));
+      bench
+          .results()
+          .add(
+              behind, "ms", dibs.name(), claimMillis(dibs, policy, bench.size(100_000, 1), claims));
+    }
+    dibs.clear();
+    bench.results().between(behind, clear, dibs.name(), Target.atMost(2));
+  }
+
   /** The median claim of a job that comes after so many older ones in a group that is full. */
-  private static double claimMillis(DibsServer dibs, int ahead, int claims) throws Exception {
+  private static double claimMillis(DibsServer dibs, String policy, int ahead, int claims)
+      throws Exception {
     QueueScenarios.prepare(dibs, 0);
-    dibs.setQueue(QUEUE, "\"groupConcurrency\":1");
+    dibs.setQueue(QUEUE, policy);
     dibs.tables().fill(QUEUE, 1 + ahead, "'full'");
-    double[] millis = new double[claims];
     try (Worker worker = dibs.worker(0)) {
       Load.expect("jobs that fill the group", 1, worker.claim(2).size());
       dibs.tables().fill(QUEUE, claims, "n");
       dibs.db().execute("vacuum analyze");
-      for (int i = 0; i < claims; i++) {
-        long began = System.nanoTime();
-        List<String> held = worker.claim(1);
-        millis[i] = Load.secondsSince(began) * 1000;
-        Load.expect("jobs claimed", 1, held.size());
-        worker.complete(held, 0);
-      }
+      double millis = medianClaimMillis(worker, claims);
       Load.expect("jobs from the full group", 0, worker.claim(1).size());
+      return millis;
+    }
+  }
+
+  private static double medianClaimMillis(Worker worker, int claims) throws Exception {
+    double[] millis = new double[claims];
+    for (int i = 0; i < claims; i++) {
+      long began = System.nanoTime();
+      List<String> held = worker.claim(1);
+      millis[i] = Load.secondsSince(began) * 1000;
+      Load.expect("jobs claimed", 1, held.size());
+      worker.complete(held, 0);
     }
     return Load.percentile(millis, 50);
   }

@@ -7,6 +7,7 @@ import dev.dibs.db.Sql;
 import dev.dibs.job.Wakeups;
 import io.vertx.sqlclient.Tuple;
 import java.time.OffsetDateTime;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -96,6 +97,11 @@ public final class NewJobs {
         Sql.column(items, String[]::new, item -> item.request().traceparent()));
     columns.put("call_traceparents", Sql.column(items, String[]::new, Item::callTraceparent));
     columns.values().removeIf(Objects::isNull);
+    columns.replaceAll(
+        (name, values) ->
+            values instanceof OffsetDateTime[] instants
+                ? Arrays.stream(instants).map(at -> Objects.toString(at, null)).toList()
+                : values);
     return columns;
   }
 

@@ -27,6 +27,7 @@ public record Queue(
     boolean fifo,
     FifoOnFailure fifoOnFailure,
     @Nullable RateLimit rateLimit,
+    @Nullable RateLimit groupRateLimit,
     Duration retention,
     @Nullable Push push,
     @Nullable Instant oldestDueAt,

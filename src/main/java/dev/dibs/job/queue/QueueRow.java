@@ -28,6 +28,8 @@ public class QueueRow {
   String fifoOnFailure;
   @Nullable Integer rateCount;
   @Nullable Long ratePerMs;
+  @Nullable Integer groupRateCount;
+  @Nullable Long groupRatePerMs;
   long retentionMs;
   @Nullable String pushUrl;
   @Nullable Long pushTimeoutMs;
@@ -45,6 +47,13 @@ public class QueueRow {
   @Nullable String onFailed;
   @Nullable Long failedRetentionMs;
 
+  private static Queue.@Nullable RateLimit rateLimit(
+      @Nullable Integer count, @Nullable Long perMs) {
+    return count == null || perMs == null
+        ? null
+        : new Queue.RateLimit(count, Duration.ofMillis(perMs));
+  }
+
   Queue toQueue() {
     return new Queue(
         name,
@@ -58,9 +67,8 @@ public class QueueRow {
         groupConcurrency,
         fifo,
         Values.constant(Queue.FifoOnFailure.class, fifoOnFailure),
-        rateCount == null || ratePerMs == null
-            ? null
-            : new Queue.RateLimit(rateCount, Duration.ofMillis(ratePerMs)),
+        rateLimit(rateCount, ratePerMs),
+        rateLimit(groupRateCount, groupRatePerMs),
         Duration.ofMillis(retentionMs),
         pushUrl == null || pushTimeoutMs == null || pushAck == null
             ? null

@@ -29,6 +29,7 @@ public record SetQueueRequest(
     Patch<Boolean> fifo,
     Patch<Queue.FifoOnFailure> fifoOnFailure,
     Patch<Queue.RateLimit> rateLimit,
+    Patch<Queue.RateLimit> groupRateLimit,
     Patch<Duration> retention,
     Patch<PushSettings> push,
     Patch<String> onFailed,
@@ -95,6 +96,8 @@ public record SetQueueRequest(
     put(columns, "fifo_on_failure", fifoOnFailure, Wire::nameOf);
     put(columns, "rate_count", rateLimit, Queue.RateLimit::count);
     put(columns, "rate_per_ms", rateLimit, given -> given.per().toMillis());
+    put(columns, "group_rate_count", groupRateLimit, Queue.RateLimit::count);
+    put(columns, "group_rate_per_ms", groupRateLimit, given -> given.per().toMillis());
     put(columns, "retention_ms", retention, Duration::toMillis);
     put(columns, "on_failed", onFailed, name -> name);
     put(columns, "failed_retention_ms", failedRetention, Duration::toMillis);

@@ -13,7 +13,10 @@ import java.util.Random;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
-/** Jobs that expire soon and often fail, so that their retries race their expiry. */
+/**
+ * Jobs that expire soon and often fail, so that their retries race their expiry and their group's
+ * rate limit.
+ */
 public final class TimedJobs implements Workload {
   private static final String VIOLATIONS =
       """
@@ -25,6 +28,10 @@ public final class TimedJobs implements Workload {
           select job_id, started_at from dibs.ended where started_at is not null) begun on job_id = id)
       select 'late attempt: job ' || id from run where started_at >= expires_at
       union all
+      select 'over the rate of its group: job ' || id from (
+        select id, started_at - lag(started_at, 2) over (partition by group_name order by started_at) as span from run) spans
+      where span <= interval '200 ms'
+      union all
       select 'wrong ending: job ' || id from job left join dibs.ended e on job_id = id
       where (state = 'completed' or expired and ended_at >= expires_at) is not true""";
 
@@ -34,7 +41,17 @@ public final class TimedJobs implements Workload {
   public TimedJobs(Names names, RetryingClient client) {
     this.client = client;
     queue = names.prefix() + "-timed";
-    client.call("set-queue", obj("queue", queue, "maxAttempts", 10_000, "lease", "2s"));
+    client.call(
+        "set-queue",
+        obj(
+            "queue",
+            queue,
+            "maxAttempts",
+            10_000,
+            "lease",
+            "2s",
+            "groupRateLimit",
+            obj("count", 2, "per", "200ms")));
   }
 
   @Override

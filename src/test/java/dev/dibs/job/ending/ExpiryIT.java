@@ -138,11 +138,14 @@ class ExpiryIT {
         .ok();
     JsonNode made =
         queue
-            .complete(parent, "enqueue", arr(queue.request(), queue.request("expiresAt", PAST)))
+            .complete(
+                parent,
+                "enqueue",
+                arr(queue.request("runAt", PAST), queue.request("expiresAt", PAST)))
             .get("enqueued");
     assertThat(between(made.get(0).asText(), "createdAt")).isEqualTo(Duration.ofHours(2));
     assertThat(ids(queue.claim("limit", 3)))
-        .containsExactly(made.get(0).asText(), made.get(1).asText());
+        .containsExactly(made.get(1).asText(), made.get(0).asText());
   }
 
   @Test

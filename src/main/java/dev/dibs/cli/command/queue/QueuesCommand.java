@@ -77,6 +77,10 @@ public final class QueuesCommand implements Subcommand {
       JsonNode rate = queue.path("rateLimit");
       parts.add(text(rate, "count") + " per " + text(rate, "per"));
     }
+    if (queue.hasNonNull("groupRateLimit")) {
+      JsonNode rate = queue.path("groupRateLimit");
+      parts.add(text(rate, "count") + " per " + text(rate, "per") + " for each group");
+    }
     if (queue.hasNonNull("push")) {
       parts.add("push");
     }

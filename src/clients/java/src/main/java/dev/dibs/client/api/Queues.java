@@ -127,6 +127,11 @@ public final class Queues {
       return with("rateLimit", rateLimit);
     }
 
+    /** The same for each group. Jobs with no group are outside it. By default there is none. */
+    public SetQueue groupRateLimit(@Nullable SetRateLimit groupRateLimit) {
+      return with("groupRateLimit", groupRateLimit);
+    }
+
     /**
      * How long completed and cancelled jobs stay, from 1s. By default 7d. A duration such as 500ms,
      * 1h30m, 7d or PT10M, or a number of seconds.
@@ -247,6 +252,8 @@ public final class Queues {
    * @param fifoOnFailure Whether a job that failed for good holds back its {@code fifo} group. By
    *     default {@code hold}.
    * @param rateLimit No window of the given length has more jobs claimed. By default there is none.
+   * @param groupRateLimit The same for each group. Jobs with no group are outside it. By default
+   *     there is none.
    * @param retention How long completed and cancelled jobs stay, from 1s. By default 7d.
    * @param push Dibs claims the queue's jobs and POSTs each to a URL. By default it does not.
    * @param oldestDueAt When the oldest due job fell due. Null if no job is due.
@@ -273,6 +280,7 @@ public final class Queues {
       boolean fifo,
       FifoOnFailure fifoOnFailure,
       @Nullable RateLimit rateLimit,
+      @Nullable RateLimit groupRateLimit,
       Duration retention,
       @Nullable Push push,
       @Nullable Instant oldestDueAt,
