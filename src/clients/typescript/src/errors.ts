@@ -64,6 +64,10 @@ export class JobStopped extends Error {
 }
 recognizeAcrossBuilds(JobStopped, "JobStopped");
 
+/** How a snooze or a sleep ends its handler. It is no failure. */
+export class Snoozed extends Error {}
+recognizeAcrossBuilds(Snoozed, "Snoozed");
+
 /** The text of what was thrown, with no stack. */
 export const messageOf = (thrown: unknown): string => describe(thrown, true);
 

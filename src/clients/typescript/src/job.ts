@@ -6,11 +6,24 @@ export type EnqueueOptions = Omit<EnqueueRequest, "queue" | "payload">;
 /** What it returns is the job's result, and what it throws fails the attempt. */
 export type Handler<Payload = unknown> = (job: Job<Payload>) => unknown;
 
+/** It returns one result for each job, in order, or nothing. An Error in a result's place fails that job alone. */
+export type BatchHandler<Payload = unknown> = (jobs: Job<Payload>[]) => unknown;
+
+/** Wraps a handler's call, and gets its job or a batch's first. What it returns or throws is the handler's. */
+export type Middleware = (job: Job, next: () => Promise<unknown>) => unknown;
+
 export interface HandlerOptions<Payload = unknown> {
   /** Checks the payload, as a schema's `parse` does. If it throws, the attempt fails and the handler is not run. */
   parse?: ((payload: unknown) => Payload) | undefined;
   /** In place of the worker's. */
   timeout?: Duration | undefined;
+}
+
+export interface BatchOptions<Payload = unknown> extends HandlerOptions<Payload> {
+  /** The most jobs in a batch, from 1 to 1,000. */
+  size: number;
+  /** How long a batch that is not full waits for more jobs. By default 0. */
+  wait?: Duration | undefined;
 }
 
 /** Where a job stands in its workflow. */
@@ -64,4 +77,9 @@ export interface Job<Payload = unknown> {
   spawn(...steps: StepRequest[]): void;
   /** Ends the handler, and gives the job back until after the delay. It uses no attempt. */
   snooze(delay: Duration): never;
+  /**
+   * Gives the job back for the duration. The handler then runs again from its start, and goes on past this call. It is
+   * named as a step is, uses no attempt and holds no slot.
+   */
+  sleepFor(name: string, duration: Duration): Promise<void>;
 }

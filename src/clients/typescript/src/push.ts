@@ -2,8 +2,9 @@ import { createHmac, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { DibsError } from "./errors.js";
 import type { Heartbeat } from "./generated/api.js";
-import { Attempt, type Claimed, type Route } from "./loop/attempt.js";
+import { Attempt, type Claimed } from "./loop/attempt.js";
 import { fieldsOf, insteadOf, NOT_COMMITTED, type Outcome } from "./loop/outcome.js";
+import { type Route, runOne } from "./loop/route.js";
 import { type Settings, warnOf } from "./loop/settings.js";
 import { parseObject } from "./wire/json.js";
 import { isOutage, retrying } from "./wire/retrying.js";
@@ -63,8 +64,10 @@ export class PushReceiver {
     if (!claimed) return [400, "the body is not a job"];
     const route = this.routes.get(claimed.queue);
     if (!route) return [404, `there is no handler for the queue ${claimed.queue}`];
-    const attempt = new Attempt(claimed, this.send, PATIENCE_MS);
-    return this.#report(attempt, await attempt.run(route, this.settings.graceMs));
+    // A push does not say how long its lease is, so the signed timestamp is the nearest thing to the database's clock.
+    const offsetMs = 1000 * Number(header("webhook-timestamp")) - performance.now();
+    const attempt = new Attempt(claimed, this.send, () => offsetMs + performance.now(), PATIENCE_MS);
+    return this.#report(attempt, await runOne(route, attempt, this.settings.graceMs));
   }
 
   /** A result or an ordinary failure travels in the reply. Anything else is a call, and Dibs then ignores the reply. */

@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
 import type { StopReason } from "./errors.js";
 import type { EnqueueRequest, PostRequest, StepRequest } from "./generated/api.js";
-import type { Handler, Job } from "./job.js";
+import type { BatchHandler, Handler, Job, Middleware } from "./job.js";
 import { Attempt, type Claimed } from "./loop/attempt.js";
 import { fieldsOf } from "./loop/outcome.js";
+import { type Route, runOne } from "./loop/route.js";
 import { fromJson, toJson } from "./wire/json.js";
 import type { Send } from "./wire/server.js";
 
@@ -16,6 +17,8 @@ export interface TestJob<Payload> extends Partial<Pick<Job, Fields>> {
   checkpoints?: Record<string, unknown>;
   /** Starts the handler with its signal aborted. */
   stopReason?: StopReason;
+  /** Wraps the handler, as `worker.use` does. */
+  middleware?: Middleware[];
 }
 
 /** What a worker would have told Dibs. */
@@ -26,7 +29,7 @@ export interface TestRun {
   /** False if the job failed for good, as after a PermanentError. */
   retry?: boolean;
   noEffect?: boolean;
-  /** Of a snooze. */
+  /** Of a snooze or a sleep. A sleep is over by the run that gets these `checkpoints`. */
   delayMs?: number;
   /** These three are empty unless the job completed. They include what its steps made, in earlier runs too. */
   enqueued: EnqueueRequest[];
@@ -60,8 +63,17 @@ const OUTCOMES = {
 const checkpointCalls = new WeakMap<object, Call[]>();
 
 /** Runs a handler once as a worker would, with no server. Values pass through JSON as they do in earnest. */
-export async function testHandler<Payload>(handler: Handler<Payload>, job: TestJob<Payload>): Promise<TestRun> {
-  const { stopReason, ...fields } = job;
+export function testHandler<Payload>(handler: Handler<Payload>, job: TestJob<Payload>): Promise<TestRun> {
+  return testRoute({ handler, middleware: job.middleware ?? [] }, job);
+}
+
+/** The same for a batch handler, which gets a batch of one. */
+export function testBatchHandler<Payload>(handler: BatchHandler<Payload>, job: TestJob<Payload>): Promise<TestRun> {
+  return testRoute({ handler, batch: { size: 1, waitMs: 0 }, middleware: job.middleware ?? [] }, job);
+}
+
+async function testRoute(route: Route, job: TestJob<unknown>): Promise<TestRun> {
+  const { stopReason, middleware: _, ...fields } = job;
   const uid = randomUUID();
   const defaults = { id: "1", uid, queue: "test", attempt: 1, maxAttempts: 5, receipt: `test-${uid}` };
   const checkpoints = { ...job.checkpoints };
@@ -80,7 +92,7 @@ export async function testHandler<Payload>(handler: Handler<Payload>, job: TestJ
   };
   const attempt = new Attempt(fromJson(toJson({ ...defaults, ...fields })) as Claimed, send);
   if (stopReason) attempt.stop(stopReason);
-  const outcome = await attempt.run({ handler }, 0);
+  const outcome = await runOne(route, attempt, 0);
   const ending = fromJson(`{${fieldsOf("", outcome)}}`) as Call;
   const completed = outcome.kind === "complete" || outcome.kind === "own";
   const { kind, ...details } = completed ? { kind: outcome.kind, result: ending.result } : outcome;

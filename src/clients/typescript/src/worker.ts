@@ -2,13 +2,15 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { hostname } from "node:os";
 import { describe } from "./errors.js";
 import type { Duration } from "./generated/api.js";
-import type { Handler, HandlerOptions } from "./job.js";
-import type { Route } from "./loop/attempt.js";
+import type { BatchHandler, BatchOptions, Handler, HandlerOptions, Middleware } from "./job.js";
+import { MOST_JOBS } from "./loop/holdings.js";
+import type { Route } from "./loop/route.js";
 import type { Settings } from "./loop/settings.js";
 import { type Mode, WorkLoop } from "./loop/work-loop.js";
 import { PushReceiver } from "./push.js";
 import { millis } from "./wire/duration.js";
 import type { Server } from "./wire/server.js";
+import { continuingTrace } from "./wire/tracing.js";
 
 const MOST_QUEUES = 50;
 const SIGNALS = ["SIGTERM", "SIGINT"] as const;
@@ -65,6 +67,7 @@ export class Worker {
   readonly #settings: Settings;
   readonly #timeout: Duration | undefined;
   readonly #routes = new Map<string, Route>();
+  readonly #middleware: Middleware[] = [continuingTrace];
   #lastLoop: WorkLoop | undefined;
   #running: Promise<number> | undefined;
 
@@ -105,14 +108,33 @@ export class Worker {
   }
 
   handle<Payload = unknown>(queue: string, handler: Handler<Payload>, options: HandlerOptions<Payload> = {}): this {
+    this.#routes.set(queue, { ...this.#newRoute(queue, options), handler });
+    return this;
+  }
+
+  /** The handler gets `size` jobs in one slot, or as many as are due within `wait`. A throw fails them all. */
+  handleBatch<Payload = unknown>(queue: string, handler: BatchHandler<Payload>, options: BatchOptions<Payload>): this {
+    const batch = { size: atLeast(1, "size", options.size), waitMs: millis("wait", options.wait ?? 0) };
+    if (batch.size > MOST_JOBS) throw new RangeError(`size must be at most ${MOST_JOBS}, not ${batch.size}`);
+    this.#routes.set(queue, { ...this.#newRoute(queue, options), handler, batch });
+    return this;
+  }
+
+  /** Wraps every handler's call. The first added is the outermost, inside the trace's span. */
+  use(middleware: Middleware): this {
+    if (this.#running) throw new Error("middleware cannot be added while the worker runs");
+    this.#middleware.push(middleware);
+    return this;
+  }
+
+  #newRoute(queue: string, options: HandlerOptions) {
     if (this.#running) throw new Error("handlers cannot be added while the worker runs");
     if (this.#routes.has(queue)) throw new Error(`the queue ${queue} already has a handler`);
     if (this.#routes.size === MOST_QUEUES) throw new RangeError(`a worker serves at most ${MOST_QUEUES} queues`);
     const timeout = options.timeout ?? this.#timeout;
     const timeoutMs = timeout === undefined ? undefined : millis("timeout", timeout);
     if (timeoutMs === 0) throw new RangeError("timeout must be at least 1ms");
-    this.#routes.set(queue, { handler, parse: options.parse, timeoutMs });
-    return this;
+    return { parse: options.parse, timeoutMs, middleware: this.#middleware };
   }
 
   /**

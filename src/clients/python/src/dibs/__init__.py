@@ -2,7 +2,7 @@
 
 from . import api
 from ._client import Dibs
-from ._errors import DibsError, JobStopped, PermanentError, StopReason
+from ._errors import DibsError, JobStopped, PermanentError, Snoozed, StopReason
 from ._job import Job
 from ._transaction import InTransaction, PostedInTransaction
 from ._worker import Worker, WorkerState
@@ -15,6 +15,7 @@ __all__ = [
     "JobStopped",
     "PermanentError",
     "PostedInTransaction",
+    "Snoozed",
     "StopReason",
     "Worker",
     "WorkerState",

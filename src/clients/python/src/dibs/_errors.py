@@ -37,6 +37,10 @@ class PermanentError(Exception):
         self.no_effect = no_effect
 
 
+class Snoozed(BaseException):
+    """How a snooze or a sleep ends its handler. It is no Exception, so that it passes an `except Exception`."""
+
+
 class JobStopped(Exception):
     """Raised in a handler whose job was asked to stop."""
 

@@ -2,6 +2,8 @@ from __future__ import annotations
 
 import datetime as dt
 import inspect
+import math
+import time
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar, cast
 
@@ -103,6 +105,30 @@ class Job(Generic[Payload]):
     def snooze(self, delay: api.Duration) -> NoReturn:
         """Ends the handler, and gives the job back until after the delay. It uses no attempt."""
         self._attempt.snooze(seconds("the delay", delay))
+
+    def sleep_for(self, name: str, duration: api.Duration) -> None:
+        """Gives the job back for the duration. The handler then runs again from its start, and goes on past this call.
+
+        It is named as a step is, uses no attempt and holds no slot.
+        """
+        length, rest = seconds("the duration", duration), 0.0
+
+        def wake_time() -> str:
+            nonlocal rest
+            rest = length
+            wake = dt.datetime.fromtimestamp((self._attempt.now() or time.time()) + length, dt.timezone.utc)
+            return wake.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+        wakes_at = self.step(name, wake_time)
+        # A test has no clock, and there a sleep is over by the next run.
+        if now := self._attempt.now():
+            rest = instant(wakes_at).timestamp() - now
+        if rest > 0:
+            self._attempt.snooze(math.ceil(rest * 1000) / 1000)
+
+    async def asleep_for(self, name: str, duration: api.Duration) -> None:
+        """`sleep_for`, for async handlers."""
+        await to_the_end(in_thread(lambda: self.sleep_for(name, duration)))
 
     def _must_run(self, step: str) -> bool:
         if step in self._attempt.checkpoints:

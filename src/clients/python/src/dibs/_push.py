@@ -77,14 +77,15 @@ class PushReceiver:
         claimed = parse_object(body)
         if not claimed or "receipt" not in claimed:
             return 400, b"the body is not a job"
-        job = Attempt(claimed, self._send, _PATIENCE)
+        # A push does not say how long its lease is, so its signed timestamp stands in for the database's clock.
+        job = Attempt(claimed, self._send, lambda _: int(headers["webhook-timestamp"]), _PATIENCE)
         route = self._routes.get(job.queue)
         if not route:
             return 404, f"there is no handler for the queue {job.queue}".encode()
         timer = threading.Timer(route.timeout or 0, job.stop, ["timed_out"])
         if route.timeout:
             timer.start()
-        outcome = contextvars.copy_context().run(route.run, job, wait_for)
+        outcome = contextvars.copy_context().run(route.run, [job], wait_for)[job]
         timer.cancel()
         if outcome.only_if_held and self._has_ended(job):
             return 200, b""

@@ -8,12 +8,13 @@ from collections.abc import Callable
 from typing import Any, Literal, TypeAlias, TypeVar
 
 from ._job import Job
-from ._loop.holdings import Settings
-from ._loop.route import Route
+from ._loop.holdings import MOST_JOBS, Settings
+from ._loop.route import AsyncMiddleware, Batching, Middleware, Route, chained
 from ._loop.threads import in_thread, spawn, to_the_end
 from ._loop.work_loop import WorkLoop
 from ._push import AsgiApp, PushReceiver, WsgiApp
 from ._signals import stop_on_signals
+from ._wire.tracing import continuing_trace
 from ._wire.transport import Transport
 from ._wire.values import seconds
 from .api import Duration
@@ -21,6 +22,9 @@ from .api import Duration
 _MOST_QUEUES = 50
 
 Handler = TypeVar("Handler", bound=Callable[[Job[Any]], object])
+BatchHandler = TypeVar("BatchHandler", bound=Callable[[list[Job[Any]]], object])
+AnyHandler = TypeVar("AnyHandler", bound=Callable[[Any], object])
+AnyMiddleware = TypeVar("AnyMiddleware", bound=Middleware)
 WorkerState: TypeAlias = Literal["new", "running", "away", "stopping", "stopped", "failed"]
 
 log = logging.getLogger("dibs")
@@ -34,6 +38,7 @@ class Worker:
         self._settings = settings
         self._timeout = timeout
         self._routes: dict[str, Route] = {}
+        self._middleware: list[Middleware | AsyncMiddleware] = [continuing_trace]
         self._starting = threading.Lock()
         self._loop: WorkLoop | None = None
         self._stop_first_run = False
@@ -63,19 +68,52 @@ class Worker:
         What it returns is the job's result, and what it raises fails the attempt. `parse` turns the payload's JSON
         value into what the handler gets; if it raises, the attempt fails. `timeout` takes the place of the worker's.
         """
+        return self._registrar(queue, parse, timeout, None)
+
+    def handle_batch(
+        self,
+        queue: str,
+        *,
+        size: int,
+        wait: Duration = 0,
+        parse: Callable[[Any], object] | None = None,
+        timeout: Duration | None = None,
+    ) -> Callable[[BatchHandler], BatchHandler]:
+        """Decorates a handler that gets a list of `size` jobs in one slot, or of as many as are due within `wait`.
+
+        It returns one result for each, in order, or None. An exception in a result's place fails that job alone, and
+        one that is raised fails them all.
+        """
+        if not isinstance(size, int) or not 1 <= size <= MOST_JOBS:
+            raise ValueError(f"size must be a whole number from 1 to {MOST_JOBS}, not {size}")
+        return self._registrar(queue, parse, timeout, Batching(size, seconds("wait", wait)))
+
+    def use(self, middleware: AnyMiddleware) -> AnyMiddleware:
+        """Wraps every handler's call in a plain or async function of the job, or a batch's first, and `next`.
+
+        What it returns or raises is the handler's. The first added is the outermost. It also serves as a decorator.
+        """
+        if self._is_running:
+            raise RuntimeError("middleware cannot be added while the worker runs")
+        self._middleware.append(chained(middleware))
+        return middleware
+
+    def _registrar(
+        self, queue: str, parse: Callable[[Any], object] | None, timeout: Duration | None, batching: Batching | None
+    ) -> Callable[[AnyHandler], AnyHandler]:
         chosen = self._timeout if timeout is None else timeout
         limit = None if chosen is None else seconds("timeout", chosen)
         if limit == 0:
             raise ValueError("timeout must be more than 0")
 
-        def register(handler: Handler) -> Handler:
+        def register(handler: AnyHandler) -> AnyHandler:
             if self._is_running:
                 raise RuntimeError("handlers cannot be added while the worker runs")
             if queue in self._routes:
                 raise ValueError(f"the queue {queue} already has a handler")
             if len(self._routes) == _MOST_QUEUES:
                 raise ValueError(f"a worker serves at most {_MOST_QUEUES} queues")
-            self._routes[queue] = Route(handler, parse, limit)
+            self._routes[queue] = Route(handler, parse, limit, self._middleware, batching)
             return handler
 
         return register

@@ -4,7 +4,7 @@ import asyncio
 import contextvars
 import json
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Coroutine, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +13,7 @@ from ._errors import StopReason
 from ._job import Job
 from ._loop.attempt import Attempt
 from ._loop.outcome import Outcome
-from ._loop.route import Route
+from ._loop.route import Batching, Middleware, Route, chained
 from ._wire.retries import Reply
 from ._wire.values import from_wire, to_json, to_wire
 
@@ -40,7 +40,7 @@ class HandlerRun:
     """False if the job failed for good."""
     no_effect: bool
     delay: float | None
-    """Of a snooze, in seconds."""
+    """Of a snooze or a sleep, in seconds. A sleep is over by the run that gets these checkpoints."""
     enqueued: list[dict[str, Any]]
     """As `posted` and `spawned`, what the completion makes: that of earlier runs' steps too, and none on a failure."""
     posted: list[dict[str, Any]]
@@ -50,11 +50,19 @@ class HandlerRun:
     """Give them to the next run, to test a retry."""
 
 
+def _on_new_loop(handling: Coroutine[Any, Any, Any], _withdraw: object) -> Any:
+    # The test's own thread may already have an event loop.
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(contextvars.copy_context().run, asyncio.run, handling).result()
+
+
 def run_handler(
-    handler: Callable[[Job[Any]], object],
+    handler: Callable[[Job[Any]], object] | Callable[[list[Job[Any]]], object],
     payload: object = None,
     *,
     parse: Callable[[Any], object] | None = None,
+    batch: bool = False,
+    middleware: Sequence[Middleware] = (),
     checkpoints: Mapping[str, object] | None = None,
     stop_reason: StopReason | None = None,
     **fields: object,
@@ -63,7 +71,7 @@ def run_handler(
 
     `checkpoints` is what earlier attempts stored. With `stop_reason`, the job has already been asked to stop. The
     other fields are the job's, such as `attempt` or `workflow`. A transaction in which the handler completes the job
-    is taken to commit.
+    is taken to commit. With `batch`, the handler gets a batch of one.
     """
     progress = []
     stored = list(checkpoints.requests) if isinstance(checkpoints, _Checkpoints) else []
@@ -81,13 +89,8 @@ def run_handler(
     attempt = Attempt(json.loads(to_json(claimed)), send)
     if stop_reason:
         attempt.stop(stop_reason)
-    # The test's own thread may already have an event loop.
-    with ThreadPoolExecutor(1) as thread:
-        outcome = contextvars.copy_context().run(
-            Route(handler, parse).run,
-            attempt,
-            lambda handling, _: thread.submit(contextvars.copy_context().run, asyncio.run, handling).result(),
-        )
+    route = Route(handler, parse, None, [chained(each) for each in middleware], Batching(1) if batch else None)
+    outcome = contextvars.copy_context().run(route.run, [attempt], _on_new_loop)[attempt]
     if outcome.only_if_held:
         outcome = Outcome("complete")
     request = json.loads(b"{%s}" % outcome.fields(attempt.receipt))

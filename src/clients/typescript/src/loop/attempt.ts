@@ -1,13 +1,11 @@
-import { AsyncResource } from "node:async_hooks";
-import { DibsError, describe, JobStopped, messageOf, PermanentError, type StopReason } from "../errors.js";
+import { DibsError, describe, JobStopped, messageOf, PermanentError, Snoozed, type StopReason } from "../errors.js";
 import type { Duration, PostRequest, StepRequest } from "../generated/api.js";
-import type { EnqueueOptions, Handler, Job, WorkflowContext } from "../job.js";
+import type { EnqueueOptions, Job, WorkflowContext } from "../job.js";
 import { LONGEST_TIMER_MS, millis } from "../wire/duration.js";
 import type { SendOptions } from "../wire/http.js";
 import { toJson } from "../wire/json.js";
 import { isOutage, retrying } from "../wire/retrying.js";
 import { REPLY_TIMEOUT_MS, type Send } from "../wire/server.js";
-import { continuingTrace } from "../wire/tracing.js";
 import { failure, notStored, type Outcome } from "./outcome.js";
 import { Steps } from "./steps.js";
 import { TimeLimit } from "./time-limit.js";
@@ -21,6 +19,7 @@ export interface Claimed {
   id: string;
   queue: string;
   receipt: string;
+  leaseUntil: string;
   payload?: unknown;
   checkpoints?: Record<string, unknown>;
   tentative?: boolean;
@@ -28,12 +27,6 @@ export interface Claimed {
 }
 
 type Fields = Record<string, unknown>;
-
-export interface Route {
-  handler: Handler<never>;
-  parse?: ((payload: unknown) => unknown) | undefined;
-  timeoutMs?: number | undefined;
-}
 
 const RUNNING = Symbol.for("dibs-client.runningAttempts");
 const shared = globalThis as { [RUNNING]?: Map<string, Attempt> };
@@ -55,6 +48,7 @@ export class Attempt implements Job {
 
   readonly #send: Send;
   readonly #patienceMs: number;
+  readonly #now: (() => number) | undefined;
   readonly #checkpoints: Record<string, unknown> | undefined;
   #stepsIfUsed: Steps | undefined;
   #controller: AbortController | undefined;
@@ -66,8 +60,11 @@ export class Attempt implements Job {
   #abandonIn: ((delayMs: number) => void) | undefined;
   #leftRunning: Promise<void> | undefined;
 
-  /** The patience is how long a checkpoint waits out an outage. */
-  constructor(claimed: Claimed, send: Send, patienceMs = Number.POSITIVE_INFINITY) {
+  /**
+   * `now` tells the time by Dibs' clock. A test has none, and there a sleep is over by the next run. The patience is
+   * how long a checkpoint waits out an outage.
+   */
+  constructor(claimed: Claimed, send: Send, now?: () => number, patienceMs = Number.POSITIVE_INFINITY) {
     // Fields that this version does not know come along, unless they would hide a method.
     // Plain assignments, since Reflect and a rest pattern cost more than running the job.
     for (const name in claimed) {
@@ -75,6 +72,7 @@ export class Attempt implements Job {
     }
     this.#checkpoints = claimed.checkpoints;
     this.#send = send;
+    this.#now = now;
     this.#patienceMs = patienceMs;
   }
 
@@ -127,7 +125,18 @@ export class Attempt implements Job {
 
   snooze(delay: Duration): never {
     this.#snoozeMs = millis("the delay", delay);
-    throw new Error("the job was snoozed");
+    throw new Snoozed("the job was snoozed");
+  }
+
+  async sleepFor(name: string, duration: Duration): Promise<void> {
+    const durationMs = millis("the duration", duration);
+    let restMs = 0;
+    const wakesAt = await this.step(name, () => {
+      restMs = durationMs;
+      return new Date((this.#now ?? Date.now)() + durationMs).toISOString();
+    });
+    if (this.#now) restMs = Date.parse(wakesAt) - this.#now();
+    if (restMs > 0) this.snooze(Math.ceil(restMs) / 1000);
   }
 
   /** From now on the worker never completes the job, even if this throws. Returns the result as JSON. */
@@ -149,7 +158,7 @@ export class Attempt implements Job {
   }
 
   /** Runs the handler. If it outlasts its timeout and the grace, the attempt ends without it. */
-  run(route: Route, graceMs: number): Promise<Outcome> {
+  run(handle: () => unknown, timeoutMs: number | undefined, graceMs: number): Promise<Outcome> {
     return new Promise((resolve) => {
       const timers: NodeJS.Timeout[] = [];
       const end = (value: unknown, threw: boolean) => {
@@ -166,41 +175,24 @@ export class Attempt implements Job {
         end("The handler did not end when asked.", true);
       };
       this.#abandonIn = (delayMs) => timers.push(setTimeout(abandon, Math.min(delayMs, LONGEST_TIMER_MS)));
-      if (route.timeoutMs) {
-        this.#timeLimit = new TimeLimit(route.timeoutMs, (lateMs) => {
+      if (timeoutMs) {
+        this.#timeLimit = new TimeLimit(timeoutMs, (lateMs) => {
           this.#abandonIn?.(Math.max(graceMs - lateMs, WIND_DOWN_MS));
           this.stop("timed_out");
         });
       }
       runningAttempts.set(this.receipt, this);
-      // In a scope of its own, so that what the handler puts in an AsyncLocalStorage does not reach the next job.
-      const called = new AsyncResource("dibs.job").runInAsyncScope(() =>
-        continuingTrace(this, () => this.#handle(route)),
-      );
-      const handled = called.then(
+      const handled = (async () => handle())().then(
         (result) => end(result, false),
         (thrown) => end(thrown, true),
       );
     });
   }
 
-  async #handle({ parse, handler }: Route): Promise<unknown> {
-    try {
-      if (parse) this.payload = parse(this.payload);
-    } catch (misfit) {
-      throw `the payload does not fit: ${messageOf(misfit)}`;
-    }
-    try {
-      return await handler(this as Job as Job<never>);
-    } catch (thrown) {
-      // A snooze ends the handler by throwing, but it must not mark the trace's span as failed.
-      if (this.#snoozeMs === undefined) throw thrown;
-      return undefined;
-    }
-  }
-
   /** The value is what the handler returned or threw. */
-  #outcomeOf(value: unknown, threw: boolean): Outcome {
+  #outcomeOf(value: unknown, hasThrown: boolean): Outcome {
+    const isSnoozed = this.#snoozeMs !== undefined || value instanceof Snoozed;
+    const threw = hasThrown && !isSnoozed;
     const reason = this.#stopReason;
     const steps = this.#stepsIfUsed;
     if (reason === "claim_lost") return { kind: "lost" };
@@ -212,7 +204,8 @@ export class Attempt implements Job {
       if (!(value instanceof PermanentError)) return failure(describe(value));
       return { ...failure(describe(value), false), ...(value.noEffect && { noEffect: true }) };
     }
-    if (this.#snoozeMs !== undefined) return { kind: "release", delayMs: this.#snoozeMs };
+    // One job's snooze ends the handler of its whole batch, and the other jobs go back with no delay.
+    if (isSnoozed) return { kind: "release", delayMs: this.#snoozeMs ?? 0 };
     if (this.#own) return this.#own;
     try {
       return { kind: "complete", result: value == null ? undefined : toJson(value), effects: steps?.effects ?? "" };

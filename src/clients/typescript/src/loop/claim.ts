@@ -27,15 +27,20 @@ export class Claim {
   readonly isTentative: boolean;
   /** The job may crash its worker, or cannot afford another's crash, so nothing else may run beside it. */
   readonly isAlone: boolean;
+  /** If it is the first of a batch, these share its slot. */
+  riders: Claim[] | undefined;
 
   constructor(
     claimed: Claimed,
     send: Send,
+    leaseMs: number,
     readonly receivedAt: number,
     private readonly cells: Int32Array,
     private readonly index: number,
   ) {
-    this.attempt = new Attempt(claimed, send);
+    // The lease began at the claim, by the database's clock, which is the one that makes a sleeping job due.
+    const now = () => Date.parse(claimed.leaseUntil) - leaseMs + performance.now() - receivedAt;
+    this.attempt = new Attempt(claimed, send, now);
     this.isTentative = claimed.tentative === true;
     this.isAlone = claimed.alone === true;
   }

@@ -5,7 +5,7 @@ import { isOutage, retrying } from "../wire/retrying.js";
 import { REPLY_TIMEOUT_MS } from "../wire/server.js";
 import type { Claimed } from "./attempt.js";
 import { CELL, Claim, newCells } from "./claim.js";
-import type { Holdings, Room } from "./holdings.js";
+import { type Holdings, NO_ROOM, type Room } from "./holdings.js";
 import { LAST_CALLS_MS, type Lifetime } from "./lifetime.js";
 import type { Link } from "./link.js";
 import { Rotation } from "./rotation.js";
@@ -80,14 +80,32 @@ export class Claimer {
     }
   }
 
+  /** Claims for the batch that begins with this job, until it is full, or no job is due and its wait is over. */
+  async fill(first: Claim, waitMs: number): Promise<void> {
+    const { holdings, lifetime } = this;
+    const deadline = performance.now() + waitMs;
+    while (holdings.missingFrom(first) > 0 && !lifetime.isStopping && !holdings.isTakenByOne) {
+      const room = { ...NO_ROOM, jobs: holdings.missingFrom(first) };
+      const cells = newCells(room.jobs);
+      // It does not wait at the server, since the worker's other claims may fill the batch meanwhile.
+      const { jobs } = await this.#claim(this.#request([first.attempt.queue], room), cells, false);
+      holdings.settle(NO_ROOM, [], this.#hold(jobs, cells));
+      const leftMs = deadline - performance.now();
+      if (jobs.length > 0) continue;
+      if (leftMs <= 0) return;
+      await sleep(Math.min(leftMs, PAUSE_WHEN_EMPTY_MS));
+    }
+  }
+
   /** Cuts off the plain claim that is under way. */
   stop(): void {
     this.lifetime.after(this.#untilArrival(), () => this.#cutOff.abort());
   }
 
-  /** Reserves room for the claim that rides on a call which completes this many jobs. */
-  alongWith(completing: number): NextClaim {
+  /** Reserves room for the claim that rides on a call which completes these jobs. */
+  alongWith(claims: Claim[]): NextClaim {
     const { holdings } = this;
+    const completing = claims.filter((claim) => !holdings.riders.has(claim)).length;
     const wanted = this.lifetime.isStopping ? 0 : holdings.roomAfter(completing);
     const queue = wanted > 0 ? this.#rotation.forCompletion() : undefined;
     const room = holdings.reserve(wanted, completing);
@@ -113,7 +131,7 @@ export class Claimer {
   #hold(jobs: Claimed[], cells: Int32Array): Claim[] {
     const now = performance.now();
     cells.fill(CELL.gone, jobs.length);
-    return jobs.map((job, index) => new Claim(job, this.link.send, now, cells, index));
+    return jobs.map((job, index) => new Claim(job, this.link.send, this.settings.leaseMs, now, cells, index));
   }
 
   async #claim(request: { limit: number }, cells: Int32Array, waits: boolean): Promise<Reply> {

@@ -30,7 +30,11 @@ export class Holdings {
   readonly running = new Set<Claim>();
   /** Those whose handlers still have a slot, though their attempts have ended. */
   readonly stuck = new Set<Claim>();
-  readonly #ready: Claim[] = [];
+  /** Those that share the slot of a batch's first job. They take up no room, until they are reported. */
+  readonly riders = new Set<Claim>();
+  #ready: Claim[] = [];
+  /** For each queue, the riders of the batch that still takes more. */
+  readonly #gathering = new Map<string, Claim[]>();
   /** The job that has the worker to itself, from when it gets its slot until it is reported. */
   #alone: Claim | undefined;
   #reserved = 0;
@@ -43,6 +47,7 @@ export class Holdings {
   constructor(
     private readonly concurrency: number,
     private readonly prefetch: number,
+    private readonly batchSizeOf: (queue: string) => number,
     private readonly onChange: () => void,
   ) {}
 
@@ -55,6 +60,11 @@ export class Holdings {
     return this.#ready[0];
   }
 
+  /** Whether a job has the worker to itself, or is next to. Meanwhile the worker asks for no more jobs. */
+  get isTakenByOne(): boolean {
+    return this.#alone !== undefined || this.first?.isAlone === true;
+  }
+
   /** How many more jobs could begin at once. */
   get freeSlots(): number {
     return Math.min(this.roomAfter(0), this.#slotsLeft - this.#ready.length - this.#reserved);
@@ -62,9 +72,9 @@ export class Holdings {
 
   /** How many jobs a call may claim if it completes this many. */
   roomAfter(completing: number): number {
-    if (this.#alone || this.first?.isAlone) return 0;
+    if (this.isTakenByOne) return 0;
     const ahead = Math.min(this.#earned, (this.concurrency * PREFETCH_HORIZON_MS) / (this.#meanMs || 1e-6));
-    const staying = this.held.size - this.#completing - completing;
+    const staying = this.held.size - this.riders.size - this.#completing - completing;
     return this.concurrency - this.stuck.size + Math.floor(ahead) - staying - this.#reserved;
   }
 
@@ -83,11 +93,12 @@ export class Holdings {
     this.#completing -= room.completing;
     for (const claim of reported) {
       this.held.delete(claim.attempt.receipt);
+      this.riders.delete(claim);
       if (claim === this.#alone) this.#alone = undefined;
     }
     for (const claim of claimed) {
       this.held.set(claim.attempt.receipt, claim);
-      this.#ready.push(claim);
+      if (!this.#joinsBatch(claim)) this.#ready.push(claim);
     }
     this.changed();
   }
@@ -109,7 +120,30 @@ export class Holdings {
     }
     this.#ready.shift();
     this.running.add(claim);
+    if (!claim.isAlone && this.batchSizeOf(claim.attempt.queue) > 1) {
+      claim.riders = [];
+      this.#gathering.set(claim.attempt.queue, claim.riders);
+      this.#ready = this.#ready.filter((other) => !this.#joinsBatch(other));
+    }
     return claim;
+  }
+
+  /** How many more jobs the batch that begins with this one takes. */
+  missingFrom({ attempt: { queue }, riders }: Claim): number {
+    return riders && this.#gathering.get(queue) === riders ? this.batchSizeOf(queue) - 1 - riders.length : 0;
+  }
+
+  closeBatch(first: Claim): void {
+    if (this.missingFrom(first) > 0) this.#gathering.delete(first.attempt.queue);
+  }
+
+  #joinsBatch(claim: Claim): boolean {
+    const { queue } = claim.attempt;
+    const riders = this.#gathering.get(queue);
+    if (!riders || claim.isAlone) return false;
+    this.riders.add(claim);
+    if (riders.push(claim) === this.batchSizeOf(queue) - 1) this.#gathering.delete(queue);
+    return true;
   }
 
   freeSlot(claim: Claim, tookMs: number): void {

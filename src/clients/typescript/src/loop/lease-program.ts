@@ -96,18 +96,14 @@ function keepLeases(port: MessagePort, post: Post, cell: typeof CELL, leaseMs: n
     }
   };
 
-  /** Ends the claims one after another. It gives up at the first that gets no answer, and says whether none did. */
-  const end = async (queue: Lease[]) => {
-    const error = "stopped because it ran past its timeout, with the event loop blocked for all of its grace";
-    for (let lease = queue.shift(); lease; lease = queue.shift()) {
-      const [name, fields] =
-        stateOf(lease) === cell.givenBack ? ["release", { unstarted: true }] : ["fail", { error, crashed: true }];
-      if (name === "fail" && !isOverdue(lease)) continue;
-      const { status } = await post(name, JSON.stringify({ receipt: lease.receipt, ...fields }), { timeoutMs });
-      lease.isEnded = status === 200 || status === 409;
-      if (!lease.isEnded) return false;
-    }
-    return true;
+  /** Ends the claims, and says whether Dibs answered. What one call cannot carry is left for the next round. */
+  const end = async (name: string, fields: object, wanted: Lease[]) => {
+    const batch = wanted.filter((lease) => !lease.isEnded).slice(0, 1000);
+    if (batch.length === 0) return true;
+    const jobs = batch.map(({ receipt }) => ({ receipt, ...fields }));
+    const { status } = await post(name, JSON.stringify({ jobs }), { timeoutMs });
+    for (const lease of batch) lease.isEnded = status === 200;
+    return status === 200;
   };
 
   /** While the loop is blocked, this does its duties: it gives back what has not begun, and fails what is overdue. */
@@ -119,8 +115,9 @@ function keepLeases(port: MessagePort, post: Post, cell: typeof CELL, leaseMs: n
       if (isBlocked()) {
         for (const { cells, index } of leases) Atomics.compareExchange(cells, index, cell.waiting, cell.givenBack);
         const givenBack = leases.filter((lease) => stateOf(lease) === cell.givenBack);
-        const queue = [...givenBack, ...overdue].filter((lease) => !lease.isEnded);
-        wasAnswered = (await Promise.all(Array.from({ length: 8 }, () => end(queue)))).every(Boolean);
+        const error = "stopped because it ran past its timeout, with the event loop blocked for all of its grace";
+        const calls = [end("release-batch", { unstarted: true }, givenBack), end("fail-batch", { error, crashed: true }, overdue)];
+        wasAnswered = (await Promise.all(calls)).every(Boolean);
       }
       await pause(wasAnswered ? 250 : 2000);
     }

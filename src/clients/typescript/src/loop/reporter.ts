@@ -19,20 +19,21 @@ const LINGER_MS = 5;
 /** A call that the server fails at this often is taken to be at fault itself. */
 const MOST_FAULTS = 5;
 
-interface Completion {
+interface Report {
   claim: Claim;
-  ending: Ending & { kind: "complete" };
+  ending: Ending;
   fields: string;
 }
 
-interface CompletionReply {
+interface BatchReply {
   jobs?: { code?: string }[];
   next?: Claimed[];
 }
 
-/** Tells the server how jobs ended. Completions go in batches, each with the next claim, and other endings singly. */
+/** Tells the server how jobs ended. Endings of one kind go in batches, and completions carry the next claim. */
 export class Reporter {
-  readonly #batchable: Completion[] = [];
+  readonly #batchable: Report[] = [];
+  readonly #setbacks: Record<"fail" | "release", Report[]> = { fail: [], release: [] };
   readonly #singles: (() => Promise<void>)[] = [];
   /** The jobs that their handlers completed in their own transactions. */
   readonly #unverified: Claim[] = [];
@@ -73,7 +74,8 @@ export class Reporter {
       const sent = this.#sendAlone(claim, outcome).finally(() => this.#behindTransactions.delete(sent));
       this.#behindTransactions.add(sent);
     } else {
-      void this.#inTurn(() => this.#sendAlone(claim, outcome));
+      const report = { claim, ending: outcome, fields: fieldsOf(claim.attempt.receipt, outcome) };
+      if (this.#setbacks[outcome.kind].push(report) === 1) void this.#sendSetbacks(outcome.kind);
     }
   }
 
@@ -86,7 +88,9 @@ export class Reporter {
     this.#batchSenders++;
     while (this.#batchable.length > 0) {
       await this.#linger();
-      const batch = this.#takeBatch();
+      // A large holding goes in two halves, so that the server works on one while the handlers work on the other.
+      const most = Math.min(MOST_JOBS, Math.max(UNSPLIT_JOBS, Math.ceil(this.holdings.held.size / BATCHES_AT_ONCE)));
+      const batch = takeBatch(this.#batchable, most);
       if (batch.length > 0) await this.#completeAndClaim(batch);
     }
     this.#batchSenders--;
@@ -98,18 +102,17 @@ export class Reporter {
     for (let waited = 0; waited < LINGER_MS && this.holdings.first; waited++) await sleep(1);
   }
 
-  #takeBatch(): Completion[] {
-    // A large holding goes in two halves, so that the server works on one while the handlers work on the other.
-    const most = Math.min(MOST_JOBS, Math.max(UNSPLIT_JOBS, Math.ceil(this.holdings.held.size / BATCHES_AT_ONCE)));
-    let count = 0;
-    let bytes = 0;
-    for (const { fields } of this.#batchable) {
-      // A character of a string takes at most three bytes of UTF-8.
-      bytes += 3 * fields.length;
-      if (count === most || (count > 0 && bytes > BATCH_BYTES)) break;
-      count++;
+  /** Sends the failures, or the give-backs, that are ready in this turn of the event loop. */
+  async #sendSetbacks(kind: "fail" | "release"): Promise<void> {
+    await nextTurn();
+    while (this.#setbacks[kind].length > 0) {
+      const batch = takeBatch(this.#setbacks[kind], MOST_JOBS);
+      void this.#inTurn(async () => {
+        const body = `{"jobs":[{${batch.map(({ fields }) => fields).join("},{")}}]}`;
+        const sent = batch.length > 1 ? this.#insist<BatchReply>(`${kind}-batch`, body, true) : undefined;
+        this.#done(this.#takeIn(batch, await sent?.catch(() => undefined)));
+      });
     }
-    return this.#batchable.splice(0, count);
   }
 
   /** Runs the call once fewer than SINGLES_AT_ONCE others are under way. */
@@ -121,18 +124,24 @@ export class Reporter {
     this.#singleSenders--;
   }
 
-  async #completeAndClaim(batch: Completion[]): Promise<void> {
-    const { field, cells, settle } = this.claimer.alongWith(batch.length);
+  async #completeAndClaim(batch: Report[]): Promise<void> {
+    const { field, cells, settle } = this.claimer.alongWith(batch.map(({ claim }) => claim));
     const jobs = batch.map(({ fields }) => fields).join("},{");
     const [name, body] =
       batch.length === 1 ? ["complete", `{${jobs}${field}}`] : ["complete-batch", `{"jobs":[{${jobs}}]${field}}`];
-    const options = { cells, hasEffects: batch[0]?.ending.effects !== "" };
-    const reply = await this.#insist<CompletionReply>(name, body, true, options).catch(() => undefined);
+    const options = { cells, hasEffects: batch.some(({ ending }) => ending.kind === "complete" && ending.effects) };
+    const reply = await this.#insist<BatchReply>(name, body, true, options).catch(() => undefined);
+    settle(this.#takeIn(batch, reply), reply?.next ?? []);
+  }
+
+  /** Returns the jobs that the reply settles. The others are sent by themselves. */
+  #takeIn(batch: Report[], reply: BatchReply | undefined): Claim[] {
     const reported: Claim[] = [];
     batch.forEach(({ claim, ending }, index) => {
       const code = reply?.jobs?.[index]?.code;
-      if (code === "claim_lost") this.#warnOfLoss(claim);
       if (reply && (!code || code === "claim_lost")) {
+        if (ending.kind === "fail") warnOf(this.settings, claim.attempt, `failed: ${ending.error}`);
+        if (code && ending.kind !== "release") this.#warnOfLoss(claim);
         claim.stopRenewing();
         reported.push(claim);
       } else {
@@ -140,7 +149,7 @@ export class Reporter {
         void this.#inTurn(() => this.#sendAlone(claim, ending));
       }
     });
-    settle(reported, reply?.next ?? []);
+    return reported;
   }
 
   /** A commit has ended the claim, so a receipt that still holds its job shows that there was none. */
@@ -222,7 +231,7 @@ export class Reporter {
         return true;
       }
       // A batch may be too much for the statement timeout where its jobs are not.
-      const isFault = error.code === "internal" || (error.code === "timeout" && name === "complete-batch");
+      const isFault = error.code === "internal" || (error.code === "timeout" && name.endsWith("-batch"));
       return hasFallback && isFault && ++faults >= MOST_FAULTS;
     };
     return this.link.insist<Reply>(name, body, giveUp, options);
@@ -236,6 +245,19 @@ export class Reporter {
   #warnOfLoss({ attempt }: Claim): void {
     warnOf(this.settings, attempt, "lost its claim, so this attempt's outcome was dropped");
   }
+}
+
+/** Removes as many reports as one call can carry. */
+function takeBatch(reports: Report[], most: number): Report[] {
+  let count = 0;
+  let bytes = 0;
+  for (const { fields } of reports) {
+    // A character of a string takes at most three bytes of UTF-8.
+    bytes += 3 * fields.length;
+    if (count === most || (count > 0 && bytes > BATCH_BYTES)) break;
+    count++;
+  }
+  return reports.splice(0, count);
 }
 
 /** Whether a report timed out because the handler's own transaction is still open, and holds the job's row. */

@@ -1,13 +1,15 @@
 import { DibsError } from "../errors.js";
 import type { Heartbeat } from "../generated/api.js";
 import { isOutage } from "../wire/retrying.js";
-import { type Route, WIND_DOWN_MS } from "./attempt.js";
+import { WIND_DOWN_MS } from "./attempt.js";
 import type { Claim } from "./claim.js";
+import type { Claimer } from "./claimer.js";
 import { type Holdings, MOST_JOBS } from "./holdings.js";
 import type { Lifetime } from "./lifetime.js";
 import type { Link } from "./link.js";
-import { UNSTARTED } from "./outcome.js";
+import { type Outcome, UNSTARTED } from "./outcome.js";
 import type { Reporter } from "./reporter.js";
+import { type Route, runBatch, runOne } from "./route.js";
 import type { Settings } from "./settings.js";
 
 /** A job fetched ahead that has not begun by then is better off with another worker. */
@@ -32,6 +34,7 @@ export class Runner {
     private readonly lifetime: Lifetime,
     private readonly holdings: Holdings,
     private readonly link: Link,
+    private readonly claimer: Claimer,
     private readonly reporter: Reporter,
   ) {}
 
@@ -48,7 +51,7 @@ export class Runner {
       }
       const claim = holdings.giveSlot();
       if (!claim) return;
-      if (claim.isTentative) void this.#confirmAndRun(claim, now);
+      if (claim.isTentative && !claim.riders) void this.#confirmAndRun(claim, now);
       else void this.#run(claim, now);
     }
   }
@@ -81,42 +84,69 @@ export class Runner {
 
   /** Tells Dibs that a tentative job begins. The jobs behind it that can have a slot now share the call. */
   async #confirmAndRun(first: Claim, slotAt: number): Promise<void> {
-    const { holdings, lifetime } = this;
+    const { holdings } = this;
     this.#isPaused = true;
     const claims = [first];
     for (let next = holdings.giveSlot(); next; next = claims.length < MOST_JOBS ? holdings.giveSlot() : undefined) {
-      claims.push(next);
+      if (next.riders) void this.#run(next, slotAt);
+      else claims.push(next);
     }
-    const body = JSON.stringify({ receipts: claims.map(({ attempt }) => attempt.receipt), begin: true });
-    try {
-      const reply = await this.link.insist<Heartbeat>("heartbeat", body, () => lifetime.isStopping);
-      for (const [index, claim] of claims.entries()) claim.hear(reply.claims[index]);
-    } catch (error) {
-      // Either way the worker is now stopping, so the jobs are given back below.
-      if (!(error instanceof DibsError && isOutage(error))) lifetime.fail(error);
-    }
+    await this.#confirm(claims);
     for (const claim of claims) void this.#run(claim, slotAt);
     this.#isPaused = false;
     this.beginReady();
   }
 
-  async #run(claim: Claim, slotAt: number): Promise<void> {
-    const { holdings, settings } = this;
-    const { attempt } = claim;
-    const route = this.routes.get(attempt.queue);
-    const limitMs = (route?.timeoutMs ?? Number.POSITIVE_INFINITY) + Math.max(settings.graceMs, WIND_DOWN_MS);
-    if (!route || attempt.stopReason || this.lifetime.isStopping || !claim.begin(limitMs)) {
-      holdings.running.delete(claim);
-      this.reporter.report(claim, UNSTARTED);
-      return;
+  async #confirm(claims: Claim[]): Promise<void> {
+    const { lifetime } = this;
+    const body = JSON.stringify({ receipts: claims.map(({ attempt }) => attempt.receipt), begin: true });
+    try {
+      const reply = await this.link.insist<Heartbeat>("heartbeat", body, () => lifetime.isStopping);
+      for (const [index, claim] of claims.entries()) claim.hear(reply.claims[index]);
+    } catch (error) {
+      // Either way the worker is now stopping, so the jobs are given back and do not begin.
+      if (!(error instanceof DibsError && isOutage(error))) lifetime.fail(error);
     }
-    this.attempts++;
-    if (claim.isAlone) this.#alonePatienceMs = ALONE_PATIENCE_MS;
-    const outcome = await attempt.run(route, settings.graceMs);
-    claim.keepUntilReported();
-    holdings.freeSlot(claim, performance.now() - slotAt);
-    if (attempt.leftRunning) void this.#keepSlotUntil(attempt.leftRunning, claim);
-    this.reporter.report(claim, outcome);
+  }
+
+  /** Fills the batch that begins with this job, and returns its jobs once they may begin. */
+  async #gather(first: Claim, riders: Claim[], waitMs: number): Promise<Claim[]> {
+    await this.claimer.fill(first, waitMs).catch((error) => this.lifetime.fail(error));
+    this.holdings.closeBatch(first);
+    const claims = [first, ...riders];
+    const tentative = claims.filter(({ isTentative }) => isTentative);
+    if (tentative.length > 0 && !this.lifetime.isStopping) await this.#confirm(tentative);
+    return claims;
+  }
+
+  /** Runs the job that has got a slot, with the rest of its batch. */
+  async #run(first: Claim, slotAt: number): Promise<void> {
+    const { holdings, reporter } = this;
+    const { graceMs } = this.settings;
+    const route = this.routes.get(first.attempt.queue);
+    const limitMs = (route?.timeoutMs ?? Number.POSITIVE_INFINITY) + Math.max(graceMs, WIND_DOWN_MS);
+    const claims: Claim[] = [];
+    const unstarted: Claim[] = [];
+    for (const claim of first.riders ? await this.#gather(first, first.riders, route?.batch?.waitMs ?? 0) : [first]) {
+      const begins = route && !claim.attempt.stopReason && !this.lifetime.isStopping && claim.begin(limitMs);
+      (begins ? claims : unstarted).push(claim);
+    }
+    if (claims.length === 0) holdings.running.delete(first);
+    for (const claim of unstarted) reporter.report(claim, UNSTARTED);
+    if (!route || claims.length === 0) return;
+    this.attempts += claims.length;
+    if (first.isAlone) this.#alonePatienceMs = ALONE_PATIENCE_MS;
+    const attempts = claims.map(({ attempt }) => attempt);
+    const outcomes = route.batch
+      ? await Promise.all(runBatch(route, attempts, graceMs))
+      : [await runOne(route, first.attempt, graceMs)];
+    holdings.freeSlot(first, performance.now() - slotAt);
+    const leftRunning = attempts.find((attempt) => attempt.leftRunning)?.leftRunning;
+    if (leftRunning) void this.#keepSlotUntil(leftRunning, first);
+    for (const [index, claim] of claims.entries()) {
+      claim.keepUntilReported();
+      reporter.report(claim, outcomes[index] as Outcome);
+    }
     this.beginReady();
   }
 

@@ -1,10 +1,10 @@
 import type { Server } from "../wire/server.js";
-import type { Route } from "./attempt.js";
 import { Claimer } from "./claimer.js";
 import { Holdings } from "./holdings.js";
 import { Lifetime } from "./lifetime.js";
 import { Link } from "./link.js";
 import { Reporter } from "./reporter.js";
+import type { Route } from "./route.js";
 import { Runner } from "./runner.js";
 import type { Settings } from "./settings.js";
 
@@ -38,7 +38,8 @@ export class WorkLoop {
     private readonly mode: Mode,
   ) {
     const lifetime = new Lifetime(settings.graceMs, () => this.#windDown());
-    const holdings = new Holdings(settings.concurrency, settings.prefetch, () => this.#runner.beginReady());
+    const batchSizeOf = (queue: string) => routes.get(queue)?.batch?.size ?? 1;
+    const holdings = new Holdings(settings.concurrency, settings.prefetch, batchSizeOf, () => this.#runner.beginReady());
     const link = new Link(server, settings, lifetime, mode.outlastsRefusedKey ?? false, (receipts, { claims }) => {
       for (const [index, receipt] of receipts.entries()) holdings.held.get(receipt)?.hear(claims[index]);
     });
@@ -47,7 +48,7 @@ export class WorkLoop {
     this.#holdings = holdings;
     this.#claimer = new Claimer(routes.keys(), settings, lifetime, holdings, link);
     this.#reporter = new Reporter(settings, lifetime, holdings, link, this.#claimer);
-    this.#runner = new Runner(routes, settings, lifetime, holdings, link, this.#reporter);
+    this.#runner = new Runner(routes, settings, lifetime, holdings, link, this.#claimer, this.#reporter);
   }
 
   /** Works until it is stopped, or drained. Returns the number of attempts, once it holds nothing. */
@@ -73,7 +74,7 @@ export class WorkLoop {
   #windDown(): void {
     this.#claimer.stop();
     this.lifetime.after(this.settings.graceMs, () => {
-      for (const { attempt } of this.#holdings.running) attempt.stop("stopping");
+      for (const { attempt } of [...this.#holdings.running, ...this.#holdings.riders]) attempt.stop("stopping");
     });
     this.#holdings.changed();
   }

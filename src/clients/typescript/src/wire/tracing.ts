@@ -1,3 +1,5 @@
+import { Snoozed } from "../errors.js";
+
 // OpenTelemetry's API shares its providers through a global, so using them needs no dependency on it.
 interface Context {
   getValue(key: symbol): unknown;
@@ -29,7 +31,7 @@ export function currentTraceparent(): string | undefined {
   return `00-${span.traceId}-${span.spanId}-${span.traceFlags.toString(16).padStart(2, "0")}`;
 }
 
-/** Runs a handler in a span that continues the job's trace, if there are both a trace and a tracer. */
+/** The middleware that runs a handler in a span that continues the job's trace, if there are both a trace and a tracer. */
 export function continuingTrace(
   job: { id: string; queue: string; traceparent?: string },
   run: () => Promise<unknown>,
@@ -51,6 +53,7 @@ export function continuingTrace(
     try {
       return await run();
     } catch (error) {
+      if (error instanceof Snoozed) throw error;
       if (error instanceof Error) span.recordException?.(error);
       span.setStatus?.({ code: ERROR });
       throw error;

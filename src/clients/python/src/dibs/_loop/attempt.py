@@ -9,23 +9,28 @@ import math
 import threading
 import time
 import traceback
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, NoReturn
 
-from .._errors import DibsError, PermanentError, StopReason
+from .._errors import DibsError, PermanentError, Snoozed, StopReason
 from .._wire.retries import REPLY_TIMEOUT, Reply, Send, is_outage, retrying
 from .._wire.values import to_json
 from .outcome import LOST, NOT_COMMITTED, UNSTARTED, Outcome, cut_short, failure, not_stored, refused, storable
 from .steps import Scope, Steps
 
 
-class _Snoozed(BaseException):
-    """Not an Exception, so that it passes a handler's `except Exception` and is no error of its span."""
-
-
 class Attempt:
-    def __init__(self, claimed: dict[str, Any], send: Send, patience: float = math.inf) -> None:
-        """The patience is how long a checkpoint waits out an outage."""
+    def __init__(
+        self,
+        claimed: dict[str, Any],
+        send: Send,
+        sent_at: Callable[[dict[str, Any]], float] | None = None,
+        patience: float = math.inf,
+    ) -> None:
+        """`sent_at` tells when Dibs handed a job out, by its own clock. A test has none.
+
+        The patience is how long a checkpoint waits out an outage.
+        """
         self.claimed = claimed
         self.receipt: str = claimed["receipt"]
         self.queue: str = claimed["queue"]
@@ -36,12 +41,15 @@ class Attempt:
         self.checkpoints: dict[str, Any] = claimed.get("checkpoints") or {}
         self.steps = Steps()
         self.claimed_at = time.monotonic()
+        self.riders: Sequence[Attempt] = ()
+        """If it is the first of a batch, these share its slot."""
         self.has_begun = False
         self.times_out_at = math.inf
         self.stalled_before = 0.0
         """For how long the worker had been stalled in all when the handler began."""
         self.stop_reason: StopReason | None = None
         self._send = send
+        self._sent_at = sent_at
         self._patience = patience
         self._lock = threading.Lock()
         self._stopped: threading.Event | None = None
@@ -49,10 +57,15 @@ class Attempt:
         # The failure that follows from a value that could not be stored, even if the handler catches the error.
         self._unstored: Outcome | None = None
         self._ended = False
-        self._task: asyncio.Task[Any] | None = None
+        # While an async handler runs: its task, and the jobs that it has.
+        self._task: tuple[asyncio.Task[Any], Sequence[Attempt]] | None = None
 
     def __str__(self) -> str:
         return f"job {self.claimed['id']} in {self.queue}"
+
+    def now(self) -> float | None:
+        """Seconds since the epoch by Dibs' clock, which is the one that makes a sleeping job due."""
+        return self._sent_at(self.claimed) + time.monotonic() - self.claimed_at if self._sent_at else None
 
     def begin(self, timeout: float | None) -> None:
         self.has_begun = True
@@ -69,9 +82,14 @@ class Attempt:
                 self.stop_reason = reason
                 if self._stopped:
                     self._stopped.set()
-                if task := self._task:
-                    with contextlib.suppress(RuntimeError):  # The application has closed its loop.
-                        task.get_loop().call_soon_threadsafe(task.cancel)
+                self._cancel_task()
+
+    def _cancel_task(self) -> None:
+        """A batch's handler is cancelled only once none of its jobs is wanted any more."""
+        task, batch = self._task or (None, ())
+        if task and all(each.stop_reason for each in batch):
+            with contextlib.suppress(RuntimeError):  # The application has closed its loop.
+                task.get_loop().call_soon_threadsafe(task.cancel)
 
     def sleep(self, seconds: float) -> None:
         """Blocks for so long, or until the handler is asked to stop."""
@@ -84,7 +102,7 @@ class Attempt:
 
     def snooze(self, delay: float) -> NoReturn:
         self._snoozed_for = delay
-        raise _Snoozed
+        raise Snoozed
 
     def progress(self, value: object) -> None:
         try:
@@ -134,7 +152,7 @@ class Attempt:
         self.checkpoints[step.name] = reply.get("value")
 
     async def on_event_loop(
-        self, handling: Awaitable[object], timeout: float | None
+        self, handling: Awaitable[object], timeout: float | None, batch: Sequence[Attempt]
     ) -> tuple[object, BaseException | None]:
         """Awaits an async handler. What it raises comes back as a value, since a SystemExit would end the loop."""
         with self._lock:
@@ -142,16 +160,19 @@ class Attempt:
                 if asyncio.iscoroutine(handling):
                     handling.close()
                 return None, None
-            self.begin(timeout)
-            self._task = asyncio.current_task()
-            if self._task and self.stop_reason:
-                self._task.cancel()
+            task = asyncio.current_task()
+            for each in batch:
+                each.begin(timeout)
+                each._task = (task, batch) if task else None
+            if task and all(each.stop_reason for each in batch):
+                task.cancel()
         try:
             return await handling, None
         except BaseException as raised:
             return None, raised
         finally:
-            self._task = None
+            for each in batch:
+                each._task = None
 
     def withdraw(self) -> bool:
         """Keeps a handler that still waits for the event loop from ever beginning. Returns whether it did."""
@@ -161,13 +182,14 @@ class Attempt:
 
     def end(self, result: object, raised: BaseException | None) -> Outcome:
         """The outcome of a handler that has returned or raised."""
-        if not self.has_begun and raised is None:
-            return self.abandon()
         # A handler that kept hold of the GIL can get here before any other thread has seen its time run out.
         if time.monotonic() >= self.times_out_at:
             self.stop("timed_out")
         self._ended = True
         effects = self.steps.close(self.steps.body)
+        # One job's snooze ends the handler of its whole batch, and the other jobs go back with no delay.
+        if isinstance(raised, Snoozed):
+            self._snoozed_for = self._snoozed_for or 0
         if self._snoozed_for is not None:
             raised = None
         # A handler that returns early because it was asked to has not done its job. Only a cancel leaves the choice

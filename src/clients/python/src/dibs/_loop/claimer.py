@@ -10,6 +10,8 @@ from .._errors import DibsError
 from .._wire.retries import REPLY_TIMEOUT, Reply, retrying
 from .._wire.transport import Abort
 from .._wire.values import to_json
+from .attempt import Attempt
+from .holdings import Room
 from .shared import LAST_CALLS, Shared
 
 # The longest that Dibs allows, so that an idle worker costs next to nothing.
@@ -41,6 +43,23 @@ class Claimer:
         self._shared.room_made.notify()
         if time.monotonic() - self._asked_at > _ON_ITS_WAY:
             self._abort()
+
+    def fill(self, first: Attempt, wait: float) -> None:
+        """Claims for the batch that begins with this job, until it is full, or no job is due and its wait is over."""
+        shared, holdings = self._shared, self._shared.holdings
+        deadline = time.monotonic() + wait
+        while True:
+            with shared.lock:
+                missing = holdings.missing_from(first) if holdings.may_claim and not shared.is_stopping else 0
+            if not missing:
+                return
+            # It does not wait at the server, since the worker's other claims may fill the batch meanwhile.
+            jobs = self._claim(shared.claim_request([first.queue], Room(missing)), fills_batch=True)["jobs"]
+            shared.settle(Room(), [], jobs)
+            if not jobs:
+                if (left := deadline - time.monotonic()) <= 0:
+                    return
+                self._stop_seen.wait(min(left, _PAUSE_WHEN_EMPTY))
 
     def _claim_for_free_slots(self) -> bool:
         """Returns whether to go on."""
@@ -83,10 +102,12 @@ class Claimer:
                 lambda: shared.is_stopping or (was_busy and shared.holdings.is_idle), _PAUSE_WHEN_EMPTY
             )
 
-    def _claim(self, request: dict[str, object]) -> Reply:
+    def _claim(self, request: dict[str, object], fills_batch: bool = False) -> Reply:
         shared = self._shared
 
         def ask() -> Reply:
+            if fills_batch:
+                return shared.send("claim", to_json(request), LAST_CALLS if shared.is_stopping else REPLY_TIMEOUT)
             # After an outage a short wait comes first, so that the worker soon knows that it is no longer away.
             for wait in [None] if self._drain else [1, _WAIT] if shared.outage else [_WAIT]:
                 self._asked_at = time.monotonic()

@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from .attempt import Attempt
@@ -43,16 +43,21 @@ class Room(NamedTuple):
 class Holdings:
     """Its user holds the shared lock. A call reserves room first, so that calls that overlap cannot overfill it."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, batch_sizes: Mapping[str, int]) -> None:
         self.held: set[Attempt] = set()
         self.ready: deque[Attempt] = deque()
         self.running: dict[Attempt, float] = {}
         """When each got its slot."""
         self.stuck: set[Attempt] = set()
         """Jobs that were given up although their handlers still run. Each keeps its slot."""
+        self.riders: set[Attempt] = set()
+        """Jobs that share the slot of a batch's first job. They take up no room."""
         self.is_blocked = False
         """While the event loop is blocked, nothing begins and nothing is claimed."""
         self._settings = settings
+        self._batch_sizes = batch_sizes
+        # For each queue, the riders of the batch that still takes more.
+        self._gathering: dict[str, list[Attempt]] = {}
         self._reserved = 0
         self._completing = 0
         self._mean_duration: float | None = None
@@ -73,13 +78,17 @@ class Holdings:
         """A plain claim may wait for long, so it asks only for jobs that could begin at once."""
         return min(self.wanted(), self._unpromised_slots)
 
+    @property
+    def may_claim(self) -> bool:
+        return not (self.is_blocked or self._alone or (self.ready and self.ready[0].alone))
+
     def wanted(self, completing: int = 0) -> int:
         """How many more jobs to ask for, in a call that completes so many."""
-        if self.is_blocked or self._alone or (self.ready and self.ready[0].alone):
+        if not self.may_claim:
             return 0
         slots = self._settings.concurrency - len(self.stuck)
         ahead = int(min(self._earned, slots * _PREFETCH_HORIZON / (self._mean_duration or 1e-9)))
-        return slots + ahead - (len(self.held) - self._completing - completing) - self._reserved
+        return slots + ahead - (len(self.held) - len(self.riders) - self._completing - completing) - self._reserved
 
     def reserve(self, jobs: int, completing: int = 0) -> Room:
         jobs = max(0, min(jobs, MOST_JOBS))
@@ -88,13 +97,14 @@ class Holdings:
         self._completing += completing
         return room
 
-    def settle(self, room: Room, reported: Iterable[Attempt], claimed: Sequence[Attempt]) -> None:
+    def settle(self, room: Room, reported: Sequence[Attempt], claimed: Sequence[Attempt]) -> None:
         """Ends a reservation: the reported jobs go, and the claimed ones come."""
         self._reserved -= room.jobs
         self._completing -= room.completing
         self.held.difference_update(reported)
         self.held.update(claimed)
-        self.ready.extend(claimed)
+        self.riders.difference_update(reported)
+        self.ready.extend(job for job in claimed if not self._joins_batch(job))
         if self._alone not in self.held:
             self._alone = None
 
@@ -116,7 +126,31 @@ class Holdings:
         elif taken >= self._settings.concurrency or now - job.claimed_at >= LONGEST_READY:
             return None
         self.running[self.ready.popleft()] = now
+        if not job.alone and self._batch_sizes.get(job.queue, 1) > 1:
+            job.riders = self._gathering[job.queue] = []
+            self.ready = deque(
+                other for other in self.ready if now - other.claimed_at >= LONGEST_READY or not self._joins_batch(other)
+            )
         return job
+
+    def missing_from(self, first: Attempt) -> int:
+        """How many more jobs the batch that begins with this one takes."""
+        is_open = self._gathering.get(first.queue) is first.riders
+        return self._batch_sizes[first.queue] - 1 - len(first.riders) if is_open else 0
+
+    def close_batch(self, first: Attempt) -> None:
+        if self.missing_from(first):
+            del self._gathering[first.queue]
+
+    def _joins_batch(self, job: Attempt) -> bool:
+        riders = self._gathering.get(job.queue)
+        if riders is None or job.alone:
+            return False
+        riders.append(job)
+        self.riders.add(job)
+        if len(riders) == self._batch_sizes[job.queue] - 1:
+            del self._gathering[job.queue]
+        return True
 
     def finish(self, job: Attempt) -> None:
         took, mean = time.monotonic() - self.running.pop(job), self._mean_duration

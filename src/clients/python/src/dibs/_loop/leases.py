@@ -39,16 +39,16 @@ class Leases:
                 pause = min(error.retry_after, lease / 3)
             pause = max(pause, began + interval - time.monotonic())
 
-    def confirm(self, job: Attempt) -> bool:
-        """Tells Dibs that a tentative job's handler is about to begin. Returns whether it still may.
+    def confirm(self, batch: list[Attempt]) -> bool:
+        """Tells Dibs that the handler of these tentative jobs is about to begin. Returns whether it still may.
 
         One thread at a time calls Dibs, for all the jobs that are waiting here by then.
         """
         shared = self._shared
-        self._unconfirmed[job] = None
+        self._unconfirmed.update(dict.fromkeys(batch))
         with self._confirming:
             try:
-                while job in self._unconfirmed and not shared.is_stopping:
+                while batch[-1] in self._unconfirmed and not shared.is_stopping:
                     jobs = list(self._unconfirmed)[:MOST_JOBS]
                     body = to_json({"receipts": [each.receipt for each in jobs], "begin": True})
                     reply = shared.insist(
@@ -60,7 +60,8 @@ class Leases:
             except DibsError as error:
                 if not shared.can_wait_out(error):
                     shared.fail(error)
-            self._unconfirmed.pop(job, None)
+            for job in batch:
+                self._unconfirmed.pop(job, None)
         return not shared.is_stopping
 
 

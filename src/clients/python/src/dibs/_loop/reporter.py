@@ -1,7 +1,8 @@
-"""Tells Dibs how jobs ended. Completions go in batches, each with the next claim, and all else goes singly."""
+"""Tells Dibs how jobs ended. Endings of one kind go in batches, and completions carry the next claim."""
 
 from __future__ import annotations
 
+import contextlib
 import logging
 import math
 import time
@@ -46,6 +47,7 @@ class Reporter:
         self._singles = Pool("dibs-report", _SINGLES_AT_ONCE, shared.fail)
         self._retries_of_locked = Pool("dibs-report-locked", _LOCKED_AT_ONCE, shared.fail)
         self._batchable: deque[_Report] = deque()
+        self._setbacks: dict[str, deque[_Report]] = {"fail": deque(), "release": deque()}
         self._batch_senders = 0
 
     def report(self, job: Attempt, outcome: Outcome) -> None:
@@ -58,8 +60,12 @@ class Reporter:
             if self._batch_senders < _BATCHES_AT_ONCE:
                 self._batch_senders += 1
                 self._batches.submit(self._send_batches)
-        else:
+        elif outcome.kind == "lost" or job.steps.in_transaction:
             self._send_singly([report])
+        else:
+            self._setbacks[outcome.kind].append(report)
+            if len(self._setbacks[outcome.kind]) == 1:
+                self._singles.submit(partial(self._send_setbacks, outcome.kind))
 
     def close(self) -> None:
         for pool in self._batches, self._singles, self._retries_of_locked:
@@ -75,27 +81,35 @@ class Reporter:
         for _ in range(_LINGER_MILLIS):
             if holdings.ready and holdings.running:
                 time.sleep(0.001)
-        batch: list[_Report] = []
-        size = 0
         with self._shared.lock:
             # Many jobs go in two halves, so that Dibs works on one while the handlers work on the other.
             most = min(MOST_JOBS, max(_UNSPLIT_JOBS, math.ceil(len(holdings.held) / _BATCHES_AT_ONCE)))
-            while self._batchable and len(batch) < most:
-                size += len(self._batchable[0].outcome.result)
-                if batch and size > _BATCH_BYTES:
-                    break
-                batch.append(self._batchable.popleft())
+            batch = _take(self._batchable, most)
             if not batch:
                 self._batch_senders -= 1
         return batch
+
+    def _send_setbacks(self, kind: str) -> None:
+        """Sends the failures, or the give-backs, that are ready."""
+        with self._shared.lock:
+            batch = _take(self._setbacks[kind], MOST_JOBS)
+            if self._setbacks[kind]:
+                self._singles.submit(partial(self._send_setbacks, kind))
+        endings = [{"code": "unknown"}] * len(batch)
+        if len(batch) > 1:
+            with contextlib.suppress(DibsError):
+                endings = self._send(f"{kind}-batch", b'{"jobs":[{%s}]}' % _joined(batch), has_fallback=True)["jobs"]
+        ended, unsettled = _sort_out(batch, endings)
+        self._shared.settle(Room(), ended, [])
+        self._send_singly(unsettled)
 
     def _send_batch(self, batch: list[_Report]) -> None:
         """Ends the batch's jobs, and claims as many as there is then room for."""
         shared, holdings = self._shared, self._shared.holdings
         completions = [report for report in batch if not report.outcome.only_if_held]
         ended = self._find_committed([report for report in batch if report.outcome.only_if_held])
-        count = len(ended) + len(completions)
         with shared.lock:
+            count = sum(job not in holdings.riders for job in (*ended, *(job for job, _ in completions)))
             room = holdings.reserve(0 if shared.is_stopping else holdings.wanted(count), count)
             queue = shared.rotation.for_completion() if room.jobs else None
         claim = to_json(shared.claim_request([queue], room)) if queue else b""
@@ -104,21 +118,13 @@ class Reporter:
         except DibsError:
             # One job can sink a call, so each gets its own, and its own answer.
             endings, claimed = [{"code": "unknown"}] * len(completions), []
-        unsettled = []
-        for report, ending in zip(completions, endings, strict=True):
-            code = ending.get("code")
-            if code == "claim_lost":
-                log.warning(_LOST, report.job)
-            elif code:
-                unsettled.append(report)
-                continue
-            ended.append(report.job)
+        completed, unsettled = _sort_out(completions, endings)
         with shared.lock:
             if queue and not claimed:
                 shared.rotation.found_empty(queue)
             if queue and len(claimed) < room.jobs:
                 holdings.came_short(len(claimed))
-        shared.settle(room, ended, claimed)
+        shared.settle(room, ended + completed, claimed)
         self._send_singly(unsettled)
 
     def _find_committed(self, batch: list[_Report]) -> list[Attempt]:
@@ -138,7 +144,7 @@ class Reporter:
         """Returns the answer for each job of the batch, and the jobs claimed."""
         if not batch:
             return [], self._send("claim", claim, has_fallback=True)["jobs"] if claim else []
-        jobs = b"},{".join(outcome.fields(job.receipt) for job, outcome in batch)
+        jobs = _joined(batch)
         next_field = claim and b',"next":' + claim
         if len(batch) == 1:
             reply = self._send("complete", b"{%s%s}" % (jobs, next_field), has_fallback=True)
@@ -195,12 +201,46 @@ class Reporter:
         def again(error: DibsError) -> bool:
             nonlocal faults
             # A batch may be too much for the statement timeout where its jobs are not.
-            faults += error.code == "internal" or (error.code == "timeout" and name == "complete-batch")
+            faults += error.code == "internal" or (error.code == "timeout" and name.endswith("-batch"))
             if (has_fallback and faults >= _MOST_FAULTS) or (job and _is_locked(job, error)):
                 return False
             return is_outage(error)
 
         return self._shared.insist(name, body, again)
+
+
+def _take(reports: deque[_Report], most: int) -> list[_Report]:
+    """Removes as many reports as one call can carry."""
+    batch: list[_Report] = []
+    size = 0
+    while reports and len(batch) < most:
+        # A character of an error takes at most six bytes of JSON.
+        size += len(reports[0].outcome.result) + 6 * len(reports[0].outcome.error)
+        if batch and size > _BATCH_BYTES:
+            break
+        batch.append(reports.popleft())
+    return batch
+
+
+def _joined(batch: list[_Report]) -> bytes:
+    return b"},{".join(outcome.fields(job.receipt) for job, outcome in batch)
+
+
+def _sort_out(batch: list[_Report], endings: list[Reply]) -> tuple[list[Attempt], list[_Report]]:
+    """Returns the jobs that these answers settle, and the reports that must be sent by themselves."""
+    ended, unsettled = [], []
+    for report, ending in zip(batch, endings, strict=True):
+        job, outcome = report
+        code = ending.get("code")
+        if code not in (None, "claim_lost"):
+            unsettled.append(report)
+            continue
+        if outcome.kind == "fail":
+            log.warning("%s failed: %s", job, outcome.error)
+        if code and outcome.kind != "release":
+            log.warning(_LOST, job)
+        ended.append(job)
+    return ended, unsettled
 
 
 def _is_locked(job: Attempt, error: DibsError) -> bool:

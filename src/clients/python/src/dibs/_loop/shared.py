@@ -6,12 +6,13 @@ import queue
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from .._errors import DibsError
 from .._wire.retries import REPLY_TIMEOUT, Reply, is_outage, retrying
 from .._wire.transport import Abort, Transport
+from .._wire.values import instant
 from .attempt import Attempt
 from .holdings import Holdings, Room, Settings
 from .rotation import Rotation
@@ -27,16 +28,16 @@ class Shared:
         self,
         transport: Transport,
         settings: Settings,
-        queues: Iterable[str],
+        batch_sizes: Mapping[str, int],
         run_handler: Callable[[Attempt], None],
         waits_for_key: bool,
     ) -> None:
-        """With `waits_for_key`, a key that Dibs refuses is an outage. Otherwise it ends the run."""
+        """Each queue has a batch size. With `waits_for_key`, a refused key is an outage, and else ends the run."""
         self.settings = settings
         self.lock = threading.Lock()
         self.room_made = threading.Condition(self.lock)
-        self.holdings = Holdings(settings)
-        self.rotation = Rotation(queues)
+        self.holdings = Holdings(settings, batch_sizes)
+        self.rotation = Rotation(batch_sizes)
         self.wake_up: queue.SimpleQueue[None] = queue.SimpleQueue()
         """Makes the watching thread look at once."""
         self.done = threading.Event()
@@ -79,13 +80,16 @@ class Shared:
 
     def settle(self, room: Room, reported: list[Attempt], claimed: list[dict[str, Any]]) -> None:
         """Ends a call's reservation, and starts what it claimed."""
-        jobs = [Attempt(job, self.send) for job in claimed]
+        jobs = [Attempt(job, self.send, self._lease_began) for job in claimed]
         with self.lock:
             if jobs and not self.holdings.held:
                 self.wake_up.put(None)
             self.holdings.settle(room, reported, jobs)
             self.settled_at = time.monotonic()
             self.fill_slots()
+
+    def _lease_began(self, claimed: dict[str, Any]) -> float:
+        return instant(claimed["leaseUntil"]).timestamp() - self.settings.lease
 
     def fill_slots(self) -> None:
         """Starts the jobs that may begin, and wakes the claimer if slots are left. Its caller holds the lock."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
 from typing import TypeAlias
 
@@ -35,7 +35,12 @@ class Scope:
 
 
 # A context variable follows each thread and each asyncio task, so steps that run side by side are told apart.
-_current: ContextVar[tuple[Steps, Scope] | None] = ContextVar("dibs_step", default=None)
+# It has a scope for each job of a batch.
+_current: ContextVar[dict[Steps, Scope] | None] = ContextVar("dibs_step", default=None)
+
+
+def enter_bodies(batch: Iterable[Steps]) -> None:
+    _current.set({steps: steps.body for steps in batch})
 
 
 class Steps:
@@ -48,9 +53,6 @@ class Steps:
         self._lock = threading.Lock()
         self._calls: dict[_Path, Scope] = {}
         self._paths: dict[str, _Path] = {}
-
-    def enter_body(self) -> None:
-        _current.set((self, self.body))
 
     @contextlib.contextmanager
     def call(self, name: str) -> Iterator[Scope]:
@@ -67,7 +69,7 @@ class Steps:
             if self._paths.setdefault(step.name, step.path) != step.path:
                 raise ValueError(f'two different steps would both be stored as "{step.name}": rename one')
             self._calls[step.path] = step
-        token = _current.set((self, step))
+        token = _current.set({**(_current.get() or {}), self: step})
         try:
             yield step
             outer.finished[name] = use
@@ -112,4 +114,4 @@ class Steps:
 
     def _known_scope(self) -> Scope | None:
         current = _current.get()
-        return current[1] if current and current[0] is self else None
+        return current.get(self) if current else None

@@ -11,6 +11,7 @@ from collections.abc import Mapping
 from contextvars import Context
 from functools import partial
 
+from .._errors import DibsError
 from .._wire.transport import Transport
 from .attempt import Attempt
 from .claimer import Claimer
@@ -44,7 +45,8 @@ class WorkLoop:
         waits_for_key: bool,
         event_loop: asyncio.AbstractEventLoop | None,
     ) -> None:
-        self.shared = shared = Shared(transport, settings, routes, self._hand_to_thread, waits_for_key)
+        sizes = {queue: route.batching.size if route.batching else 1 for queue, route in routes.items()}
+        self.shared = shared = Shared(transport, settings, sizes, self._hand_to_thread, waits_for_key)
         self._routes = routes
         self._claimer = Claimer(shared, drain)
         self._leases = Leases(shared)
@@ -123,15 +125,17 @@ class WorkLoop:
 
     def _watch_handler(self, job: Attempt, now: float) -> None:
         shared, holdings = self.shared, self.shared.holdings
-        if now >= job.times_out_at:
-            job.stop("timed_out")
-        elif now >= shared.grace_ends_at:
-            job.stop("stopping")
-        if now < min(job.times_out_at + max(shared.settings.grace, _WIND_DOWN), shared.grace_ends_at + _WIND_DOWN):
+        batch = job, *job.riders
+        times_out_at = min(each.times_out_at for each in batch)
+        if now >= min(times_out_at, shared.grace_ends_at):
+            for each in batch:
+                each.stop("timed_out" if now >= times_out_at else "stopping")
+        if now < min(times_out_at + max(shared.settings.grace, _WIND_DOWN), shared.grace_ends_at + _WIND_DOWN):
             return
         # Python cannot end a thread. It keeps its slot, and whatever it returns is dropped.
         holdings.stuck.add(job)
-        self._finish(job, job.abandon())
+        holdings.close_batch(job)
+        self._finish(job, {each: each.abandon() for each in batch})
         is_useless = job.alone or holdings.is_blocked or len(holdings.stuck) >= shared.settings.concurrency
         if is_useless and not shared.is_stopping:
             shared.fail(TimeoutError(f"the worker cannot go on: {job} is stuck past its timeout and the grace period"))
@@ -143,29 +147,45 @@ class WorkLoop:
         """A thread goes from one ready job to the next, so that a busy worker hands nothing over."""
         shared, holdings = self.shared, self.shared.holdings
         while job:
-            outcome = self._attempt(job)
+            outcomes = self._attempt(job)
             with shared.lock:
                 if job in holdings.running:
-                    self._finish(job, outcome)
+                    self._finish(job, outcomes)
                 else:
                     holdings.stuck.remove(job)
                 job = None if shared.is_stopping else holdings.start()
 
-    def _attempt(self, job: Attempt) -> Outcome:
-        if (job.tentative and not self._leases.confirm(job)) or job.stop_reason:
-            return job.abandon()
-        route = self._routes[job.queue]
+    def _attempt(self, first: Attempt) -> dict[Attempt, Outcome]:
+        """Runs the job that has got a slot, with the rest of its batch."""
+        route = self._routes[first.queue]
+        may_begin = not route.batching or self._gather(first, route.batching.wait)
+        batch = first, *first.riders
+        if may_begin and (tentative := [job for job in batch if job.tentative]):
+            may_begin = self._leases.confirm(tentative)
+        outcomes = {job: job.abandon() for job in batch if job.stop_reason or not may_begin}
         if route.timeout:
-            job.stalled_before = self._stalled()
-        return Context().run(route.run, job, self._event_loop.wait_for)
+            first.stalled_before = self._stalled()
+        beginning = [job for job in batch if job not in outcomes] if outcomes else batch
+        return outcomes | Context().run(route.run, beginning, self._event_loop.wait_for)
 
-    def _finish(self, job: Attempt, outcome: Outcome) -> None:
-        if job.stop_reason == "timed_out" and outcome.kind == "fail" and self._was_held_up(job):
-            error = f"{outcome.error}\nA handler blocked the event loop or held the GIL meanwhile, maybe another job's."
-            outcome = outcome._replace(error=error, crashed=True)
-        self._attempts += job.has_begun
-        self.shared.holdings.finish(job)
-        self._reporter.report(job, outcome)
+    def _gather(self, first: Attempt, wait: float) -> bool:
+        """Fills the batch that begins with this job. Returns whether it may still begin."""
+        try:
+            self._claimer.fill(first, wait)
+        except DibsError as error:
+            self.shared.fail(error)
+        with self.shared.lock:
+            self.shared.holdings.close_batch(first)
+        return not self.shared.is_stopping
+
+    def _finish(self, first: Attempt, outcomes: dict[Attempt, Outcome]) -> None:
+        self.shared.holdings.finish(first)
+        for job, outcome in outcomes.items():
+            if job.stop_reason == "timed_out" and outcome.kind == "fail" and self._was_held_up(first):
+                note = "A handler blocked the event loop or held the GIL meanwhile, maybe another job's."
+                outcome = outcome._replace(error=f"{outcome.error}\n{note}", crashed=True)
+            self._attempts += job.has_begun
+            self._reporter.report(job, outcome)
 
     def _was_held_up(self, job: Attempt) -> bool:
         """Whether stalls took much of the job's time. Dibs then runs the suspects alone, to find the one at fault."""

@@ -20,7 +20,7 @@ _LONGEST_IDLE = 4
 
 # A field that Dibs' reply to each of a worker's calls always has. It tells that reply from a proxy's page in JSON.
 _TELLTALES = {
-    **dict.fromkeys(("claim", "complete-batch"), "jobs"),
+    **dict.fromkeys(("claim", "complete-batch", "fail-batch", "release-batch"), "jobs"),
     **dict.fromkeys(("complete", "fail", "release"), "id"),
     "heartbeat": "claims",
     "checkpoint": "created",
