@@ -59,9 +59,9 @@ export default {
   async "never fails a job that was only fetched ahead, with a maxAttempts of 1"(scene) {
     const { queue, proxy } = scene;
     // So the worker still holds what it fetched ahead when it is killed.
-    proxy.fault = ({ name }) => (name === "release" ? "lose request" : undefined);
+    proxy.fault = ({ name }) => (name.startsWith("release") ? "lose request" : undefined);
     const { worker, slow } = await turnSlow(scene, {}, { maxAttempts: 1 });
-    await until("a job that was fetched ahead", () => proxy.named(/^release$/).length > 0);
+    await until("a job that was fetched ahead", () => proxy.named(/^release/).length > 0);
     await worker.kill();
     await call("reap-executor", { executor: worker.executor });
     const begun = new Set(worker.events("start").map(({ id }) => id));

@@ -135,7 +135,7 @@ export default {
     await enqueue(echoes(1));
     await completed(queue, 2);
     assert.equal((await jobIn("completed", id)).result, "by another");
-    assert.deepEqual(proxy.named(/^(fail|release)$/), []);
+    assert.deepEqual(proxy.named(/^(fail|release)/), []);
   },
 
   async "keeps its leases while a handler hogs the CPU"({ enqueue, start, proxy }) {

@@ -1,6 +1,7 @@
 // Plays every scenario in every language. README.md says how to run it.
 import { describe, test } from "node:test";
 import { parseArgs } from "node:util";
+import batches from "./batches.js";
 import crashes from "./crashes.js";
 import faults from "./faults.js";
 import handlers from "./handlers.js";
@@ -27,7 +28,7 @@ const { values, positionals } = parseArgs({
 const languages = positionals.length > 0 ? positionals : ["java", "typescript", "python", "asyncio"];
 const commands = new Map(languages.map((language) => [language, prepareWorker(language)]));
 const model = modelRounds(Number(values.seed), Number(values.seeds));
-const groups = [sharing, model, crashes, faults, stopping, handlers, steps, transactions, serverless];
+const groups = [sharing, model, crashes, batches, faults, stopping, handlers, steps, transactions, serverless];
 const scenarios = groups.flatMap(Object.entries).filter(([name]) => new RegExp(values.only).test(name));
 if (scenarios.length === 0) throw new Error(`no scenario's name matches "${values.only}"`);
 

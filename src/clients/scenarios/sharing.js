@@ -39,7 +39,7 @@ export default {
 
   async "gives back prefetched jobs when the work turns slow"({ queue, enqueue, start, proxy }) {
     await turnSlow({ enqueue, start });
-    await until("a release", () => proxy.named(/^release$/).length > 0);
+    await until("a release", () => proxy.named(/^release/).length > 0);
     await until("one running job", async () => (await call("get-queue", { queue })).counts.running === 1);
   },
 
@@ -47,7 +47,7 @@ export default {
     const ids = await enqueue(echoes(300).with(60, ENDLESS));
     const worker = start({ prefetch: 20 });
     await until("the slow job", () => worker.events("start").some(({ id }) => id === ids[60]));
-    await until("a release", () => proxy.named(/^release$/).some(({ status }) => status === 200));
+    await until("a release", () => proxy.named(/^release/).some(({ status }) => status === 200));
     await call("cancel-job", { id: ids[60] });
     await completed(queue, 299);
     const delays = (await worker.saw("start", 300)).map(({ id }, place) => place - ids.indexOf(id));

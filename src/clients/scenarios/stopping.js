@@ -18,7 +18,7 @@ export default {
   async "releases prefetched and unfinished jobs at SIGTERM"({ queue, enqueue, start, proxy }) {
     const { worker, quick, slow } = await turnSlow({ enqueue, start }, { grace: "1s" });
     await worker.terminate();
-    assert(proxy.named(/^release$/).length >= 2, "nothing had been fetched ahead");
+    assert(proxy.requests("release").length >= 2, "nothing had been fetched ahead");
     assert.deepEqual(
       worker.events("signal").map(({ reason }) => reason),
       ["stopping"],
@@ -93,7 +93,7 @@ export default {
     };
     await until("its second claim", () => ended !== undefined);
     await ended;
-    assert.equal(proxy.named(/^release$/).length, 1);
+    assert.equal(proxy.requests("release").length, 1);
     const job = await call("get-job", { id });
     assert.deepEqual([job.state, outcomes(job)], ["waiting", []]);
   },

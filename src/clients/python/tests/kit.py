@@ -62,6 +62,9 @@ class Gateway(ThreadingHTTPServer):
     def named(self, name: str) -> list[dict[str, Any]]:
         return [request for called, request in self.calls if called == name]
 
+    def releases(self) -> list[dict[str, Any]]:
+        return self.named("release") + [job for batch in self.named("release-batch") for job in batch["jobs"]]
+
     def handle_error(self, *_: object) -> None:
         """A worker that stops hangs up on its waiting claim."""
 

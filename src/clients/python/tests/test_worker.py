@@ -138,7 +138,7 @@ class WorkerTest(QueueTest):
             blocking.wait()
             self.until("a claim for the other slots", lambda: len(gateway.named("claim")) > 1)
             healthy = self.enqueue(*range(12), max_attempts=1)
-            self.until("jobs to be given back", lambda: len(gateway.named("release")) >= 3)
+            self.until("jobs to be given back", lambda: len(gateway.releases()) >= 3)
             claims = len(gateway.named("claim"))
             other = dibs.worker()
             other.handle(self.queue)(lambda job: None)

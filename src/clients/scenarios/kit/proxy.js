@@ -28,6 +28,11 @@ export class FaultyProxy {
     return this.calls.filter((call) => pattern.test(call.name));
   }
 
+  /** The requests of a function, with those that went in its batches. */
+  requests(name) {
+    return this.named(new RegExp(`^${name}(-batch)?$`)).flatMap(({ request }) => request.jobs ?? request);
+  }
+
   /** Cuts every call, those under way too, until `fault` is set again. */
   goAway() {
     this.fault = () => "lose request";

@@ -33,6 +33,7 @@ const KINDS = {
     return firstTime(THROW, plan.label());
   },
   snooze: (plan) => firstTime({ do: "snooze", ms: plan.random.between(1, 50) }, plan.label()),
+  sleep: (plan) => ({ do: "sleepFor", name: plan.random.pick(["a", "b"]), ms: plan.random.between(1, 50) }),
   die: (plan) => plan.takeMishap("deaths") && firstTime(DIE, plan.label()),
   // It outlasts the timeout. It may then wake within the grace, or after it with a receipt that no longer holds.
   hang: (plan) =>
@@ -47,6 +48,7 @@ const WEIGHTS = {
   checkpoint: 1,
   throw: 2,
   snooze: 1,
+  sleep: 1,
   die: 1,
   hang: 1,
 };

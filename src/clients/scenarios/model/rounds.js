@@ -20,6 +20,9 @@ const DISTURBANCES = {
   none: () => undefined,
 };
 
+/** One spare attempt protects a job that never fails by itself, however often others crash its worker. */
+const spareInCrashes = (plan, random) => (plan.failures === 0 && !plan.hasMishap ? random.pick([1, 1, 4]) : PLENTY);
+
 /**
  * Requests and replies are lost in every weather. Each disturbance strikes a worker during a wave of jobs of its own.
  * `spare` gives the attempts that a healthy job has beyond those that its program needs.
@@ -32,8 +35,14 @@ const WEATHERS = {
     // The jobs that linger are still running whenever the poison job beside them ends the process.
     firstEndings: ["lingers", "poison", "lingers", "lingers"],
     workers: 1,
-    // One spare attempt protects a job that never fails by itself, however often others crash its worker.
-    spare: (plan, random) => (plan.failures === 0 && !plan.hasMishap ? random.pick([1, 1, 4]) : PLENTY),
+    spare: spareInCrashes,
+  },
+  batches: {
+    disturbances: ["none", "stop"],
+    firstEndings: ["returns", "poison", "returns"],
+    settings: { batch: { size: 4 } },
+    workers: 1,
+    spare: spareInCrashes,
   },
   "kills and hangs": {
     disturbances: ["reap", "kill", "stop"],

@@ -77,6 +77,8 @@ record Actions(Job<JsonNode> job, Dibs dibs, Connection connection) {
         throw action.path("noEffect").asBoolean() ? error.noEffect() : error;
       }
       case "snooze" -> job.snooze(Duration.ofMillis(action.path("ms").asLong()));
+      case "sleepFor" ->
+          job.sleepFor(action.path("name").asText(), Duration.ofMillis(action.path("ms").asLong()));
       case "die" -> Runtime.getRuntime().halt(137);
       case "progress" -> job.progress(action.path("value"));
       case "enqueue" -> enqueue(new Enqueue(queue).payload(action.get("value")));

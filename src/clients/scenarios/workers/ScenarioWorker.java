@@ -8,6 +8,8 @@ import dev.dibs.client.Worker;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -97,8 +99,22 @@ public final class ScenarioWorker {
             set.accept(settings.path(name));
           }
         });
+    JsonNode batch = settings.get("batch");
+    worker.use(
+        (job, next) -> {
+          if (batch != null) {
+            System.out.println(event("around").put("id", job.id()));
+          }
+          return next.call();
+        });
     for (JsonNode queue : settings.path("queues")) {
-      if (settings.path("typed").asBoolean()) {
+      if (batch != null) {
+        worker.handleBatch(
+            dibs.queue(queue.asText()),
+            jobs -> handleBatch(jobs, dibs),
+            batch.path("size").asInt(),
+            batch.has("wait") ? seconds(batch.path("wait")) : Duration.ZERO);
+      } else if (settings.path("typed").asBoolean()) {
         worker.handle(
             dibs.queue(queue.asText(), Typed.class), job -> report(job, job.payload()::n));
       } else {
@@ -106,6 +122,22 @@ public final class ScenarioWorker {
       }
     }
     return worker;
+  }
+
+  private static List<Object> handleBatch(List<Job<JsonNode>> jobs, Dibs dibs) throws Exception {
+    System.out.println(event("batch").putPOJO("ids", jobs.stream().map(Job::id).toList()));
+    List<Object> results = new ArrayList<>();
+    for (Job<JsonNode> job : jobs) {
+      try {
+        results.add(report(job, () -> handle(job, dibs)));
+      } catch (Exception thrown) {
+        if (job.payload().path("whole").asBoolean()) {
+          throw thrown;
+        }
+        results.add(thrown);
+      }
+    }
+    return results;
   }
 
   private static Object handle(Job<JsonNode> job, Dibs dibs) throws Exception {

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
 const library = process.env.DIBS_TYPESCRIPT_PACKAGE ?? "../../typescript";
-export const { Dibs, PermanentError } = await import(`${library}/dist/esm/index.js`);
+export const { currentJob, Dibs, PermanentError } = await import(`${library}/dist/esm/index.js`);
 
 export function print(event, fields) {
   process.stdout.write(`${JSON.stringify({ event, at: Number(process.hrtime.bigint()) / 1e6, ...fields })}\n`);
@@ -74,6 +74,7 @@ const ACTIONS = {
   odd: () => Promise.reject(Object.create(null)),
   permanent: ({ message, noEffect }) => Promise.reject(new PermanentError(message, { noEffect })),
   snooze: ({ ms }, { job }) => job.snooze(`${ms}ms`),
+  sleepFor: ({ name, ms }, { job }) => job.sleepFor(name, `${ms}ms`),
   die: () => process.kill(process.pid, "SIGKILL"),
 
   progress: ({ value }, { job }) => job.progress(value),

@@ -98,6 +98,10 @@ async def act(action: Action, scope: Scope) -> object:
             raise PermanentError(action["message"], no_effect=action.get("noEffect", False))
         case "snooze":
             job.snooze(f"{action['ms']}ms")
+        case "sleepFor" if IS_ASYNC:
+            await job.asleep_for(action["name"], action["ms"] / 1000)
+        case "sleepFor":
+            job.sleep_for(action["name"], action["ms"] / 1000)
         case "die":
             os.kill(os.getpid(), signal.SIGKILL)
         case "progress" if IS_ASYNC:

@@ -1,8 +1,8 @@
 // The TypeScript worker that the scenarios drive. README.md has its protocol.
 import { createServer } from "node:http";
-import { act, Dibs, print } from "./actions.js";
+import { act, currentJob, Dibs, print } from "./actions.js";
 
-const { queues, mode, workers = 1, limit, secret, typed, watched, ...options } = JSON.parse(process.argv[2]);
+const { queues, mode, workers = 1, limit, secret, typed, watched, batch, ...options } = JSON.parse(process.argv[2]);
 
 async function handle(job, dibs) {
   print("start", { id: job.id, attempt: job.attempt });
@@ -12,6 +12,18 @@ async function handle(job, dibs) {
   } finally {
     print("end", { id: job.id });
   }
+}
+
+async function handleBatch(jobs, dibs) {
+  print("batch", { ids: jobs.map(({ id }) => id) });
+  const results = [];
+  for (const job of jobs) results.push(await handle(job, dibs).catch(job.payload.whole ? undefined : (error) => error));
+  return results;
+}
+
+function around(_, next) {
+  if (batch) print("around", { id: currentJob().id });
+  return next();
 }
 
 function parse({ n }) {
@@ -31,8 +43,11 @@ function watch(worker) {
 
 async function work() {
   const dibs = new Dibs();
-  const worker = dibs.worker(options);
-  for (const queue of queues) worker.handle(queue, (job) => handle(job, dibs), typed ? { parse } : {});
+  const worker = dibs.worker(options).use(around);
+  for (const queue of queues) {
+    if (batch) worker.handleBatch(queue, (jobs) => handleBatch(jobs, dibs), batch);
+    else worker.handle(queue, (job) => handle(job, dibs), typed ? { parse } : {});
+  }
   if (mode === "push") {
     const server = createServer(worker.pushListener(secret));
     return server.listen(0, "127.0.0.1", () => print("listening", { port: server.address().port }));

@@ -6,18 +6,29 @@ import sys
 import threading
 import time
 import traceback
+from collections.abc import Callable
 from typing import Any
 from wsgiref.simple_server import make_server
 
 from actions import IS_ASYNC, Scope, act, emit, finish
 
-from dibs import Dibs, Job, Worker
+from dibs import Dibs, Job, Snoozed, Worker
 
 settings = json.loads(sys.argv[1])
 
 
 def parse(payload: Any) -> dict[str, object]:
     return {"do": "echo", "value": int(payload["n"])}
+
+
+def around(job: Job[Any], call_next: Callable[[], Any]) -> Any:
+    if "batch" in settings:
+        emit("around", id=job.id)
+    return call_next()
+
+
+async def around_async(job: Job[Any], call_next: Callable[[], Any]) -> object:
+    return await around(job, call_next)
 
 
 def new_worker() -> Worker:
@@ -33,9 +44,28 @@ def new_worker() -> Worker:
     def handle(job: Job[Any]) -> object:
         return finish(handle_async(job))
 
+    async def handle_batch_async(jobs: list[Job[Any]]) -> object:
+        emit("batch", ids=[job.id for job in jobs])
+        results = []
+        for job in jobs:
+            try:
+                results.append(await handle_async(job))
+            except (Exception, Snoozed) as error:
+                if job.payload.get("whole"):
+                    raise
+                results.append(error)
+        return results
+
+    def handle_batch(jobs: list[Job[Any]]) -> object:
+        return finish(handle_batch_async(jobs))
+
     options = ("concurrency", "lease", "prefetch", "grace", "timeout", "executor")
     worker = dibs.worker(**{name: settings[name] for name in options if name in settings})
+    worker.use(around_async if IS_ASYNC and "batch" in settings else around)
     for queue in settings["queues"]:
+        if "batch" in settings:
+            worker.handle_batch(queue, **settings["batch"])(handle_batch_async if IS_ASYNC else handle_batch)
+            continue
         worker.handle(queue, parse=parse if settings.get("typed") else None)(handle_async if IS_ASYNC else handle)
     return worker
 

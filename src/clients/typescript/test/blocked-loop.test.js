@@ -33,10 +33,11 @@ async function startOn(t, jobs, options) {
 test("jobs that wait behind a blocked loop are given back, and do not begin under the old claim", async (t) => {
   const { proxy, ids, begun, unblock, stop } = await startOn(t, [{ payload: "block" }, {}, {}, { maxAttempts: 1 }]);
   // Dibs has not seen these releases when the loop goes on, so only the worker itself can keep the jobs from beginning.
-  proxy.fault = ({ name }) => (name === "release" ? until("the block's end", () => isOver).then(() => {}) : undefined);
+  proxy.fault = ({ name }) =>
+    name === "release-batch" ? until("the block's end", () => isOver).then(() => {}) : undefined;
   let isOver = false;
-  await until("the releases", () => proxy.named(/^release$/).length >= 3);
-  const givenBack = proxy.named(/^release$/).map(({ request }) => request);
+  await until("the releases", () => proxy.requests("release").length >= 3);
+  const givenBack = proxy.requests("release");
   assert(givenBack.every(({ unstarted }) => unstarted));
   unblock();
   await jobIn("completed", ids[0]);
@@ -61,8 +62,8 @@ test("a loop that stays blocked keeps its claim for the timeout and grace, and t
   const options = { timeout: "1s", grace: "2s", lease: "5s" };
   const { proxy, ids } = await startOn(t, [{ payload: "block", maxAttempts: 1 }], options);
   assert.match(errorOf(await jobIn("failed", ids[0])), /ran past its timeout, with the event loop blocked/);
-  const [fail] = proxy.named(/^fail$/);
-  assert.equal(fail.request.crashed, true);
+  const [fail] = proxy.named(/^fail-batch$/);
+  assert.equal(fail.request.jobs[0].crashed, true);
   assert(fail.at - proxy.calls[0].at >= 3000);
   // Longer than the time between two heartbeats.
   await sleep(1500);

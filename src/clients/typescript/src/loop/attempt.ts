@@ -191,7 +191,7 @@ export class Attempt implements Job {
 
   /** The value is what the handler returned or threw. */
   #outcomeOf(value: unknown, hasThrown: boolean): Outcome {
-    const isSnoozed = this.#snoozeMs !== undefined || value instanceof Snoozed;
+    const isSnoozed = this.#snoozeMs !== undefined || (hasThrown && value instanceof Snoozed);
     const threw = hasThrown && !isSnoozed;
     const reason = this.#stopReason;
     const steps = this.#stepsIfUsed;

@@ -116,7 +116,10 @@ function keepLeases(port: MessagePort, post: Post, cell: typeof CELL, leaseMs: n
         for (const { cells, index } of leases) Atomics.compareExchange(cells, index, cell.waiting, cell.givenBack);
         const givenBack = leases.filter((lease) => stateOf(lease) === cell.givenBack);
         const error = "stopped because it ran past its timeout, with the event loop blocked for all of its grace";
-        const calls = [end("release-batch", { unstarted: true }, givenBack), end("fail-batch", { error, crashed: true }, overdue)];
+        const calls = [
+          end("release-batch", { unstarted: true }, givenBack),
+          end("fail-batch", { error, crashed: true }, overdue),
+        ];
         wasAnswered = (await Promise.all(calls)).every(Boolean);
       }
       await pause(wasAnswered ? 250 : 2000);

@@ -39,7 +39,9 @@ export class WorkLoop {
   ) {
     const lifetime = new Lifetime(settings.graceMs, () => this.#windDown());
     const batchSizeOf = (queue: string) => routes.get(queue)?.batch?.size ?? 1;
-    const holdings = new Holdings(settings.concurrency, settings.prefetch, batchSizeOf, () => this.#runner.beginReady());
+    const holdings = new Holdings(settings.concurrency, settings.prefetch, batchSizeOf, () =>
+      this.#runner.beginReady(),
+    );
     const link = new Link(server, settings, lifetime, mode.outlastsRefusedKey ?? false, (receipts, { claims }) => {
       for (const [index, receipt] of receipts.entries()) holdings.held.get(receipt)?.hear(claims[index]);
     });

@@ -17,7 +17,9 @@ const TELLING_FIELDS = new Map([
   ["complete", "id"],
   ["complete-batch", "jobs"],
   ["fail", "id"],
+  ["fail-batch", "jobs"],
   ["release", "id"],
+  ["release-batch", "jobs"],
   ["heartbeat", "claims"],
   ["checkpoint", "created"],
 ]);
