@@ -33,19 +33,41 @@ export function python() {
     });
     return `class ${name}(TypedDict):\n${lines.join("") || "    pass\n"}`;
   };
-  const methods = (fn) => {
+  const methods = (fn, isAsync) => {
     const hasFields = records.get(fn.request).fields.length > 0;
     const parameters = hasFields ? `self, **request: Unpack[api.${fn.request}]` : "self";
-    const call = `self._typed("${fn.name}", ${hasFields ? "request" : "{}"})`;
+    const call = `${isAsync ? "await " : ""}self._typed("${fn.name}", ${hasFields ? "request" : "{}"})`;
     const items = itemsOf(fn);
-    const method = `    def ${snake(fn.name)}(${parameters}) -> api.${fn.reply}:
+    const method = `    ${isAsync ? "async " : ""}def ${snake(fn.name)}(${parameters}) -> api.${fn.reply}:
 ${docstring(fn.description, "        ")}        return cast("api.${fn.reply}", ${call})\n`;
     if (!items) return method;
     return `${method}
-    def ${snake(fn.name.replace("list", "iter"))}(${parameters}) -> Iterator[api.${items.shape.of.name}]:
+    def ${snake(fn.name.replace("list", "iter"))}(${parameters}) -> ${isAsync ? "Async" : ""}Iterator[api.${items.shape.of.name}]:
         """Every item of \`${snake(fn.name)}\`, fetched a page at a time."""
         return self._items("${fn.name}", "${snake(items.name)}", request)\n`;
   };
+  const imports = (iterator) => `# ${NOTICE}
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import ${iterator}, Mapping
+from typing import TYPE_CHECKING, Any, cast
+
+from . import api
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+`;
+  const functionsClass = (prefix) => `class ${prefix}Functions(ABC):
+    """A method for each function of Dibs."""
+
+    @abstractmethod
+    ${prefix && "async "}def _typed(self, name: str, request: Mapping[str, object]) -> Any: ...
+
+    @abstractmethod
+    def _items(self, name: str, field: str, request: Mapping[str, object]) -> ${prefix}Iterator[Any]: ...
+
+${withoutEnqueue.map((fn) => methods(fn, prefix === "Async")).join("\n")}`;
   const conversions = ({ name, fields }) => {
     const entries = fields.flatMap(({ name, shape }) => {
       const { kind, name: record } = shape.kind === "list" ? shape.of : shape;
@@ -76,18 +98,8 @@ Duration: TypeAlias = dt.timedelta | str | float
 
 
 ${[...sortedRecords, { name: "EnqueueOptions", isRequest: true, fields: options }].map(record).join("\n\n")}`,
-    "python/src/dibs/_functions.py": `# ${NOTICE}
-from __future__ import annotations
-
-from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any, cast
-
-from . import api
-
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
-
+    "python/src/dibs/_async_functions.py": `${imports("AsyncIterator")}\n\n${functionsClass("Async")}`,
+    "python/src/dibs/_functions.py": `${imports("Iterator")}
 # The records of each function's request and reply.
 RECORDS = {
 ${functions.map(({ name, request, reply }) => `    "${name}": ("${request}", "${reply}"),\n`).join("")}}
@@ -97,16 +109,7 @@ FIELDS = {
 ${sortedRecords.map(conversions).join("")}}
 
 
-class Functions(ABC):
-    """A method for each function of Dibs."""
-
-    @abstractmethod
-    def _typed(self, name: str, request: Mapping[str, object]) -> Any: ...
-
-    @abstractmethod
-    def _items(self, name: str, field: str, request: Mapping[str, object]) -> Iterator[Any]: ...
-
-${withoutEnqueue.map(methods).join("\n")}`,
+${functionsClass("")}`,
     "python/src/dibs/_repeatable.py": `# ${NOTICE}
 from collections.abc import Mapping
 from typing import Any

@@ -3,10 +3,11 @@ from __future__ import annotations
 import os
 import socket
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, cast
 
 from . import api
+from ._errors import DibsError
 from ._functions import RECORDS, Functions
 from ._loop.holdings import Settings
 from ._repeatable import is_repeatable
@@ -21,39 +22,16 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 # Longer than any call may wait at the server.
-_CALL_TIMEOUT = 45
+CALL_TIMEOUT = 45
 
 
-class Dibs(Functions):
-    """A client of one Dibs deployment. Threads may share it, and it needs no closing.
-
-    The defaults are DIBS_URL, or else http://127.0.0.1:8080, and DIBS_API_KEY. A call is repeated through an outage
-    for `retry_for`, where that is safe.
-    """
+class BaseClient:
+    """What the blocking and the async client have in common."""
 
     def __init__(self, url: str | None = None, *, api_key: str | None = None, retry_for: api.Duration = "10s") -> None:
         key = os.environ.get("DIBS_API_KEY", "") if api_key is None else api_key
         self._transport = Transport(url or os.environ.get("DIBS_URL") or "http://127.0.0.1:8080", key.strip())
         self._retry_for = seconds("retry_for", retry_for)
-
-    def enqueue(self, queue: str, payload: object = None, **options: Unpack[api.EnqueueOptions]) -> api.Enqueued:
-        """Enqueues a job. Give it a `key`, and the call is repeated if its reply is lost."""
-        request = {**options, "queue": queue, "payload": payload}
-        return cast("api.Enqueued", self._typed("enqueue", request))
-
-    def call(self, name: str, request: Mapping[str, object] | None = None) -> dict[str, Any]:
-        """Calls any function by its name, such as list-jobs. Fields are named and valued as on the wire."""
-        fields = request or {}
-        body, traceparent = to_json(fields), current_traceparent()
-        deadline = time.monotonic() + self._retry_for
-        return retrying(
-            lambda: self._transport.send(name, body, _CALL_TIMEOUT, traceparent=traceparent),
-            lambda error: (
-                is_passing(error)
-                and time.monotonic() + error.retry_after < deadline
-                and (not error.outcome_unknown or is_repeatable(name, fields))
-            ),
-        )
 
     def worker(
         self,
@@ -89,6 +67,34 @@ class Dibs(Functions):
             max_held=max_held,
         )
         return Worker(self._transport, settings, timeout)
+
+    def _repeats(self, name: str, request: Mapping[str, object]) -> Callable[[DibsError], bool]:
+        """For a call that begins now, tells after which errors it is made again."""
+        deadline = time.monotonic() + self._retry_for
+        return lambda error: (
+            is_passing(error)
+            and time.monotonic() + error.retry_after < deadline
+            and (not error.outcome_unknown or is_repeatable(name, request))
+        )
+
+
+class Dibs(BaseClient, Functions):
+    """A client of one Dibs deployment. Threads may share it, and it needs no closing.
+
+    The defaults are DIBS_URL, or else http://127.0.0.1:8080, and DIBS_API_KEY. A call is repeated through an outage
+    for `retry_for`, where that is safe.
+    """
+
+    def enqueue(self, queue: str, payload: object = None, **options: Unpack[api.EnqueueOptions]) -> api.Enqueued:
+        """Enqueues a job. Give it a `key`, and the call is repeated if its reply is lost."""
+        request = {**options, "queue": queue, "payload": payload}
+        return cast("api.Enqueued", self._typed("enqueue", request))
+
+    def call(self, name: str, request: Mapping[str, object] | None = None) -> dict[str, Any]:
+        """Calls any function by its name, such as list-jobs. Fields are named and valued as on the wire."""
+        body, traceparent = to_json(request or {}), current_traceparent()
+        again = self._repeats(name, request or {})
+        return retrying(lambda: self._transport.send(name, body, CALL_TIMEOUT, traceparent=traceparent), again)
 
     def within(self, connection: Connection) -> InTransaction:
         """Calls that join the open transaction of a psycopg connection to Dibs' database."""

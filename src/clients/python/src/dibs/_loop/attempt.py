@@ -9,7 +9,7 @@ import math
 import threading
 import time
 import traceback
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from typing import Any, NoReturn
 
 from .._errors import DibsError, PermanentError, Snoozed, StopReason
@@ -117,12 +117,13 @@ class Attempt:
         if failed := self._unstored:
             raise (RuntimeError if failed.retry else PermanentError)(failed.error)
 
-    def complete_in_transaction(self, result: object, complete: Callable[[str | None], object]) -> None:
-        """Calls `complete` with the result as JSON. From then on the worker never completes the job itself."""
+    @contextlib.contextmanager
+    def completing_in_transaction(self, result: object) -> Iterator[str | None]:
+        """Gives the result as JSON, for the block to send. From then on the worker never completes the job itself."""
         self.raise_if_unstored()
         self.steps.complete_in_transaction()
         try:
-            complete(None if result is None else self._storable("the result", result).decode())
+            yield None if result is None else self._storable("the result", result).decode()
         except DibsError as error:
             if not (instead := refused("the result", error)).retry:
                 self._unstored = instead

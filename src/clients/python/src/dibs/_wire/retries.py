@@ -3,7 +3,7 @@
 import random
 import time
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
 from .._errors import DibsError
 
@@ -24,23 +24,36 @@ def is_outage(error: DibsError) -> bool:
     return is_passing(error) or error.status >= 500
 
 
+class Backoff:
+    """The failed tries of one call."""
+
+    def __init__(self) -> None:
+        self._may_have_written = False
+        self._span = 0.05
+
+    def after(self, error: DibsError) -> float:
+        """Notes a failed try, and returns the pause before the next."""
+        self._may_have_written |= error.outcome_unknown
+        span, self._span = self._span, min(1, self._span * 2)
+        # The jitter keeps a fleet from coming back all at once.
+        return min(max(span, error.retry_after), 3600) + random.uniform(0, span)
+
+    def give_up(self, error: DibsError) -> NoReturn:
+        # A later try that wrote nothing says nothing of an earlier one that may have.
+        if self._may_have_written and not error.outcome_unknown and is_passing(error):
+            raise DibsError(error.status, "unavailable", error.detail, outcome_unknown=True) from error
+        raise error
+
+
 def retrying(
     call: Callable[[], Reply], again: Callable[[DibsError], bool], pause: Callable[[float], bool | None] = time.sleep
 ) -> Reply:
     """Makes the call until it succeeds, `again` says no, or a pause returns True."""
-    may_have_written = False
-    backoff = 0.1
+    backoff = Backoff()
     while True:
         try:
             return call()
         except DibsError as error:
-            # A later try that wrote nothing says nothing of an earlier one that may have.
-            hides_a_write = may_have_written and not error.outcome_unknown and is_passing(error)
-            may_have_written |= error.outcome_unknown
-            # The jitter keeps a fleet from coming back all at once.
-            delay = min(max(backoff / 2, error.retry_after), 3600) + random.uniform(0, backoff / 2)
+            delay = backoff.after(error)
             if not again(error) or pause(delay):
-                if hides_a_write:
-                    raise DibsError(error.status, "unavailable", error.detail, outcome_unknown=True) from error
-                raise
-        backoff = min(2, backoff * 2)
+                backoff.give_up(error)

@@ -16,7 +16,8 @@ from .._errors import DibsError
 from .values import parse_object
 
 # A server or a NAT may drop an idle connection at any moment, and a request sent on it has an unknown outcome.
-_LONGEST_IDLE = 4
+LONGEST_IDLE = 4
+CONNECT_TIMEOUT = 5
 
 # A field that Dibs' reply to each of a worker's calls always has. It tells that reply from a proxy's page in JSON.
 _TELLTALES = {
@@ -52,13 +53,14 @@ class Transport:
         if api_key and not (api_key.isascii() and api_key.isprintable()):
             raise ValueError("an API key may hold only printable ASCII")
         self._url = url
+        self.origin = f"{parts.scheme}://{parts.netloc}"
         self._host = parts.netloc
         self._path = parts.path.rstrip("/")
-        self._tls = ssl.create_default_context() if parts.scheme == "https" else None
-        self._headers = {"Content-Type": "application/json", "Accept-Encoding": "gzip"}
+        self.tls = ssl.create_default_context() if parts.scheme == "https" else None
+        self.headers = {"Content-Type": "application/json", "Accept-Encoding": "gzip"}
         self._dibs_has_answered = False
         if api_key:
-            self._headers["Authorization"] = f"Bearer {api_key}"
+            self.headers["Authorization"] = f"Bearer {api_key}"
         self._idle: deque[tuple[http.client.HTTPConnection, int, float]] = deque()
         weakref.finalize(self, _close_all, self._idle)
 
@@ -68,8 +70,8 @@ class Transport:
         try:
             connection = self._kept_connection() or self._connect(timeout)
         except OSError as error:
-            raise DibsError(0, "unavailable", f"could not connect to {self._url}: {error}") from error
-        headers = {**self._headers, "traceparent": traceparent} if traceparent else self._headers
+            raise self.unreachable(error) from error
+        headers = {**self.headers, "traceparent": traceparent} if traceparent else self.headers
         abort = abort or Abort()
         abort.socket = connection.sock
         try:
@@ -78,46 +80,57 @@ class Transport:
             connection.sock.settimeout(timeout)
             # A server that refuses a request as too large may hang up before the end of it. Its reply says why.
             with contextlib.suppress(BrokenPipeError, ConnectionResetError):
-                connection.request("POST", f"{self._path}/{quote(name, safe='')}", body, headers)
+                connection.request("POST", self.path_of(name), body, headers)
             response = connection.getresponse()
             reply = response.read()
             if response.getheader("Content-Encoding", "").lower() == "gzip":
                 reply = gzip.decompress(reply)
         except (OSError, http.client.HTTPException, EOFError, zlib.error) as error:
             connection.close()
-            raise DibsError(0, "unavailable", f"no reply from {self._url}: {error}", outcome_unknown=True) from error
+            raise self.unanswered(error) from error
         finally:
             abort.socket = None
         if connection.sock:
             # The wall clock is used since it goes on while a machine or a serverless function is suspended.
             self._idle.append((connection, os.getpid(), time.time()))
-        return self._read(name, response, reply)
+        return self.read(name, response.status, response.getheader("Retry-After", "0"), reply)
+
+    def path_of(self, name: str) -> str:
+        return f"{self._path}/{quote(name, safe='')}"
+
+    def unreachable(self, cause: Exception) -> DibsError:
+        return DibsError(0, "unavailable", f"could not connect to {self._url}: {str(cause) or repr(cause)}")
+
+    def unanswered(self, cause: Exception) -> DibsError:
+        detail = f"no reply from {self._url}: {str(cause) or repr(cause)}"
+        return DibsError(0, "unavailable", detail, outcome_unknown=True)
 
     def _kept_connection(self) -> http.client.HTTPConnection | None:
         with contextlib.suppress(IndexError):
             while True:
                 connection, pid, since = self._idle.pop()
-                if pid == os.getpid() and 0 <= time.time() - since < _LONGEST_IDLE and _is_open(connection.sock):
+                if pid == os.getpid() and 0 <= time.time() - since < LONGEST_IDLE and _is_open(connection.sock):
                     return connection
                 connection.close()
         return None
 
     def _connect(self, timeout: float) -> http.client.HTTPConnection:
-        timeout = min(timeout, 5)
+        timeout = min(timeout, CONNECT_TIMEOUT)
         connection = (
-            http.client.HTTPSConnection(self._host, timeout=timeout, context=self._tls)
-            if self._tls
+            http.client.HTTPSConnection(self._host, timeout=timeout, context=self.tls)
+            if self.tls
             else http.client.HTTPConnection(self._host, timeout=timeout)
         )
         connection.connect()
         return connection
 
-    def _read(self, name: str, response: http.client.HTTPResponse, body: bytes) -> dict[str, Any]:
-        status, reply = response.status, parse_object(body)
+    def read(self, name: str, status: int, retry_after_header: str, body: bytes) -> dict[str, Any]:
+        """Returns Dibs' reply, or raises what the response means."""
+        reply = parse_object(body)
         if status == 200 and reply is not None and (name not in _TELLTALES or _TELLTALES[name] in reply):
             self._dibs_has_answered = True
             return reply
-        retry_after = _seconds_until(response.getheader("Retry-After", "0"))
+        retry_after = _seconds_until(retry_after_header)
         if reply and _is_refusal(status, reply):
             self._dibs_has_answered = True
             unknown = status >= 500 and reply["code"] not in ("timeout", "overloaded")
