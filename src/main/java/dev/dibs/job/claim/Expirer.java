@@ -1,4 +1,4 @@
-package dev.dibs.job.ending;
+package dev.dibs.job.claim;
 
 import dev.dibs.db.Database;
 import dev.dibs.db.Sql;
