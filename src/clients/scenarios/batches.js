@@ -7,6 +7,13 @@ import { assertEffects, call, completed, countsOf, jobIn, until } from "./kit/se
 
 const sizes = (worker) => worker.events("batch").map(({ ids }) => ids.length);
 
+/** Each library writes a duration in its own way: as seconds, as "1500ms" or as "PT1M30S". */
+function millis(duration) {
+  const units = { h: 3_600_000, m: 60_000, s: 1000, ms: 1 };
+  const parts = `${duration}`.toLowerCase().matchAll(/([\d.]+)(ms|h|m|s)?/g);
+  return [...parts].reduce((sum, [, count, unit = "s"]) => sum + count * units[unit], 0);
+}
+
 export default {
   async "runs full batches in one slot, and gives each job its own outcome"({ queue, enqueue, start }) {
     const payloads = echoes(25)
@@ -62,14 +69,12 @@ export default {
     const job = await jobIn("completed", short);
     assert.deepEqual([job.result, outcomes(job)], [[[], "woke"], ["completed"]]);
     assert.equal(worker.events("step").length, 1);
-    const dueAt = async () => Date.parse((await jobIn("waiting", long)).runAt);
-    const wakesAt = await dueAt();
-    assert(wakesAt - Date.parse(job.endedAt) > 3_400_000);
-    const releases = proxy.named(/^release/).length;
+    const releases = proxy.requests("release").length;
     await call("update-job", { id: long, runAt: job.endedAt });
-    await until("a second snooze", () => proxy.named(/^release/)[releases]?.status === 200);
-    const { delay } = proxy.named(/^release/)[releases].request;
-    assert(Math.abs((await dueAt()) - wakesAt) < 60_000, `it was given back for ${delay}`);
+    const second = await until("a second snooze", () => proxy.requests("release")[releases]);
+    const restMs = millis(second.delay);
+    // The other job's two naps have passed since the sleep began.
+    assert(restMs <= 3_600_000 - 400 && restMs > 3_300_000, `it slept on for ${second.delay}`);
     assert.equal(proxy.named(/^checkpoint$/).length, 4);
   },
 };
