@@ -10,7 +10,6 @@ import { type Mode, WorkLoop } from "./loop/work-loop.js";
 import { PushReceiver } from "./push.js";
 import { millis } from "./wire/duration.js";
 import type { Server } from "./wire/server.js";
-import { continuingTrace } from "./wire/tracing.js";
 
 const MOST_QUEUES = 50;
 const SIGNALS = ["SIGTERM", "SIGINT"] as const;
@@ -67,7 +66,7 @@ export class Worker {
   readonly #settings: Settings;
   readonly #timeout: Duration | undefined;
   readonly #routes = new Map<string, Route>();
-  readonly #middleware: Middleware[] = [continuingTrace];
+  readonly #middleware: Middleware[] = [];
   #lastLoop: WorkLoop | undefined;
   #running: Promise<number> | undefined;
 

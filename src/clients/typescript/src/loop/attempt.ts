@@ -35,6 +35,15 @@ shared[RUNNING] ??= new Map();
 /** By receipt, so that a transaction finds the attempt even from a copy of the job, or from the library's other build. */
 export const runningAttempts: Map<string, Attempt> = shared[RUNNING];
 
+/** Unlike an async wrapper, it makes no promise beside the handler's own. */
+function promiseOf(handle: () => unknown): Promise<unknown> {
+  try {
+    return Promise.resolve(handle());
+  } catch (thrown) {
+    return Promise.reject(thrown);
+  }
+}
+
 /** A claimed job: what its handler has done so far, and how that becomes an outcome. */
 export class Attempt implements Job {
   declare readonly id: string;
@@ -182,7 +191,7 @@ export class Attempt implements Job {
         });
       }
       runningAttempts.set(this.receipt, this);
-      const handled = (async () => handle())().then(
+      const handled = promiseOf(handle).then(
         (result) => end(result, false),
         (thrown) => end(thrown, true),
       );

@@ -3,6 +3,7 @@ import { AsyncLocalStorage, AsyncResource } from "node:async_hooks";
 import { types } from "node:util";
 import { messageOf } from "../errors.js";
 import type { BatchHandler, Handler, Job, Middleware } from "../job.js";
+import { continuingTrace } from "../wire/tracing.js";
 import type { Attempt } from "./attempt.js";
 import type { Outcome } from "./outcome.js";
 
@@ -69,7 +70,9 @@ function parsed({ parse }: Route, attempt: Attempt): Job<never> {
   return attempt as Job as Job<never>;
 }
 
-function around({ middleware }: Route, job: Job<never>, handler: Handler<never>): unknown {
+function around(route: Route, job: Job<never>, handler: Handler<never>): unknown {
+  // Each layer costs more than a quick job does, so a job with no trace gets none for it.
+  const middleware = job.traceparent ? [continuingTrace, ...route.middleware] : route.middleware;
   const from = (index: number): unknown => {
     const wrap = middleware[index];
     return wrap ? wrap(job, async () => from(index + 1)) : handler(job);
