@@ -11,7 +11,6 @@ import dev.dibs.cli.output.Failure;
 import dev.dibs.cli.output.Terminal;
 import dev.dibs.client.api.DibsException;
 import dev.dibs.client.api.StopReason;
-import dev.dibs.client.loop.Ending;
 import dev.dibs.client.loop.HeldJob;
 import dev.dibs.client.loop.Outcome;
 import dev.dibs.client.loop.PatientCalls;

@@ -3,6 +3,7 @@ package dev.dibs.client.loop;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.client.api.DibsException;
+import dev.dibs.client.loop.Runner.Ending;
 import dev.dibs.client.wire.Json;
 import dev.dibs.client.wire.Retries;
 import dev.dibs.client.wire.Threads;

@@ -4,6 +4,15 @@ import java.util.List;
 
 /** What a worker does with its jobs. Many threads call it at once. */
 public interface Runner {
+  /** What became of a job that a worker held. */
+  enum Ending {
+    COMPLETED,
+    FAILED,
+    CANCELLED,
+    RELEASED,
+    LOST
+  }
+
   /**
    * Does one job or a batch, and returns an outcome for each. It should end soon once {@link
    * HeldJob#stopReason} is set.
