@@ -149,6 +149,21 @@ class BatchHandlerIT {
   }
 
   @Test
+  void aJobSuspectedOfCrashesIsABatchOfOne() {
+    enqueue(1, 5);
+    for (int crash = 0; crash < 2; crash++) {
+      var claim = dibs.call("claim", Map.of("queue", queue.name(), "executor", "dying"));
+      String receipt = claim.at("/jobs/0/receipt").asText();
+      dibs.call("fail", Map.of("receipt", receipt, "crashed", true, "retryIn", 0));
+    }
+    enqueue(4, 5);
+
+    worker.handleBatch(numbers, this::noteSize, 10).drain();
+
+    assertThat(sizes).containsExactlyInAnyOrder(1, 4);
+  }
+
+  @Test
   void aStuckBatchTakesOnlyOneSlot() {
     List<String> stuck = enqueue(3, 1);
     CompletableFuture<Boolean> freed = new CompletableFuture<>();

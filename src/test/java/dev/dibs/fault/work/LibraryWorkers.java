@@ -58,6 +58,7 @@ public final class LibraryWorkers implements Workload {
             .concurrency(4)
             .lease(Duration.ofSeconds(LEASE_SECONDS))
             .handle(dibs.queue(addQueue("java")), LibraryWorkers::handle)
+            .handleBatch(dibs.queue(addQueue("java-batch")), LibraryWorkers::handleAll, 30)
             .start();
     if (ScriptTools.arePresentFor("the fault test's TypeScript and Python workers")) {
       ScriptTools.buildTypeScript();
@@ -148,7 +149,19 @@ public final class LibraryWorkers implements Workload {
         obj("do", "step", "name", "buy", "actions", arr(post)));
   }
 
-  /** Does what the scenarios' workers do with these payloads. */
+  private static List<Object> handleAll(List<Job<JsonNode>> jobs) {
+    List<Object> results = new ArrayList<>();
+    for (Job<JsonNode> job : jobs) {
+      try {
+        results.add(handle(job));
+      } catch (Exception thrown) {
+        results.add(thrown);
+      }
+    }
+    return results;
+  }
+
+  /** Does what the scenarios' workers do with these payloads, and sleeps after the step. */
   private static Object handle(Job<JsonNode> job) throws Exception {
     JsonNode payload = job.payload();
     if (payload.has("actions")) {
@@ -158,6 +171,7 @@ public final class LibraryWorkers implements Workload {
               .account(job.queue())
               .unitPrice(new BigDecimal("3"));
       job.step("buy", () -> job.post(post));
+      job.sleepFor("nap", Duration.ofMillis(100));
     }
     return payload.get("value");
   }
