@@ -3,7 +3,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>dev.dibs</groupId>
   <artifactId>dibs</artifactId>
-  <version>1.0.0</version>
+  <version>2.0.0</version>
   <name>Dibs</name>
   <description>A serverless job queue and an exact ledger on plain PostgreSQL</description>
 
@@ -333,6 +333,7 @@
               <java>
                 <includes>
                   <include>src/*/java/**/*.java</include>
+                  <include>src/clients/*/src/main/java/**/*.java</include>
                 </includes>
                 <googleJavaFormat>
                   <version>1.28.0</version>

@@ -17,7 +17,7 @@ spec:
         autoscaling.knative.dev/window: 10s
     spec:
       containers:
-        - image: example.com/dibs:1.0.0 # where you pushed the image of deploy/container/Dockerfile
+        - image: example.com/dibs:2.0.0 # where you pushed the image of deploy/container/Dockerfile
           # The heap and the buffers, with about 100 MB for the program itself, must fit the limit.
           args: [-Xmx256m, "-XX:MaxDirectMemorySize=96m"]
           ports:

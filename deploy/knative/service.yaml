@@ -12,7 +12,7 @@ spec:
         autoscaling.knative.dev/max-scale: "4"
     spec:
       containers:
-        - image: example.com/dibs:1.0.0 # where you pushed the image of deploy/container/Dockerfile
+        - image: example.com/dibs:2.0.0 # where you pushed the image of deploy/container/Dockerfile
           # The heap and the buffers, with about 100 MB for the program itself, must fit the limit.
           args: [-Xmx256m, "-XX:MaxDirectMemorySize=96m"]
           ports:

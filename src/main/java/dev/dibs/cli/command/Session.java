@@ -35,7 +35,7 @@ import picocli.CommandLine.ScopeType;
     })
 public final class Session implements Subcommand {
   /** A constant, so that the native binary needs no resource for it. A test holds it to pom.xml. */
-  public static final String VERSION = "1.0.0";
+  public static final String VERSION = "2.0.0";
 
   @Option(
       names = "--url",

@@ -32,8 +32,8 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  *
  * <p>A call is repeated through an outage only if it cannot take effect twice. So an enqueue or a
- * post with no key, whose reply is lost, throws {@link DibsException} with the code {@code
- * unavailable}.
+ * post with no key, whose reply is lost, throws {@link dev.dibs.client.api.DibsException} with the
+ * code {@code unavailable}.
  */
 public final class Dibs extends Functions {
   /** Longer than any wait at the server, and than its own timeouts. */

@@ -164,7 +164,8 @@ public final class Worker implements AutoCloseable {
   /**
    * Works until {@link #stop}, an interrupt, SIGTERM or SIGINT, and returns once it holds no job.
    *
-   * @throws DibsException if the server refuses the worker, as it does a wrong key
+   * @throws dev.dibs.client.api.DibsException if the server refuses the worker, as it does a wrong
+   *     key
    * @throws IllegalStateException if one of the worker's own threads dies, or every slot is stuck
    */
   public void run() {

@@ -1,0 +1,8 @@
+package shop;
+
+class JdbcTest extends TransactionsTest {
+  @Override
+  String store() {
+    return "jdbc";
+  }
+}

@@ -1,0 +1,8 @@
+package shop;
+
+class JpaTest extends TransactionsTest {
+  @Override
+  String store() {
+    return "jpa";
+  }
+}
