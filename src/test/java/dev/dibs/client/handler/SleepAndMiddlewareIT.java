@@ -1,7 +1,13 @@
-package dev.dibs.client;
+package dev.dibs.client.handler;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.dibs.client.Dibs;
+import dev.dibs.client.Handler;
+import dev.dibs.client.PermanentError;
+import dev.dibs.client.Queue;
+import dev.dibs.client.TestJob;
+import dev.dibs.client.Worker;
 import dev.dibs.client.api.Enqueue;
 import dev.dibs.testing.Shared;
 import dev.dibs.testing.TestQueue;

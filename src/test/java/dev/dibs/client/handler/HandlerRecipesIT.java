@@ -1,4 +1,4 @@
-package dev.dibs.client.recipe;
+package dev.dibs.client.handler;
 
 import static dev.dibs.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
