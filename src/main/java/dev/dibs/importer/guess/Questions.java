@@ -43,14 +43,27 @@ final class Questions {
     for (Column column : checksNumbers ? layout.unknown() : List.<Column>of()) {
       Row row = survey.numbers.get(column);
       String name = layout.nameOf(column);
-      if (row != null && format.open().stream().noneMatch(line -> line.subject().equals(name))) {
+      String doubt = survey.doubts.get(column);
+      if (format.open().stream().anyMatch(line -> line.subject().equals(name))) {
+        continue;
+      } else if (doubt != null) {
+        format = format.asking("column", name, doubt);
+      } else if (row != null) {
+        boolean filled = Titles.namesAFill(column);
         format =
             format.asking(
                 "column",
                 name,
-                "row %d: no check explains the %s in %s. If it is a cost of the trade, use --column fee=%s, beside any other fees. If it is nothing to the books, use --column ignore=%4$s"
+                "row %d: no check explains the %s in %s. If it is %s=%s%s. If it is nothing to the books, use --column ignore=%5$s"
                     .formatted(
-                        row.number(), quote(row.get(column)), quote(name), Cells.argument(name)));
+                        row.number(),
+                        quote(row.get(column)),
+                        quote(name),
+                        filled
+                            ? "what was traded, use --column quantity"
+                            : "a cost of the trade, use --column fee",
+                        Cells.argument(name),
+                        filled ? "" : ", beside any other fees"));
       }
     }
     if (survey.optionColumn != null && !format.value("token").contains(" ~ ")) {
@@ -114,7 +127,13 @@ final class Questions {
       if (kind.moves && survey.payouts.contains(pattern.toLowerCase(Locale.ROOT))) {
         open = open.first(new Line("row", pattern + Format.NO_QUANTITY, Meaning.MONEY.label(), ""));
       }
-      if (meaning == Meaning.TRADE && !kind.listed && !entries.hasLegs() && !signsSuffice(given)) {
+      String doubt = doubtAbout(kind, pattern);
+      if (doubt != null) {
+        open = open.asking("row", pattern, doubt);
+      } else if (meaning == Meaning.TRADE
+          && !kind.listed
+          && !entries.hasLegs()
+          && !signsSuffice(given)) {
         open = askForSides(open, given, entry);
       } else if (meaning == null || (meaning == Meaning.MONEY && kind.moves) || losesCost(kind)) {
         open =
@@ -155,6 +174,33 @@ final class Questions {
         guessing ? plain.plus(new Line("row", Format.NO_TOKEN, Meaning.MONEY.label(), "")) : plain;
     return new Format(
         given.name(), Stream.concat(open.lines().stream(), plain.lines().stream()).toList());
+  }
+
+  /** Why a plain buy or sale may not be taken as it stands, or null if it may. */
+  private static @Nullable String doubtAbout(Kind kind, String pattern) {
+    if (kind.unsized != null && kind.meaning != null) {
+      return "row %d: %s seems to be an option, whose price is usually for one of its 100 shares. Give the file a column of totals. If the price is for a whole contract, use --side %s=%s"
+          .formatted(
+              kind.unsized.row().number(),
+              kind.unsized.token(),
+              Cells.argument(pattern),
+              kind.meaning.label());
+    }
+    // Brokers take a trade back by repeating it with the other sign, which would double it.
+    for (Map.Entry<Field, Map<Boolean, Long>> signs : kind.signs.entrySet()) {
+      List<Long> rows = List.copyOf(signs.getValue().values());
+      if (rows.size() == 2 && kind.meaning != null) {
+        return "row %d: its %s has another sign than that of the %s in row %d, so it may take a trade back. Leave out both it and that trade with --skip-rows. If the signs mean nothing, use --side %s=%s"
+            .formatted(
+                rows.get(1),
+                signs.getKey().label(),
+                quote(kind.example.kind()),
+                rows.get(0),
+                Cells.argument(pattern),
+                kind.meaning.label());
+      }
+    }
+    return null;
   }
 
   private @Nullable Meaning plainMeaning(Kind kind, Format format, Entries entries) {

@@ -13,6 +13,7 @@ import dev.dibs.importer.read.Layout;
 import dev.dibs.importer.read.Sheet;
 import dev.dibs.importer.read.Sheet.Row;
 import java.io.IOException;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -30,7 +31,8 @@ final class Survey {
   private static final int MOST_KINDS = 2000;
   private static final int SAMPLE = 500;
   private static final Pattern OPTION =
-      Pattern.compile("(?i)\\d.* (call|put)\\b.*\\d|\\b(call|put) .*\\d+[/.-]\\d+[/.-]\\d");
+      Pattern.compile(
+          "(?i)\\d.* (call|put)\\b.*\\d|\\b(call|put) .*\\d+[/.-]\\d+[/.-]\\d|[a-z] *\\d{6}[cp]\\d{8}\\b");
   private static final List<Field> NUMBERS =
       List.of(
           Field.QUANTITY,
@@ -57,6 +59,12 @@ final class Survey {
     boolean listed;
     boolean moves;
 
+    /** The first buy or sale with each sign of the quantity, and of the total. */
+    final Map<Field, Map<Boolean, Long>> signs = new EnumMap<>(Field.class);
+
+    /** The first buy or sale of an option that has no total. */
+    @Nullable Entry unsized;
+
     Kind(Entry example) {
       this.example = example;
     }
@@ -72,6 +80,9 @@ final class Survey {
 
   /** The columns that no field names, with the first trade that has a number in each. */
   final Map<Column, Row> numbers = new LinkedHashMap<>();
+
+  /** Those of them whose words put a row in doubt, with the question about the first. */
+  final Map<Column, String> doubts = new LinkedHashMap<>();
 
   final Map<Row, Meaning> sample = new LinkedHashMap<>();
   final Set<String> traded = new HashSet<>();
@@ -162,7 +173,32 @@ final class Survey {
         kinds.put(name, kind);
       }
     }
+    if (!kind.listed && moves && (kind.meaning == Meaning.BUY || kind.meaning == Meaning.SELL)) {
+      // A buy of a negative quantity is refused whatever the other rows have.
+      seeSign(
+          kind, Field.QUANTITY, kind.meaning == Meaning.SELL ? entry.quantity() : "", entry.row());
+      seeSign(kind, Field.TOTAL, entry.total().text(), entry.row());
+      if (kind.unsized == null
+          && !NumberCell.isFilled(entry.total().text())
+          && Cells.hasDigit(entry.token())
+          && isOption(entry.token())) {
+        kind.unsized = entry;
+      }
+    }
     return kind.meaning;
+  }
+
+  private static boolean isOption(String text) {
+    return text.length() < 200 && OPTION.matcher(text).find();
+  }
+
+  private static void seeSign(Kind kind, Field field, String text, Row row) {
+    NumberCell number = NumberCell.parse(text);
+    if (number != null && !number.isZero()) {
+      kind.signs
+          .computeIfAbsent(field, first -> new LinkedHashMap<>())
+          .putIfAbsent(number.negative(), row.number());
+    }
   }
 
   /** Returns whether the row has a fee. */
@@ -193,6 +229,9 @@ final class Survey {
     boolean first = false;
     for (Column column : unknown) {
       String cell = entry.row().get(column);
+      if (guessing && !cell.isEmpty()) {
+        doubts.computeIfAbsent(column, c -> Doubts.about(entry, c, layout.nameOf(c)));
+      }
       NumberCell number =
           Titles.holdsNoAmounts(column) || !Cells.hasDigit(cell) ? null : NumberCell.parse(cell);
       String unit = number == null ? "" : number.unit();
@@ -202,11 +241,7 @@ final class Survey {
         first |= !number.isZero() && numbers.putIfAbsent(column, entry.row()) == null;
       } else if (guessing && !Cells.isNothing(cell)) {
         otherWords = true;
-        boolean option =
-            trades
-                && cell.length() < 200
-                && OPTION.matcher(cell).find()
-                && !Cells.hasDigit(entry.token());
+        boolean option = trades && isOption(cell) && !Cells.hasDigit(entry.token());
         optionColumn = option ? column : optionColumn;
       }
     }

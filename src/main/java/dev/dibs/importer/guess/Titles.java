@@ -146,6 +146,11 @@ final class Titles {
         || (!words.isEmpty() && NO_AMOUNTS.contains(words.get(words.size() - 1)));
   }
 
+  /** Whether it may hold the part of an order that was traded. */
+  static boolean namesAFill(Column column) {
+    return column.letters().matches("(quantity|qty)?(filled|executed)(quantity|qty)?");
+  }
+
   private void propose() {
     // With --column side=, the total's sign may be what tells a buy from a sale.
     free.addAll(names.columnsOf(Field.SIDE));
