@@ -22,6 +22,7 @@ export const CLASSES = {
   Field: "Difference",
   HeartbeatRequest: "HeartbeatRequest",
   Job: "StoredJob",
+  JobIdRequest: "CancelJob",
   JobsCancelled: "Cancelled",
   PushSettingsInput: "SetPush",
   Queue: "QueueStatus",

@@ -41,6 +41,7 @@ functions:
 schemas:
   JobIdRequest:
     id: ["The job's id.", "17"]
+    reason: ["Up to 1,000 characters, read as `cancelReason`.", sent by mistake]
   GetJobRequest:
     id: ["The job's id. Not with `queue` and `key`.", "17"]
     queue: ["The queue in which to look for `key`.", emails]
@@ -83,6 +84,7 @@ schemas:
     expiresAt: ["No attempt begins from then on. A retry by hand removes it.", "2027-01-04T09:40:00Z"]
     expired: ["True if it was cancelled because it expired, and else absent.", true]
     cancelRequested: ["Whether it has been asked to stop.", false]
+    cancelReason: ["Why it was cancelled or asked to stop, where the call said. A retry clears it.", sent by mistake]
     endedAt: ["When it ended, or null.", "2027-01-04T09:30:01Z"]
     result: ["What `complete` stored, or null.", {sent: true}]
     error: ["The latest error, or null.", null]
@@ -119,6 +121,7 @@ schemas:
   CancelJobsRequest:
     $like: [ListJobsRequest]
     queue: ["The queue whose jobs to cancel.", emails]
+    reason: ["Up to 1,000 characters, read as each job's `cancelReason`.", sent by mistake]
     dryRun: ["Count the jobs, and change none. By default false.", true]
   JobsCancelled:
     cancelled: ["The jobs cancelled, and the running ones newly asked to stop.", 12]
@@ -127,6 +130,7 @@ schemas:
     $like: [CancelJobsRequest]
     queue: ["The queue whose failed jobs to retry.", emails]
     state: ["By default `failed`. With `cancelled` it retries those instead.", failed]
+    retrying: ["With true, it makes the jobs that await a retry due now instead. They get no new attempts.", false]
     fresh: ["Forget the jobs' checkpoints. By default false.", false]
   Retried:
     $like: [JobsCancelled]

@@ -41,6 +41,7 @@ schemas:
     $like: [PushSettingsInput]
   Queue:
     $like: [SetQueueRequest]
+    due: ["The waiting jobs that are due, up to 100,000, whether or not the queue's policy lets them start.", 12]
     oldestDueAt: ["When the oldest due job fell due. Null if no job is due.", "2027-01-04T09:30:00Z"]
     counts: ["The jobs in each state. Each count stops at 100,000."]
     heldGroups: ["The `fifo` groups that a failed job holds.", 0]

@@ -31,6 +31,7 @@ schemas:
     input: ["Every job of the workflow gets it.", {item: lamp, units: 2}]
     steps: ["From 1 to 1,000 steps, with no cycle."]
     onFailure: ["With `hold`, a step whose job fails for good undoes nothing, and the workflow is `held` until the job is retried. By default, `undo`.", hold]
+    timeout: ["A workflow that has not completed this long after its start is cancelled, and so undone. By default it has no limit.", 1d]
     traceparent: ["A W3C trace context, which every job of the workflow gets. By default, the request's header or the event's attribute.", 00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01]
   StepRequest:
     $like: [EnqueueRequest]
@@ -38,8 +39,9 @@ schemas:
     queue: ["The queue of the step's job. Required, except that a signal step has none.", shop-stock]
     payload: ["The payload of the step's job.", {warehouse: north}]
     needs: ["The steps that must complete first. By default, the step before, or in `spawn` the completed step. An empty list starts at once.", []]
+    optional: ["If it fails for good, nothing is undone or held. The steps that need it go on, and get its error in `errors`. By default false.", true]
     delay: ["The job falls due this long after the step's needs are met.", 1d]
-    signal: ["Makes it a step that waits for `signal-workflow`. It takes only `name`, `needs` and `timeout`.", false]
+    signal: ["Makes it a step that waits for `signal-workflow`. It takes only `name`, `needs`, `optional` and `timeout`.", false]
     timeout: ["A signal step fails this long after its needs were met. By default it waits for ever.", 1h]
     undo: ["The job that undoes the step. It has the step's priority and no group."]
   UndoRequest:
@@ -53,12 +55,13 @@ schemas:
     $like: [GetWorkflowRequest]
     step: ["The name of a signal step.", payment]
     result: ["The step's result. Not with `error`.", {charge: ch_81}]
-    error: ["Fails the step, which undoes the workflow.", the card was declined]
+    error: ["Fails the step, which undoes the workflow unless the step is optional.", the card was declined]
   Signalled:
     accepted: ["False if the step already had a signal or had timed out, or the workflow is undoing.", true]
     state: ["The workflow's state after the call.", running]
   CancelWorkflowRequest:
     $like: [Workflow]
+    reason: ["Up to 1,000 characters, read as `cancelReason` of the workflow and of the jobs that this stops.", the customer withdrew]
   WorkflowStatus:
     $like: [Workflow]
 
@@ -75,6 +78,9 @@ schemas:
     onFailure: ["What a step that fails for good does to it.", undo]
     traceparent: ["The W3C trace context of its jobs, where set.", 00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01]
     failedStep: ["The step that began the undoing. Null if none did.", null]
+    cancelReason: ["The `reason` of the `cancel-workflow` that began the undoing, where it had one.", the customer withdrew]
+    timeoutAt: ["When its `timeout` ends, where it has one.", "2027-01-05T09:30:00Z"]
+    timedOut: ["Present, and true, if its `timeout` cancelled it.", true]
     createdAt: ["When it was started.", "2027-01-04T09:30:00Z"]
     endedAt: ["When it ended, or null.", null]
     input: ["As it was started.", {item: lamp, units: 2}]
@@ -84,6 +90,7 @@ schemas:
     $like: [StepRequest]
     queue: ["The queue of its job. Null for a signal step.", shop-stock]
     needs: ["The steps that it needs. Null if the graph is too large for the reply.", []]
+    optional: ["Present, and true, if the workflow goes on when it fails.", true]
     state: ["Its job's state, or its wait's. Before it starts, `pending` if it still may, else `skipped`.", running]
     jobId: ["Its job's id. Null until there is one.", "17"]
     result: ["Its job's or signal's result. Null until there is one.", null]

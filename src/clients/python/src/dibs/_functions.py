@@ -139,7 +139,7 @@ FIELDS = {
     "Transferred": {"cost": "decimal", "localCost": "decimal", "from": "Balance", "to": "Balance"},
     "UpdateJobRequest": {"runAt": "instant"},
     "Verified": {"mismatches": "Mismatch"},
-    "Workflow": {"createdAt": "instant", "endedAt": "instant", "steps": "Step"},
+    "Workflow": {"timeoutAt": "instant", "createdAt": "instant", "endedAt": "instant", "steps": "Step"},
     "WorkflowList": {"workflows": "WorkflowSummary"},
     "WorkflowSummary": {"createdAt": "instant", "endedAt": "instant"},
 }

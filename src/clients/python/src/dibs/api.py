@@ -112,6 +112,8 @@ class CancelJobsRequest(TypedDict):
     """Only jobs enqueued after this."""
     created_before: NotRequired[dt.datetime | str | None]
     """Only jobs enqueued before this."""
+    reason: NotRequired[str | None]
+    """Up to 1,000 characters, read as each job's `cancelReason`."""
     dry_run: NotRequired[bool | None]
     """Count the jobs, and change none. By default false."""
     cursor: NotRequired[str | None]
@@ -121,6 +123,8 @@ class CancelJobsRequest(TypedDict):
 class CancelWorkflowRequest(TypedDict):
     id: str
     """The workflow's id."""
+    reason: NotRequired[str | None]
+    """Up to 1,000 characters, read as `cancelReason` of the workflow and of the jobs that this stops."""
 
 
 class Checkpoint(TypedDict):
@@ -678,6 +682,8 @@ class Job(TypedDict):
     """The end of its lease while it runs, else null."""
     cancel_requested: bool
     """Whether it has been asked to stop."""
+    cancel_reason: NotRequired[str]
+    """Why it was cancelled or asked to stop, where the call said. A retry clears it."""
     ended_at: dt.datetime | None
     """When it ended, or null."""
     result: Any
@@ -691,6 +697,8 @@ class Job(TypedDict):
 class JobIdRequest(TypedDict):
     id: str
     """The job's id."""
+    reason: NotRequired[str | None]
+    """Up to 1,000 characters, read as `cancelReason`."""
 
 
 class JobList(TypedDict):
@@ -726,6 +734,8 @@ class Key(TypedDict):
     """As the key lists them. `admin` includes the others."""
     prefix: str | None
     """What each queue, schedule, workflow and account that the key reaches starts with. Null if it reaches all."""
+    fingerprint: str | None
+    """Names the key in audit lines: the first 16 hex digits of its SHA-256. Null for a caller with no key."""
 
 
 class ListAccountsRequest(TypedDict):
@@ -1071,6 +1081,8 @@ class Queue(TypedDict):
     """The jobs in each state. Each count stops at 100,000."""
     held_groups: int
     """The `fifo` groups that a failed job holds."""
+    due: int
+    """The waiting jobs that are due, up to 100,000, whether or not the queue's policy lets them start."""
     retrying: int
     """The waiting jobs that have had a failed attempt, up to 100,000."""
     throttled: bool
@@ -1171,7 +1183,7 @@ class RetryFailedRequest(TypedDict):
     search: NotRequired[str | None]
     """Only jobs whose payload, key or latest error contains this text, in any letter case. 1 to 500 characters."""
     retrying: NotRequired[bool | None]
-    """Only jobs that are, or are not, waiting after a failed attempt."""
+    """With true, it makes the jobs that await a retry due now instead. They get no new attempts."""
     created_after: NotRequired[dt.datetime | str | None]
     """Only jobs enqueued after this."""
     created_before: NotRequired[dt.datetime | str | None]
@@ -1377,7 +1389,7 @@ class SignalWorkflowRequest(TypedDict):
     result: NotRequired[Any]
     """The step's result. Not with `error`. Any JSON."""
     error: NotRequired[str | None]
-    """Fails the step, which undoes the workflow."""
+    """Fails the step, which undoes the workflow unless the step is optional."""
 
 
 class Signalled(TypedDict):
@@ -1398,6 +1410,8 @@ class StartWorkflowRequest(TypedDict):
     """From 1 to 1,000 steps, with no cycle."""
     on_failure: NotRequired[Literal["undo", "hold"] | None]
     """With `hold`, a step whose job fails for good undoes nothing, and the workflow is `held` until the job is retried. By default, `undo`."""
+    timeout: NotRequired[Duration | None]
+    """A workflow that has not completed this long after its start is cancelled, and so undone. By default it has no limit. A duration such as 500ms, 1h30m, 7d or PT10M, or a number of seconds."""
     traceparent: NotRequired[str | None]
     """A W3C trace context, which every job of the workflow gets. By default, the request's header or the event's attribute."""
 
@@ -1409,6 +1423,8 @@ class Step(TypedDict):
     """The queue of its job. Null for a signal step."""
     needs: list[str] | None
     """The steps that it needs. Null if the graph is too large for the reply."""
+    optional: NotRequired[bool]
+    """Present, and true, if the workflow goes on when it fails."""
     state: str
     """Its job's state, or its wait's. Before it starts, `pending` if it still may, else `skipped`."""
     job_id: str | None
@@ -1443,11 +1459,13 @@ class StepRequest(TypedDict):
     delay: NotRequired[Duration | None]
     """The job falls due this long after the step's needs are met. A duration such as 500ms, 1h30m, 7d or PT10M, or a number of seconds."""
     signal: NotRequired[bool | None]
-    """Makes it a step that waits for `signal-workflow`. It takes only `name`, `needs` and `timeout`."""
+    """Makes it a step that waits for `signal-workflow`. It takes only `name`, `needs`, `optional` and `timeout`."""
     timeout: NotRequired[Duration | None]
     """A signal step fails this long after its needs were met. By default it waits for ever. A duration such as 500ms, 1h30m, 7d or PT10M, or a number of seconds."""
     needs: NotRequired[abc.Sequence[str] | None]
     """The steps that must complete first. By default, the step before, or in `spawn` the completed step. An empty list starts at once."""
+    optional: NotRequired[bool | None]
+    """If it fails for good, nothing is undone or held. The steps that need it go on, and get its error in `errors`. By default false."""
     undo: NotRequired[UndoRequest | None]
     """The job that undoes the step. It has the step's priority and no group."""
 
@@ -1623,6 +1641,12 @@ class Workflow(TypedDict):
     """What a step that fails for good does to it."""
     failed_step: str | None
     """The step that began the undoing. Null if none did."""
+    cancel_reason: NotRequired[str]
+    """The `reason` of the `cancel-workflow` that began the undoing, where it had one."""
+    timeout_at: NotRequired[dt.datetime]
+    """When its `timeout` ends, where it has one."""
+    timed_out: NotRequired[bool]
+    """Present, and true, if its `timeout` cancelled it."""
     created_at: dt.datetime
     """When it was started."""
     ended_at: dt.datetime | None
@@ -1671,6 +1695,8 @@ class WorkflowSummary(TypedDict):
     """Its state. A `held` one has a failed step, and a `stuck` one an undo job that failed or was cancelled. Both wait for an operator."""
     failed_step: str | None
     """The step that began the undoing. Null if none did."""
+    timed_out: NotRequired[bool]
+    """Present, and true, if its `timeout` cancelled it."""
     step_count: int
     """The number of its steps."""
     created_at: dt.datetime

@@ -103,6 +103,8 @@ export interface CancelJobsRequest {
   createdAfter?: Date | string | null | undefined;
   /** Only jobs enqueued before this. */
   createdBefore?: Date | string | null | undefined;
+  /** Up to 1,000 characters, read as each job's `cancelReason`. */
+  reason?: string | null | undefined;
   /** Count the jobs, and change none. By default false. */
   dryRun?: boolean | null | undefined;
   /** The `cursor` of the page before. Leave it out for the first page. */
@@ -112,6 +114,8 @@ export interface CancelJobsRequest {
 export interface CancelWorkflowRequest {
   /** The workflow's id. */
   id: string;
+  /** Up to 1,000 characters, read as `cancelReason` of the workflow and of the jobs that this stops. */
+  reason?: string | null | undefined;
 }
 
 export interface Checkpoint {
@@ -669,6 +673,8 @@ export interface Job {
   leaseUntil: string | null;
   /** Whether it has been asked to stop. */
   cancelRequested: boolean;
+  /** Why it was cancelled or asked to stop, where the call said. A retry clears it. */
+  cancelReason?: string;
   /** When it ended, or null. */
   endedAt: string | null;
   /** What `complete` stored, or null. Any JSON. */
@@ -682,6 +688,8 @@ export interface Job {
 export interface JobIdRequest {
   /** The job's id. */
   id: string;
+  /** Up to 1,000 characters, read as `cancelReason`. */
+  reason?: string | null | undefined;
 }
 
 export interface JobList {
@@ -717,6 +725,8 @@ export interface Key {
   scopes: Array<"enqueue" | "work" | "ledger" | "read" | "manage" | "admin" | "any" | (string & {})>;
   /** What each queue, schedule, workflow and account that the key reaches starts with. Null if it reaches all. */
   prefix: string | null;
+  /** Names the key in audit lines: the first 16 hex digits of its SHA-256. Null for a caller with no key. */
+  fingerprint: string | null;
 }
 
 export interface ListAccountsRequest {
@@ -1060,6 +1070,8 @@ export interface Queue {
   counts: Counts;
   /** The `fifo` groups that a failed job holds. */
   heldGroups: number;
+  /** The waiting jobs that are due, up to 100,000, whether or not the queue's policy lets them start. */
+  due: number;
   /** The waiting jobs that have had a failed attempt, up to 100,000. */
   retrying: number;
   /** Whether the queue has a rate limit, and a job that a claim can take once that allows. */
@@ -1159,7 +1171,7 @@ export interface RetryFailedRequest {
   group?: string | null | undefined;
   /** Only jobs whose payload, key or latest error contains this text, in any letter case. 1 to 500 characters. */
   search?: string | null | undefined;
-  /** Only jobs that are, or are not, waiting after a failed attempt. */
+  /** With true, it makes the jobs that await a retry due now instead. They get no new attempts. */
   retrying?: boolean | null | undefined;
   /** Only jobs enqueued after this. */
   createdAfter?: Date | string | null | undefined;
@@ -1365,7 +1377,7 @@ export interface SignalWorkflowRequest {
   step: string;
   /** The step's result. Not with `error`. Any JSON. */
   result?: unknown | undefined;
-  /** Fails the step, which undoes the workflow. */
+  /** Fails the step, which undoes the workflow unless the step is optional. */
   error?: string | null | undefined;
 }
 
@@ -1387,6 +1399,8 @@ export interface StartWorkflowRequest {
   steps: ReadonlyArray<StepRequest>;
   /** With `hold`, a step whose job fails for good undoes nothing, and the workflow is `held` until the job is retried. By default, `undo`. */
   onFailure?: "undo" | "hold" | null | undefined;
+  /** A workflow that has not completed this long after its start is cancelled, and so undone. By default it has no limit. A duration such as 500ms, 1h30m, 7d or PT10M, or a number of seconds. */
+  timeout?: Duration | null | undefined;
   /** A W3C trace context, which every job of the workflow gets. By default, the request's header or the event's attribute. */
   traceparent?: string | null | undefined;
 }
@@ -1398,6 +1412,8 @@ export interface Step {
   queue: string | null;
   /** The steps that it needs. Null if the graph is too large for the reply. */
   needs: Array<string> | null;
+  /** Present, and true, if the workflow goes on when it fails. */
+  optional?: boolean;
   /** Its job's state, or its wait's. Before it starts, `pending` if it still may, else `skipped`. */
   state: "pending" | "waiting" | "running" | "completed" | "failed" | "cancelled" | "skipped" | (string & {});
   /** Its job's id. Null until there is one. */
@@ -1431,12 +1447,14 @@ export interface StepRequest {
   group?: string | null | undefined;
   /** The job falls due this long after the step's needs are met. A duration such as 500ms, 1h30m, 7d or PT10M, or a number of seconds. */
   delay?: Duration | null | undefined;
-  /** Makes it a step that waits for `signal-workflow`. It takes only `name`, `needs` and `timeout`. */
+  /** Makes it a step that waits for `signal-workflow`. It takes only `name`, `needs`, `optional` and `timeout`. */
   signal?: boolean | null | undefined;
   /** A signal step fails this long after its needs were met. By default it waits for ever. A duration such as 500ms, 1h30m, 7d or PT10M, or a number of seconds. */
   timeout?: Duration | null | undefined;
   /** The steps that must complete first. By default, the step before, or in `spawn` the completed step. An empty list starts at once. */
   needs?: ReadonlyArray<string> | null | undefined;
+  /** If it fails for good, nothing is undone or held. The steps that need it go on, and get its error in `errors`. By default false. */
+  optional?: boolean | null | undefined;
   /** The job that undoes the step. It has the step's priority and no group. */
   undo?: UndoRequest | null | undefined;
 }
@@ -1612,6 +1630,12 @@ export interface Workflow {
   onFailure: "undo" | "hold" | (string & {});
   /** The step that began the undoing. Null if none did. */
   failedStep: string | null;
+  /** The `reason` of the `cancel-workflow` that began the undoing, where it had one. */
+  cancelReason?: string;
+  /** When its `timeout` ends, where it has one. */
+  timeoutAt?: string;
+  /** Present, and true, if its `timeout` cancelled it. */
+  timedOut?: boolean;
   /** When it was started. */
   createdAt: string;
   /** When it ended, or null. */
@@ -1660,6 +1684,8 @@ export interface WorkflowSummary {
   state: "running" | "held" | "completed" | "undoing" | "undone" | "stuck" | (string & {});
   /** The step that began the undoing. Null if none did. */
   failedStep: string | null;
+  /** Present, and true, if its `timeout` cancelled it. */
+  timedOut?: boolean;
   /** The number of its steps. */
   stepCount: number;
   /** When it was started. */

@@ -11,22 +11,22 @@ begin
     select * from rows from (
       jsonb_to_recordset(p_steps) as (
         name text, queue text, payload text, priority integer, group_name text, max_attempts integer, delay_ms bigint,
-        timeout_ms bigint, undo_queue text, undo_payload text, undo_max_attempts integer),
+        timeout_ms bigint, undo_queue text, undo_payload text, undo_max_attempts integer, optional boolean),
       unnest(p_needs), unnest(p_needed_by)) with ordinality s (
         name, queue, payload, priority, group_name, max_attempts, delay_ms,
-        timeout_ms, undo_queue, undo_payload, undo_max_attempts, needs, needed_by, nth)),
+        timeout_ms, undo_queue, undo_payload, undo_max_attempts, optional, needs, needed_by, nth)),
   signals as (
     insert into dibs.workflow_signal (workflow_id, step_no, timeout_ms)
     select p_workflow_id, p_after + nth, timeout_ms from given where queue is null)
   insert into dibs.workflow_step (
     workflow_id, step_no, name, needs, needs_left, needed_by, queue, payload, priority, group_name, max_attempts,
-    delay_ms, undo_queue, undo_payload, undo_max_attempts)
+    delay_ms, undo_queue, undo_payload, undo_max_attempts, optional)
   select p_workflow_id, p_after + nth, name, needs::integer[], cardinality(needs::integer[]), needed_by::integer[], queue,
-    payload, priority, group_name, max_attempts, delay_ms, undo_queue, undo_payload, undo_max_attempts
+    payload, priority, group_name, max_attempts, delay_ms, undo_queue, undo_payload, undo_max_attempts, optional
   from given;
 end $$;
 
--- Starts steps whose needs are met, and returns those that a kept signal has completed at once. The
+-- Starts steps whose needs are met, and returns those that a kept signal has passed at once. The
 -- caller has locked their workflows.
 create or replace function dibs.begin_steps(
   p_workflow_ids bigint[], p_step_nos integer[], out workflow_ids bigint[], out step_nos integer[])
@@ -62,8 +62,8 @@ begin
   end if;
 end $$;
 
--- These steps have completed: starts the steps that needed nothing else, and completes the
--- workflows that have none left.
+-- These steps have passed, which is to say that they completed, or failed and are optional. Starts
+-- the steps that needed nothing else, and completes the workflows that have none left.
 create or replace function dibs.advance(p_workflow_ids bigint[], p_step_nos integer[]) returns void
 language plpgsql as $$
 declare
@@ -100,7 +100,7 @@ end $$;
 
 -- The steps are as for dibs.insert_steps.
 create or replace function dibs.create_workflow(
-  p_name text, p_key text, p_input text, p_holds boolean, p_traceparent text,
+  p_name text, p_key text, p_input text, p_holds boolean, p_traceparent text, p_timeout_ms bigint,
   p_steps jsonb, p_needs text[], p_needed_by text[],
   out id bigint, out created boolean, out state text)
 language plpgsql as $$
@@ -110,9 +110,11 @@ declare
   v_id bigint;
 begin
   loop
-    insert into dibs.workflow as w (created_at, step_count, state, name, key, retention_queue, input, holds, traceparent)
+    insert into dibs.workflow as w (
+      created_at, step_count, state, name, key, retention_queue, input, holds, traceparent, timeout_at)
     values (
-      clock_timestamp(), cardinality(p_needs), 'running', p_name, p_key, '', coalesce(p_input, 'null'), p_holds, p_traceparent)
+      clock_timestamp(), cardinality(p_needs), 'running', p_name, p_key, '', coalesce(p_input, 'null'), p_holds, p_traceparent,
+      clock_timestamp() + dibs.millis(p_timeout_ms))
     on conflict (name, key) where key is not null do nothing
     returning w.id, w.state into v_id, state;
     created := found;

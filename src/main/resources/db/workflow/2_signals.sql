@@ -1,7 +1,7 @@
 -- Steps that wait for a signal. One ends once it is both waiting and answered, in whichever order
 -- those come, and a timeout is an answer too.
 
--- Makes the signal steps among these wait. Returns those that a kept signal completes.
+-- Makes the signal steps among these wait. Returns those that a kept signal passes.
 create or replace function dibs.await_signals(
   p_workflow_ids bigint[], p_step_nos integer[], out workflow_ids bigint[], out step_nos integer[])
 language plpgsql as $$
@@ -22,8 +22,8 @@ begin
   end if;
 end $$;
 
--- Ends steps that are waiting and answered. An error begins the undoing, even under `holds`. Returns
--- those that completed, for dibs.advance.
+-- Ends steps that are waiting and answered. An error begins the undoing, even under `holds`, unless
+-- the step is optional. Returns those that passed, for dibs.advance.
 create or replace function dibs.end_signals(
   p_workflow_ids bigint[], p_step_nos integer[], out workflow_ids bigint[], out step_nos integer[])
 language plpgsql as $$
@@ -36,19 +36,20 @@ begin
       state = case when g.error is null then 'completed' else 'failed' end, timeout_at = null, ended_at = clock_timestamp()
     from unnest(p_workflow_ids, p_step_nos) due (workflow_id, step_no)
     where g.workflow_id between due.workflow_id and due.workflow_id and g.step_no between due.step_no and due.step_no
-    returning g.workflow_id, g.step_no, g.error is null as completed),
+    returning g.workflow_id, g.step_no, g.error is null as completed, g.error),
   steps as (
     update dibs.workflow_step s set
-      ending = nextval('dibs.workflow_step_ending'), outcome = case when g.completed then 'completed' end
+      ending = nextval('dibs.workflow_step_ending'), outcome = case when g.completed then 'completed' end,
+      error = case when s.optional then left(g.error, 1024) end
     from signals g
     where s.workflow_id between g.workflow_id and g.workflow_id and s.step_no between g.step_no and g.step_no
-    returning s.workflow_id, s.step_no, s.name, g.completed),
+    returning s.workflow_id, s.step_no, s.name, g.completed or s.error is not null as passed),
   closed as (
     update dibs.workflow w set steps_open = w.steps_open - ended.steps
     from (select workflow_id as id, count(*) as steps from signals group by workflow_id) ended
     where w.id between ended.id and ended.id)
-  select array_agg(workflow_id) filter (where completed), array_agg(step_no) filter (where completed),
-    array_agg(workflow_id) filter (where not completed), array_agg(name) filter (where not completed)
+  select array_agg(workflow_id) filter (where passed), array_agg(step_no) filter (where passed),
+    array_agg(workflow_id) filter (where not passed), array_agg(name) filter (where not passed)
   into workflow_ids, step_nos, v_failed_ids, v_failed_steps from steps;
 
   if v_failed_ids is not null then
@@ -60,6 +61,8 @@ end $$;
 -- locked the workflow.
 create or replace function dibs.time_out_signal(p_workflow_id bigint, p_step_no integer) returns boolean
 language plpgsql as $$
+declare
+  v_passed record;
 begin
   update dibs.workflow_signal g set answered = true, error = 'timed out: no signal came within the step''s timeout'
   -- The coalesce keeps a plan made on an empty table from scanning the index of timeouts.
@@ -67,7 +70,10 @@ begin
   if not found then
     return false;
   end if;
-  perform dibs.end_signals(array[p_workflow_id], array[p_step_no]);
+  v_passed := dibs.end_signals(array[p_workflow_id], array[p_step_no]);
+  if v_passed.step_nos is not null and not dibs.time_out_workflow(p_workflow_id) then
+    perform dibs.advance(v_passed.workflow_ids, v_passed.step_nos);
+  end if;
   return true;
 end $$;
 
@@ -92,7 +98,7 @@ begin
 
   accepted := false;
   -- The clock decides whether a signal is late, and not whether a tick has come yet.
-  if v_state in ('running', 'held') and not dibs.time_out_signal(v_id, v_step.step_no) then
+  if v_state in ('running', 'held') and not dibs.time_out_workflow(v_id) and not dibs.time_out_signal(v_id, v_step.step_no) then
     update dibs.workflow_signal g set answered = true, result = p_result, error = p_error
     where g.workflow_id = v_id and g.step_no = v_step.step_no and not g.answered
     returning g.state = 'waiting' into v_is_waiting;
@@ -104,8 +110,9 @@ begin
   state := (select w.state from dibs.workflow w where w.id = v_id);
 end $$;
 
--- One bounded round. A locked workflow is left to the next.
-create or replace function dibs.time_out_signals(out timed_out integer, out more boolean, out next_due_at timestamptz)
+-- One bounded round over the workflows and the signal steps whose time is up, earliest first. A locked
+-- workflow is left to the next.
+create or replace function dibs.apply_timeouts(out timed_out integer, out more boolean, out next_due_at timestamptz)
 language plpgsql as $$
 declare
   -- Each holds a lock until the commit.
@@ -116,17 +123,26 @@ begin
   timed_out := 0;
   more := false;
   for v_due in
-    select g.workflow_id, g.step_no from dibs.workflow_signal g where g.timeout_at <= v_now order by g.timeout_at
+    (select g.workflow_id, g.step_no, g.timeout_at from dibs.workflow_signal g where g.timeout_at <= v_now order by g.timeout_at)
+    union all
+    (select w.id, null::integer, w.timeout_at from dibs.workflow w
+     where w.timeout_at <= v_now and w.state in ('running', 'held') order by w.timeout_at)
+    order by timeout_at
   loop
     more := timed_out = c_limit or timed_out > 0 and clock_timestamp() > dibs.duty_deadline();
     exit when more;
     perform from dibs.workflow w where w.id = v_due.workflow_id for no key update skip locked;
     if found then
-      timed_out := timed_out + dibs.time_out_signal(v_due.workflow_id, v_due.step_no)::integer;
+      timed_out := timed_out + case
+        when v_due.step_no is null then dibs.time_out_workflow(v_due.workflow_id)
+        else dibs.time_out_signal(v_due.workflow_id, v_due.step_no)
+      end::integer;
     end if;
   end loop;
-  next_due_at := (
-    select g.timeout_at from dibs.workflow_signal g where g.timeout_at is not null order by g.timeout_at limit 1);
+  next_due_at := least(
+    (select g.timeout_at from dibs.workflow_signal g where g.timeout_at is not null order by g.timeout_at limit 1),
+    (select w.timeout_at from dibs.workflow w
+     where w.timeout_at is not null and w.state in ('running', 'held') order by w.timeout_at limit 1));
 end $$;
 
-call dibs.pin_plans('signal_workflow', 'time_out_signals');
+call dibs.pin_plans('signal_workflow', 'apply_timeouts');

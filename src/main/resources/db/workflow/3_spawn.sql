@@ -53,7 +53,8 @@ begin
   with needed as materialized (
     select wanted.step_no, wanted.by_step_nos, (
       select dibs.name_bytes(r.name) + coalesce(octet_length(r.result), 4) from dibs.workflow_step_result r
-      where r.workflow_id = p_workflow_id and r.step_no = wanted.step_no and r.outcome = 'completed') as met_bytes
+      where r.workflow_id = p_workflow_id and r.step_no = wanted.step_no
+        and (r.outcome = 'completed' or r.is_error)) as met_bytes
     from (
       select need as step_no, array_agg(s.step_no) as by_step_nos from dibs.workflow_step s, unnest(s.needs) need
       where s.workflow_id = p_workflow_id and s.step_no > p_after and need <= p_after group by need) wanted),

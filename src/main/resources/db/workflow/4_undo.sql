@@ -2,13 +2,13 @@
 
 -- For those of the workflows that go forward: ends the waiting steps, and asks the running ones to
 -- stop. p_failed_steps has each one's cause, and the first counts where a workflow comes twice.
-create or replace function dibs.begin_undoing(p_workflow_ids bigint[], p_failed_steps text[]) returns void
-language plpgsql as $$
+create or replace function dibs.begin_undoing(p_workflow_ids bigint[], p_failed_steps text[], p_reason text default null)
+returns void language plpgsql as $$
 declare
   v_ids bigint[];
 begin
   with begun as (
-    update dibs.workflow w set state = 'undoing', failed_step = cause.step
+    update dibs.workflow w set state = 'undoing', failed_step = cause.step, cancel_reason = p_reason
     from (
       select id, (array_agg(step))[1] as step from unnest(p_workflow_ids, p_failed_steps) given (id, step) group by id) cause
     where w.id between cause.id and cause.id and w.state in ('running', 'held') returning w.id)
@@ -23,7 +23,7 @@ begin
 
   -- The waiting ones come back through dibs.owner_jobs_ended.
   perform dibs.cancel_jobs(array_remove(array(
-    select s.job_id from dibs.workflow_step s where s.workflow_id = any (v_ids) and s.ending is null), null));
+    select s.job_id from dibs.workflow_step s where s.workflow_id = any (v_ids) and s.ending is null), null), p_reason);
   perform dibs.undo_next(id) from unnest(v_ids) id;
 end $$;
 
@@ -61,8 +61,23 @@ begin
   update dibs.workflow w set undo_job_id = v_job_id where w.id = p_workflow_id;
 end $$;
 
+-- Cancels the workflow if it goes forward and its time is up, and says whether it did. Whatever could
+-- move it on asks this first, so that the clock decides, and not whether a tick has come yet.
+create or replace function dibs.time_out_workflow(p_id bigint) returns boolean
+language plpgsql as $$
+begin
+  update dibs.workflow w set timed_out = true
+  -- The coalesce keeps a plan made on an empty table from scanning the index of timeouts.
+  where w.id = p_id and w.state in ('running', 'held') and coalesce(w.timeout_at, 'infinity') <= clock_timestamp();
+  if not found then
+    return false;
+  end if;
+  perform dibs.begin_undoing(array[p_id], null);
+  return true;
+end $$;
+
 -- Returns the state afterwards. Cancelling again changes nothing.
-create or replace function dibs.cancel_workflow(p_id bigint) returns text
+create or replace function dibs.cancel_workflow(p_id bigint, p_reason text default null) returns text
 language plpgsql as $$
 declare
   v_state constant text := (select w.state from dibs.workflow w where w.id = p_id for no key update);
@@ -72,7 +87,7 @@ begin
   elsif v_state = 'completed' then
     perform dibs.refuse('wrong_state', 'the workflow is completed, so it cannot be cancelled');
   end if;
-  perform dibs.begin_undoing(array[p_id], null);
+  perform dibs.begin_undoing(array[p_id], null, p_reason);
   return (select w.state from dibs.workflow w where w.id = p_id);
 end $$;
 

@@ -1,9 +1,11 @@
 -- What the end of a job means for its workflow.
 
--- Records the endings of steps. Returns those that completed in workflows that go forward, and the
--- workflows that are undoing. `has_rest` says that some job is of neither kind.
+-- Records the endings of steps. Returns those that passed in workflows that go forward, and the
+-- workflows that are undoing. `has_rest` says that some job is of neither kind. `late_ids` are the
+-- workflows whose time is up.
 create or replace function dibs.close_steps(
-  p_job_ids bigint[], out workflow_ids bigint[], out step_nos integer[], out undoing_ids bigint[], out has_rest boolean)
+  p_job_ids bigint[], out workflow_ids bigint[], out step_nos integer[], out undoing_ids bigint[], out has_rest boolean,
+  out late_ids bigint[])
 language plpgsql as $$
 begin
   with steps as (
@@ -16,23 +18,27 @@ begin
         when (select j.was_claimed from dibs.job j where j.id = s.job_id) then 'unknown'
         when (select true from dibs.checkpoint k where k.job_id = s.job_id limit 1) then 'unknown'
         else s.outcome
+      end,
+      error = case when s.optional and (select e.state from dibs.ended e where e.job_id = s.job_id) = 'failed' then coalesce(
+        (select left(a.error, 1024) from dibs.attempt a where a.job_id = s.job_id order by a.attempt desc limit 1), 'failed')
       end
     where s.job_id = any (p_job_ids) and s.ending is null
-    returning s.workflow_id, s.step_no, s.outcome),
+    returning s.workflow_id, s.step_no, s.outcome = 'completed' or s.error is not null as has_passed),
   workflows as (
     update dibs.workflow w set steps_open = w.steps_open - ended.steps
     from (
-      select workflow_id as id, count(*) as steps, array_agg(step_no) filter (where outcome = 'completed') as completed
+      select workflow_id as id, count(*) as steps, array_agg(step_no) filter (where has_passed) as passed
       from steps group by workflow_id) ended
     where w.id between ended.id and ended.id
-    returning w.id, w.state = 'undoing' as is_undoing, ended.steps, ended.completed)
+    returning w.id, w.state = 'undoing' as is_undoing, w.timeout_at <= clock_timestamp() as is_late, ended.steps, ended.passed)
   select array_agg(id), array_agg(step_no), (select array_agg(id) from workflows where is_undoing),
-    count(*) + (select coalesce(sum(steps), 0) from workflows where is_undoing) < cardinality(p_job_ids)
-  into workflow_ids, step_nos, undoing_ids, has_rest
-  from workflows, unnest(completed) step_no where not is_undoing;
+    count(*) + (select coalesce(sum(steps), 0) from workflows where is_undoing) < cardinality(p_job_ids),
+    (select array_agg(id) from workflows where is_late and not is_undoing)
+  into workflow_ids, step_nos, undoing_ids, has_rest, late_ids
+  from workflows, unnest(passed) step_no where not is_undoing;
 end $$;
 
--- For the steps among these jobs that failed or were cancelled: holds their workflows, or begins to
+-- For the steps among these jobs that ended without passing: holds their workflows, or begins to
 -- undo them. A held step comes here a second time if it is cancelled.
 create or replace function dibs.fail_steps(p_job_ids bigint[]) returns void
 language plpgsql as $$
@@ -46,7 +52,7 @@ begin
   into v_held_ids, v_failed_ids, v_failed_steps
   from (
     select s.workflow_id, s.job_id, s.name from dibs.workflow_step s
-    where s.job_id = any (p_job_ids) and s.outcome is distinct from 'completed' offset 0) s,
+    where s.job_id = any (p_job_ids) and s.outcome is distinct from 'completed' and s.error is null offset 0) s,
   lateral (
     select w.id, w.holds and (select e.state from dibs.ended e where e.job_id = s.job_id) = 'failed' as is_held
     from dibs.workflow w where w.id = s.workflow_id and w.state in ('running', 'held') offset 0) w;
@@ -75,7 +81,8 @@ begin
   update dibs.workflow w set state = 'running'
   where w.id = any (v_workflow_ids) and (
     select true from dibs.workflow_step s
-    where s.workflow_id = w.id and s.ending is not null and s.outcome is distinct from 'completed' limit 1) is null;
+    where s.workflow_id = w.id and s.ending is not null and s.outcome is distinct from 'completed' and s.error is null
+    limit 1) is null;
 end $$;
 
 -- Records the endings of undo jobs, and returns the workflows that may go on undoing.

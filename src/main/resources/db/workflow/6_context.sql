@@ -28,21 +28,23 @@ returns integer language sql immutable as $$
     160 + dibs.name_bytes(p_workflow_name) + dibs.name_bytes(p_step_name) + p_json_bytes)::integer
 $$;
 
--- The fields `results` and, if they do not all fit, `omitted`. The smallest results are kept, so
--- that as few as possible are left out.
+-- The fields `results`, `errors` if an optional step failed, and `omitted` if they do not all fit. The
+-- smallest are kept, so that as few as possible are left out.
 create or replace function dibs.results_of_steps(p_workflow_id bigint, p_step_nos integer[], p_room_bytes integer)
 returns text language plpgsql stable as $$
 begin
   return (
     select '"results":{'
-      || coalesce(string_agg(to_json(name) || ':' || result, ',' order by step_no) filter (where fits), '') || '}'
+      || coalesce(string_agg(to_json(name) || ':' || result, ',' order by step_no) filter (where fits and not is_error), '') || '}'
+      || coalesce(',"errors":{'
+        || string_agg(to_json(name) || ':' || result, ',' order by step_no) filter (where fits and is_error) || '}', '')
       || coalesce(',"omitted":[' || string_agg(to_json(name)::text, ',' order by step_no) filter (where not fits) || ']', '')
     from (
-      select s.step_no, s.name, s.result,
+      select s.step_no, s.name, s.result, s.is_error,
         sum(dibs.name_bytes(s.name)) over () + sum(octet_length(s.result)) over (order by octet_length(s.result), s.step_no)
           <= p_room_bytes as fits
       from unnest(p_step_nos) needed (step_no),
       lateral (
-        select r.step_no, r.name, coalesce(r.result, 'null') as result from dibs.workflow_step_result r
+        select r.step_no, r.name, r.is_error, coalesce(r.result, 'null') as result from dibs.workflow_step_result r
         where r.workflow_id = p_workflow_id and r.step_no = needed.step_no offset 0) s) sized);
 end $$;

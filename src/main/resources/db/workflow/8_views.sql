@@ -24,21 +24,22 @@ select s.workflow_id, s.step_no, s.name, s.queue, array_to_string(s.needs, ' ') 
     when s.outcome is distinct from 'completed'
       then (select left(a.error, 1024) from dibs.attempt a where a.job_id = s.job_id order by a.attempt desc limit 1)
   end as error,
-  coalesce(e.ended_at, g.ended_at) as ended_at, g.timeout_at
+  coalesce(e.ended_at, g.ended_at) as ended_at, g.timeout_at, s.optional
 from dibs.workflow_step s
 join dibs.workflow w on w.id = s.workflow_id
 left join lateral (select * from dibs.ended e where e.job_id = s.job_id offset 0) e on true
 left join lateral (
   select * from dibs.workflow_signal g where s.queue is null and g.workflow_id = s.workflow_id and g.step_no = s.step_no offset 0) g on true;
 
--- The result of a step whose outcome is 'completed'.
+-- The result of a step whose outcome is 'completed', or as JSON the error of an optional one that failed.
 create or replace view dibs.workflow_step_result as
 select s.workflow_id, s.step_no,
   case
+    when s.error is not null then to_json(s.error)::text
     when s.queue is not null then (select e.result from dibs.ended e where e.job_id = s.job_id)
     else (select g.result from dibs.workflow_signal g where g.workflow_id = s.workflow_id and g.step_no = s.step_no)
   end as result,
-  s.name, s.outcome, s.needed_by
+  s.name, s.outcome, s.needed_by, s.error is not null as is_error
 from dibs.workflow_step s;
 
 -- The names under which workflows have keys. With it, a key alone is found by one probe for each name.

@@ -31,6 +31,9 @@ declare
   v_ended constant record := dibs.close_steps(p_job_ids);
   v_undoing_ids bigint[] := v_ended.undoing_ids;
 begin
+  if v_ended.late_ids is not null then
+    perform dibs.time_out_workflow(id) from unnest(v_ended.late_ids) id;
+  end if;
   if v_ended.has_rest then
     perform dibs.fail_steps(p_job_ids);
     v_undoing_ids := v_undoing_ids || dibs.end_undos(p_job_ids);
@@ -43,13 +46,14 @@ begin
   end if;
 end $$;
 
--- A step that failed or was cancelled has begun the undoing, unless its workflow is held.
+-- A step that failed or was cancelled has begun the undoing, unless its workflow is held. An optional
+-- one is not run again either, since the steps that need it have gone on.
 create or replace function dibs.owner_allows_retry(p_job_id bigint) returns boolean
 language plpgsql as $$
 begin
   return exists (select from dibs.workflow_step s where s.undo_job_id = p_job_id)
-    or (select w.state from dibs.workflow w where w.id = (select s.workflow_id from dibs.workflow_step s where s.job_id = p_job_id))
-      is not distinct from 'held';
+    or (select w.state from dibs.workflow w where w.id = (
+      select s.workflow_id from dibs.workflow_step s where s.job_id = p_job_id and s.error is null)) is not distinct from 'held';
 end $$;
 
 create or replace function dibs.owner_jobs_retried(p_job_ids bigint[]) returns void
@@ -94,7 +98,7 @@ begin
 
   if v_step.job_id = p_job_id then
     return v_start || dibs.results_of_steps(
-      v_step.workflow_id, v_step.needs, dibs.context_room(p_job_id) - octet_length(v_start) - 32) || '}';
+      v_step.workflow_id, v_step.needs, dibs.context_room(p_job_id) - octet_length(v_start) - 48) || '}';
   end if;
   return v_start || format('"undo":true,"outcome":"%s","result":%s}', v_step.outcome,
     coalesce((select e.result from dibs.ended e where e.job_id = v_step.job_id), 'null'));

@@ -10,6 +10,7 @@ public final class Limits {
   public static final int PAYLOAD_DEPTH = 100;
   public static final int BATCH_ITEMS = 1000;
   public static final int NAME_CHARACTERS = 200;
+  public static final int NOTE_CHARACTERS = 1000;
   public static final int ATTEMPTS = 10_000;
   public static final Duration DURATION = Duration.ofDays(36_500);
 

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 public class GetKeyFunction {
   /** What the caller's key allows. */
-  public record Key(List<Scope> scopes, @Nullable String prefix) {}
+  public record Key(List<Scope> scopes, @Nullable String prefix, @Nullable String fingerprint) {}
 
   @Funq("get-key")
   @Requires(Scope.ANY)
@@ -24,6 +24,7 @@ public class GetKeyFunction {
         .item(
             new Key(
                 caller.scopes().stream().sorted().toList(),
-                caller.isLimited() ? caller.prefix() : null));
+                caller.isLimited() ? caller.prefix() : null,
+                caller.fingerprint()));
   }
 }

@@ -41,6 +41,7 @@ public final class NewSteps {
     row.put("max_attempts", step.maxAttempts());
     row.put("delay_ms", Durations.toMillis(step.delay()));
     row.put("timeout_ms", Durations.toMillis(step.timeout()));
+    row.put("optional", Boolean.TRUE.equals(step.optional()) ? step.optional() : null);
     UndoRequest undo = step.undo();
     if (undo != null) {
       row.put("undo_queue", undo.queue());

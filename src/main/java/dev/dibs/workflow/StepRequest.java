@@ -20,6 +20,7 @@ public record StepRequest(
     @Nullable Boolean signal,
     @Nullable Duration timeout,
     @Nullable List<String> needs,
+    @Nullable Boolean optional,
     @Nullable UndoRequest undo) {
   public StepRequest {
     Check.name("name", name);

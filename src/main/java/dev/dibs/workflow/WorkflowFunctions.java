@@ -4,6 +4,8 @@ import dev.dibs.api.Ids;
 import dev.dibs.api.auth.Caller;
 import dev.dibs.api.auth.Requires;
 import dev.dibs.api.auth.Scope;
+import dev.dibs.api.json.Check;
+import dev.dibs.api.json.Durations;
 import dev.dibs.api.json.Json;
 import dev.dibs.db.Database;
 import dev.dibs.db.Sql;
@@ -15,18 +17,23 @@ import io.vertx.sqlclient.Tuple;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** start-workflow and cancel-workflow. */
 @Singleton
 public class WorkflowFunctions {
   private static final String START =
-      "select * from dibs.create_workflow($1, $2, $3, $4, $5, $6::text::jsonb, $7, $8)";
+      "select * from dibs.create_workflow($1, $2, $3, $4, $5, $6, $7::text::jsonb, $8, $9)";
 
   /** The new workflow, or the one that had this name and key already. */
   public record WorkflowStarted(String id, boolean created, WorkflowState state) {}
 
   /** The workflow to undo. */
-  public record CancelWorkflowRequest(String id) {}
+  public record CancelWorkflowRequest(String id, @Nullable String reason) {
+    public CancelWorkflowRequest {
+      Check.note("reason", reason);
+    }
+  }
 
   /** A workflow's state after the call. */
   public record WorkflowStatus(String id, WorkflowState state) {}
@@ -48,6 +55,7 @@ public class WorkflowFunctions {
         Tuple.of(request.name(), key, Json.textOf(request.input()))
             .addBoolean(request.onFailure() == OnFailure.HOLD)
             .addString(request.traceparent() != null ? request.traceparent() : caller.traceparent())
+            .addLong(Durations.toMillis(request.timeout()))
             .addString(Sql.json(NewSteps.rows(request.steps())))
             .addValue(graph.needsColumn())
             .addValue(graph.neededByColumn());
@@ -69,7 +77,8 @@ public class WorkflowFunctions {
   public Uni<WorkflowStatus> cancel(CancelWorkflowRequest request) {
     long id = Ids.parse(request.id(), "workflow");
     return database
-        .callOne("select dibs.cancel_workflow($1)", Tuple.of(id), "workflow:" + id)
+        .callOne(
+            "select dibs.cancel_workflow($1, $2)", Tuple.of(id, request.reason()), "workflow:" + id)
         .invoke(wakeups::somethingChanged)
         .map(row -> new WorkflowStatus(request.id(), WorkflowState.of(row.getString(0))));
   }

@@ -21,12 +21,14 @@ begin
 end $$;
 
 -- Ends waiting and failed jobs, and asks running ones to stop. A waiting job keeps its due time for a retry.
-create or replace function dibs.cancel_jobs(p_ids bigint[]) returns void
+-- Only the jobs that this call changes get the reason, so the first cancel's stands.
+create or replace function dibs.cancel_jobs(p_ids bigint[], p_reason text default null) returns void
 language plpgsql as $$
 declare
   v_pending bigint[] := p_ids;
   v_lanes text[] := '{}';
   v_owned bigint[] := '{}';
+  v_changed bigint[] := '{}';
 begin
   perform dibs.lock_owners_of(p_ids);
   -- A job can move to another table between two of these statements, so go round until none has.
@@ -35,16 +37,18 @@ begin
     cancelled as (
       insert into dibs.ended (job_id, ended_at, attempts_used, attempts_forgiven, state, queue, lane, owner, retry_at)
       select job_id, clock_timestamp(), attempts_used, attempts_forgiven, 'cancelled', queue, lane, owner, due_at from waiting)
-    select v_lanes || array_agg(lane), v_owned || array_agg(job_id) filter (where owner is not null)
-    into v_lanes, v_owned from waiting;
+    select v_lanes || array_agg(lane), v_owned || array_agg(job_id) filter (where owner is not null), v_changed || array_agg(job_id)
+    into v_lanes, v_owned, v_changed from waiting;
 
-    update dibs.claim c set cancel_requested = true where c.job_id = any (v_pending) and not c.cancel_requested;
+    with asked as (
+      update dibs.claim c set cancel_requested = true where c.job_id = any (v_pending) and not c.cancel_requested returning c.job_id)
+    select v_changed || array_agg(job_id) into v_changed from asked;
 
     with failed as (
       update dibs.ended e set state = 'cancelled', ended_at = clock_timestamp()
       where e.job_id = any (v_pending) and e.state not in ('completed', 'cancelled') returning e.job_id, e.lane, e.owner)
-    select v_lanes || array_agg(lane), v_owned || array_agg(job_id) filter (where owner is not null)
-    into v_lanes, v_owned from failed;
+    select v_lanes || array_agg(lane), v_owned || array_agg(job_id) filter (where owner is not null), v_changed || array_agg(job_id)
+    into v_lanes, v_owned, v_changed from failed;
 
     v_pending := array(
       select r.job_id from dibs.ready r where r.job_id = any (v_pending)
@@ -54,6 +58,9 @@ begin
       select e.job_id from dibs.ended e where e.job_id = any (v_pending) and e.state not in ('completed', 'cancelled'));
   end loop;
 
+  if p_reason is not null then
+    update dibs.job j set cancel_reason = p_reason where j.id = any (v_changed);
+  end if;
   perform dibs.touch_lanes(v_lanes, p_only_freed => false);
   if cardinality(v_owned) > 0 then
     perform dibs.owner_jobs_ended(v_owned);
@@ -68,12 +75,12 @@ begin
   end if;
 end $$;
 
-create or replace function dibs.cancel_job(p_id bigint) returns text
+create or replace function dibs.cancel_job(p_id bigint, p_reason text default null) returns text
 language plpgsql as $$
 declare
   v_state text;
 begin
-  perform dibs.cancel_jobs(array[p_id]);
+  perform dibs.cancel_jobs(array[p_id], p_reason);
   v_state := dibs.state_of(p_id);
   perform dibs.require_job(p_id);
   if v_state = 'completed' then
@@ -108,6 +115,7 @@ begin
   p_ids := array(select unnest(p_ids) except select unnest(v_left_out));
   perform dibs.forget_released_runs(p_ids);
   update dibs.job j set expires_at = null where j.id = any (p_ids) and j.expires_at is not null;
+  update dibs.job j set cancel_reason = null where j.id = any (p_ids) and j.cancel_reason is not null;
   if p_fresh then
     perform dibs.forget_checkpoints(p_ids);
   end if;
@@ -126,6 +134,23 @@ begin
   end if;
   superseded := cardinality(dibs.cancel_superseded(p_ids));
   retried := cardinality(p_ids) - superseded;
+end $$;
+
+-- Makes locked jobs that await a retry due now, and returns how many still wait. It gives no new attempts.
+create or replace function dibs.hasten_jobs(p_ids bigint[], p_fresh boolean) returns integer
+language plpgsql as $$
+declare
+  v_lanes text[];
+begin
+  with moved as (update dibs.ready r set due_at = least(r.due_at, clock_timestamp()) where r.job_id = any (p_ids) returning r.lane)
+  select array_agg(lane) into v_lanes from moved;
+  perform dibs.touch_lanes(v_lanes, p_only_freed => false);
+  if not p_fresh then
+    return cardinality(p_ids);
+  end if;
+  -- Only its checkpoints may have kept a job from being superseded.
+  perform dibs.forget_checkpoints(p_ids);
+  return cardinality(p_ids) - cardinality(dibs.cancel_superseded(p_ids));
 end $$;
 
 -- How many of these ended jobs dibs.retry_jobs would leave waiting. Of those that compete for one key, one at most.
@@ -155,7 +180,7 @@ begin
     perform dibs.refuse('wrong_state', case
       when v_state not in ('failed', 'cancelled') then 'the job is ' || v_state || '; only a failed or cancelled job can be retried'
       when not dibs.may_retry(p_id, (select j.owner from dibs.job j where j.id = p_id))
-        then 'the job is a step of a workflow that has begun undoing, so it cannot be retried'
+        then 'the job is a step of a workflow that has begun undoing or gone on without it, so it cannot be retried'
       -- The holder may have ended since, and is then no longer named.
       else coalesce('job ' || dibs.unfinished_holder(p_id), 'another job') || ' holds its key and has not ended, so it cannot be retried yet'
     end);

@@ -16,8 +16,9 @@ select j.id, j.queue, j.payload, j.priority, j.group_name, j.key, j.scheduled_fo
   case when j.owner is not null then dibs.context_of(j.id) end as context,
   j.size_bytes + coalesce(octet_length(e.result), 0) + coalesce(octet_length(to_json(last.error)::text), 0)
     + 2 * (octet_length(j.queue) + coalesce(octet_length(coalesce(c.executor, e.executor)), 0)) + 800
+    + coalesce(octet_length(to_json(j.cancel_reason)::text), 0)
     + coalesce(octet_length(latest.progress), 0) as reply_bytes,
-  j.parent_id, j.traceparent, latest.progress, j.checkpoint_count is not null as has_checkpoints
+  j.parent_id, j.traceparent, latest.progress, j.checkpoint_count is not null as has_checkpoints, j.cancel_reason
 from dibs.job j
 left join dibs.ready r on r.job_id = j.id
 left join dibs.claim c on c.job_id = j.id
@@ -89,6 +90,37 @@ begin
     select from dibs.ended e where e.queue = p_queue and e.state = p_state order by e.ended_at limit 100000) counted);
 end $$;
 
+-- It hops between priorities as dibs.oldest_due does, so that jobs due later are not read.
+create or replace function dibs.count_due(p_queue text) returns integer
+language plpgsql stable as $$
+declare
+  c_limit constant integer := 100000;
+  v_now constant timestamptz := statement_timestamp();
+  v_level integer;
+  v_below bigint := 4294967296;
+  v_due integer := 0;
+begin
+  for hop in 1..100 loop
+    v_level := (dibs.next_level(p_queue, true, v_below, -4294967296, v_now)).priority;
+    if v_level is null or v_due = c_limit then
+      return v_due;
+    end if;
+    v_due := v_due + (select count(*) from (
+      select from dibs.ready r where r.queue = p_queue and r.lane is null and r.priority = v_level and r.due_at <= v_now
+      union all
+      (select from dibs.ready r where r.queue = p_queue and r.lane is not null and r.priority = v_level and r.due_at <= v_now
+       order by r.due_at, r.job_id)
+      limit c_limit - v_due) counted);
+    v_below := v_level;
+  end loop;
+  return v_due + (select count(*) from (
+    select from dibs.ready r where r.queue = p_queue and r.lane is null and r.priority < v_below and r.due_at <= v_now
+    union all
+    (select from dibs.ready r where r.queue = p_queue and r.lane is not null and r.priority < v_below and r.due_at <= v_now
+     order by r.priority desc)
+    limit c_limit - v_due) counted);
+end $$;
+
 create or replace function dibs.count_retrying(p_queue text) returns integer
 language plpgsql stable as $$
 begin
@@ -123,7 +155,7 @@ begin
     select queue collate "default" from step where queue is not null limit p_limit;
 end $$;
 
-call dibs.pin_plans('oldest_due', 'count_jobs', 'count_retrying', 'count_held_groups', 'queue_names');
+call dibs.pin_plans('oldest_due', 'count_jobs', 'count_due', 'count_retrying', 'count_held_groups', 'queue_names');
 
 -- A view cannot take arguments, and listing all queues to show one would cost as they are many. So
 -- dibs.choose_queues says, for the rest of a transaction, which ones the view shows. Else it shows all.
@@ -139,7 +171,7 @@ select used.name collate "C" as name, p.lease_ms, p.max_attempts, p.backoff_init
   dibs.count_jobs(used.name, 'completed') as completed, dibs.count_jobs(used.name, 'failed') as failed,
   dibs.count_jobs(used.name, 'cancelled') as cancelled,
   case when p.fifo and p.fifo_on_failure = 'hold' then dibs.count_held_groups(used.name) else 0 end as held_groups,
-  q.on_failed, q.failed_retention_ms, dibs.count_retrying(used.name) as retrying,
+  q.on_failed, q.failed_retention_ms, dibs.count_retrying(used.name) as retrying, dibs.count_due(used.name) as due,
   p.group_rate_count, p.group_rate_per_ms,
   coalesce(p.rate_count, p.group_rate_count) is not null and not p.paused and dibs.has_claimable(used.name) as throttled
 from coalesce(nullif(current_setting('dibs.chosen_queues', true), ''), '{"",""}') chosen (text)

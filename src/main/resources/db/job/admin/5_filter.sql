@@ -105,6 +105,11 @@ begin
       and (v_created_after is null or j.created_at > v_created_after)
       and (v_created_before is null or j.created_at < v_created_before)
       and (v_retrying is null or v_retrying = coalesce((select r.attempts_used > 0 from dibs.ready r where r.job_id = j.id), false))
+      -- It waits out its last failure's delay, and not one that a release or an update has set since.
+      and (v_action is distinct from 'hasten' or (
+        select a.ended_at <= v_ended_by and a.next_run_at > clock_timestamp()
+          and a.next_run_at = (select r.due_at from dibs.ready r where r.job_id = j.id)
+        from dibs.attempt a where a.job_id = j.id order by a.attempt desc limit 1))
       and (v_state is null and v_action is null or coalesce(
         (select coalesce(e.state = v_state, true) and case v_action
            when 'cancel' then e.state = 'failed'

@@ -55,7 +55,8 @@ declare
   c_limit constant integer := 1000;
   -- Retried jobs go back oldest first. Cancelling goes newest first, so that it neither chases new
   -- jobs nor lets the rest of a fifo group start.
-  v_retry constant boolean := p_filter ->> 'action' = 'retry';
+  v_action constant text := p_filter ->> 'action';
+  v_retry constant boolean := v_action <> 'cancel';
   v_fresh constant boolean := coalesce((p_filter ->> 'fresh')::boolean, false);
   v_found record;
   v_locks record;
@@ -67,7 +68,7 @@ begin
   v_found := dibs.find_jobs(p_filter, p_from, v_retry, c_limit);
   resume_at := v_found.resume_at;
   if p_dry_run or cardinality(v_found.ids) = 0 then
-    changed := case when v_retry then dibs.count_retries(v_found.ids, v_fresh) else cardinality(v_found.ids) end;
+    changed := case when v_action = 'retry' or v_fresh then dibs.count_retries(v_found.ids, v_fresh) else cardinality(v_found.ids) end;
     return;
   end if;
 
@@ -77,10 +78,12 @@ begin
   end if;
   -- A job may have been claimed, ended or changed before it was locked.
   v_ids := (dibs.matching_jobs(v_locks.locked, p_filter, null)).ids;
-  if v_retry then
+  if v_action = 'hasten' then
+    changed := dibs.hasten_jobs(v_ids, v_fresh);
+  elsif v_retry then
     changed := (dibs.retry_jobs(v_ids, v_fresh)).retried;
   else
-    perform dibs.cancel_jobs(v_ids);
+    perform dibs.cancel_jobs(v_ids, p_filter ->> 'reason');
     changed := cardinality(v_ids);
   end if;
 end $$;

@@ -235,7 +235,7 @@ class TeamKeysIT {
         .send("enqueue", "queue", OWN.name())
         .assertProblem(403, "forbidden", "scope");
     assertThat(SERVER.withKey("reader").call("get-key"))
-        .isEqualTo(obj("scopes", arr("read"), "prefix", PREFIX));
+        .isEqualTo(obj("scopes", arr("read"), "prefix", PREFIX, "fingerprint", "3d0941964aa3ebdc"));
   }
 
   @Test

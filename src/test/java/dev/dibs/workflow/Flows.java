@@ -139,6 +139,12 @@ final class Flows {
             step);
   }
 
+  /** Ends the workflow's timeout now. */
+  static void makeLate(String id) {
+    Shared.database()
+        .execute("update dibs.workflow set timeout_at = clock_timestamp() where id = ?", id);
+  }
+
   static List<String> stepStates(String id) {
     return texts(get(id).get("steps"), "state");
   }

@@ -35,9 +35,13 @@ final class WorkflowModel {
     final List<Step> needs;
     final boolean isSignal;
     final boolean hasUndo;
+    final boolean isOptional;
     final Job job = new Job(this);
     final Job undo = new Job(this);
     @Nullable String outcome;
+
+    /** It is optional, and has failed for good. */
+    boolean excused;
 
     /** The state in which a signal, or a timeout, ends it. */
     @Nullable String answer;
@@ -45,11 +49,16 @@ final class WorkflowModel {
     /** Steps that one call ends share a number, and may be undone in any order. */
     int endedInCall;
 
-    Step(String name, List<Step> needs, boolean isSignal, boolean hasUndo) {
+    Step(String name, List<Step> needs, boolean isSignal, boolean hasUndo, boolean isOptional) {
       this.name = name;
       this.needs = new ArrayList<>(needs);
       this.isSignal = isSignal;
       this.hasUndo = hasUndo;
+      this.isOptional = isOptional;
+    }
+
+    boolean hasPassed() {
+      return job.is("completed") || excused;
     }
 
     boolean comesAfter(Step other) {
@@ -145,7 +154,9 @@ final class WorkflowModel {
       end(job, "cancelled");
     } else {
       job.state = "cancelled";
-      cancel();
+      if (!job.step.excused) {
+        cancel();
+      }
     }
   }
 
@@ -158,13 +169,16 @@ final class WorkflowModel {
 
   /** Says whether it is allowed. */
   boolean retry(Job job) {
-    if (!job.isUndo() && !goesForward()) {
+    if (!job.isUndo() && (!goesForward() || job.step.excused)) {
       return false;
     }
     job.state = "waiting";
     job.attempts = 0;
     job.cancelRequested = false;
-    state = job.isUndo() ? "undoing" : jobs("failed").isEmpty() ? "running" : "held";
+    state =
+        job.isUndo()
+            ? "undoing"
+            : jobs("failed").stream().allMatch(failed -> failed.step.excused) ? "running" : "held";
     return true;
   }
 
@@ -183,7 +197,9 @@ final class WorkflowModel {
       state = job.is("completed") ? "undoing" : "stuck";
     } else {
       job.step.endedInCall = ++calls;
-      if (job.is("failed") && holds && goesForward()) {
+      if (job.is("failed") && job.step.isOptional) {
+        job.step.excused = true;
+      } else if (job.is("failed") && holds && goesForward()) {
         state = "held";
       } else if (!job.is("completed") && goesForward()) {
         beginUndoing();
@@ -209,15 +225,15 @@ final class WorkflowModel {
   /** Starts what is due, and says whether a signal then ended any of it. */
   private boolean startDueSteps() {
     for (Step step : steps) {
-      if (step.job.is("pending")
-          && step.needs.stream().allMatch(need -> need.job.is("completed"))) {
+      if (step.job.is("pending") && step.needs.stream().allMatch(Step::hasPassed)) {
         step.job.state = "waiting";
       }
     }
     List<Step> answered =
         steps.stream().filter(step -> step.job.is("waiting") && step.answer != null).toList();
     answered.forEach(step -> step.job.state = requireNonNull(step.answer));
-    if (answered.stream().anyMatch(step -> step.job.is("failed"))) {
+    answered.forEach(step -> step.excused = step.isOptional && step.job.is("failed"));
+    if (!answered.stream().allMatch(Step::hasPassed)) {
       beginUndoing();
     }
     return !answered.isEmpty();
@@ -227,7 +243,7 @@ final class WorkflowModel {
     if (startDueSteps()) {
       advance();
     }
-    if (steps.stream().allMatch(step -> step.job.is("completed")) && state.equals("running")) {
+    if (steps.stream().allMatch(Step::hasPassed) && state.equals("running")) {
       state = "completed";
     } else if (state.equals("undoing")
         && jobs("waiting", "running").isEmpty()

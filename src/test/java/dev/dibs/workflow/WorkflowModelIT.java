@@ -33,6 +33,8 @@ class WorkflowModelIT {
             "early signal",
             "refused signal",
             "timeout",
+            "workflow timeout",
+            "errors",
             "reap",
             "checkpoint",
             "retry",

@@ -19,6 +19,7 @@ import dev.dibs.workflow.WorkflowModel.Step;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -41,6 +42,7 @@ final class WorkflowTrial {
   private final Map<Job, String> receipts = new HashMap<>();
   private final List<Step> undone = new ArrayList<>();
   private int names;
+  private boolean timedOut;
 
   /** It adds to {@code seen} the states that it passes and the kinds of call that it makes. */
   WorkflowTrial(Random random, Set<String> seen) {
@@ -61,6 +63,8 @@ final class WorkflowTrial {
                 flows.name,
                 "onFailure",
                 holds ? "hold" : "undo",
+                "timeout",
+                "1h",
                 "steps",
                 steps.stream().map(this::request).toList()));
   }
@@ -87,7 +91,8 @@ final class WorkflowTrial {
 
   private Step newStep(List<Step> needs) {
     boolean isSignal = random.nextInt(4) == 0;
-    return new Step("s" + names++, needs, isSignal, !isSignal && random.nextInt(5) > 0);
+    return new Step(
+        "s" + names++, needs, isSignal, !isSignal && random.nextInt(5) > 0, random.nextInt(4) == 0);
   }
 
   private List<Step> someOf(List<Step> steps, int oneIn) {
@@ -101,7 +106,7 @@ final class WorkflowTrial {
   private ObjectNode request(Step step) {
     ObjectNode request =
         step.isSignal ? obj("signal", true, "timeout", "1h") : jobRequest(step.job);
-    request.put("name", step.name).set("needs", needs(step));
+    request.put("name", step.name).put("optional", step.isOptional).set("needs", needs(step));
     return step.hasUndo ? request.set("undo", jobRequest(step.undo)) : request;
   }
 
@@ -128,6 +133,8 @@ final class WorkflowTrial {
       note("cancel-workflow", "");
       dibs.call("cancel-workflow", "id", id);
       model.cancel();
+    } else if (dice < 2) {
+      timeOutWorkflow();
     } else if (dice < 9 && !signals.isEmpty()) {
       signal(oneOf(signals));
     } else if (open.isEmpty() || (dice < 18 && !failed.isEmpty())) {
@@ -198,6 +205,14 @@ final class WorkflowTrial {
     model.signal(step, "failed");
   }
 
+  private void timeOutWorkflow() {
+    note("workflow timeout", "");
+    Flows.makeLate(id);
+    untilNoMore("tick");
+    timedOut |= model.goesForward();
+    model.cancel();
+  }
+
   private void claim(Job job) {
     JsonNode claimed = Flows.claimOnly(queueOf(job), job.step.name);
     receipts.put(job, text(claimed, "receipt"));
@@ -206,7 +221,18 @@ final class WorkflowTrial {
       assertThat(claimed.at("/workflow/outcome").asText()).isEqualTo(job.step.outcome);
     } else {
       ObjectNode results = obj();
-      job.step.needs.forEach(need -> results.put(need.name, need.name));
+      Set<String> errors = new HashSet<>();
+      for (Step need : job.step.needs) {
+        if (need.excused) {
+          seen.add("errors");
+          errors.add(need.name);
+        } else {
+          results.put(need.name, need.name);
+        }
+      }
+      assertThat(claimed.at("/workflow/errors").fieldNames())
+          .toIterable()
+          .containsExactlyInAnyOrderElementsOf(errors);
       assertThat(claimed.at("/workflow/results")).isEqualTo(results);
     }
   }
@@ -291,6 +317,7 @@ final class WorkflowTrial {
   private void compare() {
     JsonNode shown = Flows.get(id);
     assertThat(text(shown, "state")).isEqualTo(model.state);
+    assertThat(shown.path("timedOut").asBoolean()).isEqualTo(timedOut);
     assertThat(shown.get("steps")).hasSameSizeAs(model.steps);
     List<Step> candidates = model.undoCandidates();
     if (!candidates.isEmpty()) {

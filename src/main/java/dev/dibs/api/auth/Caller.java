@@ -6,6 +6,7 @@ import dev.dibs.api.Text;
 import dev.dibs.api.json.Wire;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param traceparent the valid W3C header or event attribute that came with the call
  * @param replyBytes how much of its jobs' text a claim may take, to fit this way in
  * @param undelivered what a way in runs when the reply to a successful call cannot be delivered
+ * @param onRequire hears of each scope that the call turns out to need
  */
 public record Caller(
     String keyId,
@@ -29,7 +31,8 @@ public record Caller(
     BooleanSupplier gone,
     @Nullable String traceparent,
     int replyBytes,
-    Undelivered undelivered) {
+    Undelivered undelivered,
+    Consumer<Scope> onRequire) {
   /** 5 MiB, less room for the rest of a complete-batch reply. */
   private static final int REPLY_BYTES = (5 << 20) - (256 << 10);
 
@@ -41,10 +44,25 @@ public record Caller(
   public static final Caller TRUSTED = new Caller("", Set.of(Scope.ADMIN), "");
 
   public Caller(String keyId, Set<Scope> scopes, String prefix) {
-    this(keyId, scopes, prefix, null, () -> false, null, REPLY_BYTES, Undelivered.IGNORED);
+    this(
+        keyId,
+        scopes,
+        prefix,
+        null,
+        () -> false,
+        null,
+        REPLY_BYTES,
+        Undelivered.IGNORED,
+        scope -> {});
+  }
+
+  /** Names the API key in logs: the start of its SHA-256. Null for a caller with none. */
+  public @Nullable String fingerprint() {
+    return keyId.isEmpty() ? null : keyId;
   }
 
   public void require(Scope scope) {
+    onRequire.accept(scope);
     if (scope != Scope.ANY && !scopes.contains(scope) && !scopes.contains(Scope.ADMIN)) {
       String who = keyId.isEmpty() ? "a caller with no API key" : "this API key";
       throw new Problem(ErrorCode.FORBIDDEN, who + " lacks the scope " + Wire.nameOf(scope));
@@ -78,11 +96,13 @@ public record Caller(
         gone,
         traceparent,
         replyBytes,
-        undelivered);
+        undelivered,
+        onRequire);
   }
 
   public Caller whoLeavesWhen(BooleanSupplier hungUp) {
-    return new Caller(keyId, scopes, prefix, event, hungUp, traceparent, replyBytes, undelivered);
+    return new Caller(
+        keyId, scopes, prefix, event, hungUp, traceparent, replyBytes, undelivered, onRequire);
   }
 
   /** One that is not valid is ignored, as W3C Trace Context says. */
@@ -93,17 +113,24 @@ public record Caller(
     }
     // A later version is passed on as the one that Dibs knows.
     String known = "00-" + parts.group(1);
-    return new Caller(keyId, scopes, prefix, event, gone, known, replyBytes, undelivered);
+    return new Caller(
+        keyId, scopes, prefix, event, gone, known, replyBytes, undelivered, onRequire);
   }
 
   public Caller withReplyBytes(int bytes) {
-    return new Caller(keyId, scopes, prefix, event, gone, traceparent, bytes, undelivered);
+    return new Caller(
+        keyId, scopes, prefix, event, gone, traceparent, bytes, undelivered, onRequire);
   }
 
   /** For one call, whose way in will say if the reply is lost. */
   public Caller watchingDelivery() {
     return new Caller(
-        keyId, scopes, prefix, event, gone, traceparent, replyBytes, new Undelivered());
+        keyId, scopes, prefix, event, gone, traceparent, replyBytes, new Undelivered(), onRequire);
+  }
+
+  public Caller watchingScopes(Consumer<Scope> watcher) {
+    return new Caller(
+        keyId, scopes, prefix, event, gone, traceparent, replyBytes, undelivered, watcher);
   }
 
   /** Stands in for an item's missing key, so that a redelivered event has one effect. */

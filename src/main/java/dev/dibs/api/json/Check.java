@@ -2,6 +2,7 @@ package dev.dibs.api.json;
 
 import dev.dibs.api.Limits;
 import dev.dibs.api.Problem;
+import dev.dibs.api.Text;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,17 @@ public final class Check {
         throw Problem.invalid(field, "must have no control characters and no lone surrogates");
       }
       i += Character.charCount(point);
+    }
+  }
+
+  /** Free text that is stored, such as a memo or a reason. */
+  public static void note(String field, @Nullable String text) {
+    if (text == null) {
+      return;
+    } else if (text.codePointCount(0, text.length()) > Limits.NOTE_CHARACTERS) {
+      throw Problem.invalid(field, "must be at most 1000 characters long");
+    } else if (!Text.storable(text).equals(text)) {
+      throw Problem.invalid(field, "must have no NUL character and no lone surrogates");
     }
   }
 

@@ -3,6 +3,7 @@ package dev.dibs.job.admin;
 import dev.dibs.api.Ids;
 import dev.dibs.api.auth.Requires;
 import dev.dibs.api.auth.Scope;
+import dev.dibs.api.json.Check;
 import dev.dibs.api.json.Durations;
 import dev.dibs.db.Database;
 import dev.dibs.db.Sql;
@@ -18,8 +19,12 @@ import org.jspecify.annotations.Nullable;
 /** cancel-job, retry-job and update-job. */
 @Singleton
 public class ControlFunctions {
-  /** One job. */
-  public record JobIdRequest(String id) {}
+  /** The job to cancel. The released clients know the type by this name. */
+  public record JobIdRequest(String id, @Nullable String reason) {
+    public JobIdRequest {
+      Check.note("reason", reason);
+    }
+  }
 
   /** With {@code fresh}, the job's checkpoints are forgotten. */
   public record RetryJobRequest(String id, @Nullable Boolean fresh) {}
@@ -35,8 +40,8 @@ public class ControlFunctions {
   @Funq("cancel-job")
   @Requires(Scope.MANAGE)
   public Uni<JobStatus> cancel(JobIdRequest request) {
-    return change(
-        request.id(), "select dibs.cancel_job($1)", Tuple.of(Ids.parse(request.id(), "job")));
+    Tuple arguments = Tuple.of(Ids.parse(request.id(), "job"), request.reason());
+    return change(request.id(), "select dibs.cancel_job($1, $2)", arguments);
   }
 
   @Funq("retry-job")

@@ -40,6 +40,7 @@ public record Job(
     @Nullable String executor,
     @Nullable Instant leaseUntil,
     boolean cancelRequested,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String cancelReason,
     @Nullable Instant endedAt,
     @Nullable Json result,
     @Nullable String error,

@@ -38,6 +38,7 @@ public class JobRow {
   @Nullable Instant startedAt;
   @Nullable Instant leaseUntil;
   boolean cancelRequested;
+  @Nullable String cancelReason;
   @Nullable Instant endedAt;
   @Nullable String result;
   @Nullable String error;
@@ -72,6 +73,7 @@ public class JobRow {
         executor,
         leaseUntil,
         cancelRequested,
+        cancelReason,
         endedAt,
         Json.of(result),
         error,

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param oldestDueAt since when a due job has waited; null if none is due
  * @param heldGroups how many groups a failed job holds
+ * @param due how many of the waiting jobs are due
  * @param retrying how many of the waiting jobs have had a failed attempt
  * @param throttled whether it has a rate limit, and a job that a claim can take once that allows
  */
@@ -33,6 +34,7 @@ public record Queue(
     @Nullable Instant oldestDueAt,
     Counts counts,
     int heldGroups,
+    int due,
     int retrying,
     boolean throttled,
     @Nullable String onFailed,

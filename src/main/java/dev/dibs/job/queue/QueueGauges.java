@@ -13,7 +13,7 @@ import java.util.List;
 
 /**
  * Each queue's depth, oldest due job and held groups, as metrics. They are no meters: to register
- * seven for each of thousands of queues held up the event loop. The scrape's own thread turns the
+ * eight for each of thousands of queues held up the event loop. The scrape's own thread turns the
  * rows into samples.
  */
 @Singleton
@@ -22,7 +22,7 @@ class QueueGauges implements Gauges {
       List.of("waiting", "running", "completed", "failed", "cancelled");
 
   private static final String FIGURES =
-      "select name, oldestDueAt, readAt, heldGroups, "
+      "select name, oldestDueAt, readAt, heldGroups, due, "
           + String.join(", ", STATES)
           + " from QueueRow";
 
@@ -72,16 +72,20 @@ class QueueGauges implements Gauges {
             "dibs_queue_oldest_due_seconds", "How long the oldest due job has waited", byQueue);
     GaugeMetricFamily heldGroups =
         new GaugeMetricFamily("dibs_queue_held_groups", "Groups that a failed job holds", byQueue);
+    GaugeMetricFamily dueJobs =
+        new GaugeMetricFamily(
+            "dibs_queue_due_jobs", "Waiting jobs that are due, up to 100,000", byQueue);
     for (Object[] row : queues) {
       String queue = (String) row[0];
       long ageMs =
           row[1] instanceof Instant due ? Duration.between(due, (Instant) row[2]).toMillis() : 0;
       oldestDue.addMetric(List.of(queue), ageMs / 1000.0);
       heldGroups.addMetric(List.of(queue), ((Number) row[3]).doubleValue());
+      dueJobs.addMetric(List.of(queue), ((Number) row[4]).doubleValue());
       for (int i = 0; i < STATES.size(); i++) {
-        jobs.addMetric(List.of(queue, STATES.get(i)), ((Number) row[4 + i]).doubleValue());
+        jobs.addMetric(List.of(queue, STATES.get(i)), ((Number) row[5 + i]).doubleValue());
       }
     }
-    return List.of(jobs, oldestDue, heldGroups);
+    return List.of(jobs, oldestDue, heldGroups, dueJobs);
   }
 }

@@ -42,6 +42,7 @@ public class QueueRow {
   int failed;
   int cancelled;
   int heldGroups;
+  int due;
   int retrying;
   boolean throttled;
   @Nullable String onFailed;
@@ -79,6 +80,7 @@ public class QueueRow {
         oldestDueAt,
         new Queue.Counts(waiting, running, completed, failed, cancelled),
         heldGroups,
+        due,
         retrying,
         throttled,
         onFailed,

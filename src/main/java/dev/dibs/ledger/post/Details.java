@@ -20,7 +20,7 @@ public record Details(
   void check(@Nullable Side side, @Nullable BigDecimal quantity) {
     Check.name("currency", currency);
     Check.name("localCurrency", localCurrency);
-    Notes.checkMemo(memo);
+    Check.note("memo", memo);
     if (ratio == null) {
       return;
     } else if (side != null && side != Side.SPLIT) {

@@ -1,13 +1,12 @@
 package dev.dibs.ledger.post;
 
+import dev.dibs.api.Limits;
 import dev.dibs.api.Problem;
-import dev.dibs.api.Text;
+import dev.dibs.api.json.Check;
 import org.jspecify.annotations.Nullable;
 
-/** Checks the free text of the journal: reasons and memos. */
+/** Checks the reasons in the journal. */
 public final class Notes {
-  private static final int CHARACTERS = 1000;
-
   private Notes() {}
 
   /** A reason and backdate come together or not at all. */
@@ -22,28 +21,9 @@ public final class Notes {
   }
 
   static void checkReason(String reason) {
-    if (reason.isBlank() || isTooLong(reason)) {
+    if (reason.isBlank() || reason.codePointCount(0, reason.length()) > Limits.NOTE_CHARACTERS) {
       throw Problem.invalid("reason", "must be 1 to 1000 characters long, and not blank");
     }
-    checkStorable("reason", reason);
-  }
-
-  static void checkMemo(@Nullable String memo) {
-    if (memo == null) {
-      return;
-    } else if (isTooLong(memo)) {
-      throw Problem.invalid("memo", "must be at most 1000 characters long");
-    }
-    checkStorable("memo", memo);
-  }
-
-  private static boolean isTooLong(String text) {
-    return text.codePointCount(0, text.length()) > CHARACTERS;
-  }
-
-  private static void checkStorable(String field, String text) {
-    if (!Text.storable(text).equals(text)) {
-      throw Problem.invalid(field, "must have no NUL character and no lone surrogates");
-    }
+    Check.note("reason", reason);
   }
 }

@@ -52,7 +52,7 @@ public class TransferFunction {
       Decimals.checkPositive("quantity", quantity);
       Decimals.checkPositive("received", received);
       Check.name("key", key);
-      Notes.checkMemo(memo);
+      Check.note("memo", memo);
       Notes.checkBackdating(backdate, reason);
     }
   }

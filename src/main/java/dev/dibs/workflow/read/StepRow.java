@@ -22,6 +22,7 @@ public class StepRow {
   @Nullable String queue;
   String needs;
   @Nullable Long jobId;
+  @Nullable Boolean optional;
   String state;
   int resultBytes;
   @Nullable String undoQueue;
@@ -46,6 +47,7 @@ public class StepRow {
         name,
         queue,
         neededNames,
+        optional,
         StepState.of(state),
         Objects.toString(jobId, null),
         result,

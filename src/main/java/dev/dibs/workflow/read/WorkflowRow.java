@@ -18,6 +18,9 @@ public class WorkflowRow {
   @Nullable String key;
   String state;
   @Nullable String failedStep;
+  @Nullable String cancelReason;
+  @Nullable Instant timeoutAt;
+  @Nullable Boolean timedOut;
   int stepCount;
   boolean holds;
   @Nullable String traceparent;
@@ -31,6 +34,7 @@ public class WorkflowRow {
         key,
         WorkflowState.of(state),
         failedStep,
+        timedOut,
         stepCount,
         createdAt,
         endedAt);

@@ -1,5 +1,6 @@
 package dev.dibs.workflow.read;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.dibs.workflow.WorkflowState;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +12,7 @@ public record WorkflowSummary(
     @Nullable String key,
     WorkflowState state,
     @Nullable String failedStep,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Boolean timedOut,
     int stepCount,
     Instant createdAt,
     @Nullable Instant endedAt) {}

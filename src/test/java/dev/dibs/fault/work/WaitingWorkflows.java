@@ -27,7 +27,8 @@ import java.util.function.Consumer;
 
 /**
  * Workflows whose first step spawns two more. A signal step waits for all three, and a last step
- * for the signal. Each step, and each undo, posts to the ledger without a key.
+ * for the signal. An optional step beside them fails, and the workflow's own timeout ends some.
+ * Each other step, and each undo, posts to the ledger without a key.
  */
 public final class WaitingWorkflows implements Workload {
   private static final List<String> POSTING = List.of("split", "part-a", "part-b", "last");
@@ -38,7 +39,8 @@ public final class WaitingWorkflows implements Workload {
     RESULT,
     ERROR,
     TIMEOUT,
-    RESULT_AGAINST_TIMEOUT
+    RESULT_AGAINST_TIMEOUT,
+    WORKFLOW_TIMEOUT
   }
 
   /** The states are those that it may end in, from what its signal was told. */
@@ -55,7 +57,9 @@ public final class WaitingWorkflows implements Workload {
     this.history = history;
     this.client = client;
     worker = new Worker(client, history);
-    client.call("set-queue", obj("queue", names.waiting(), "maxAttempts", 10_000));
+    client.call(
+        "set-queue",
+        obj("queue", names.waiting(), "maxAttempts", 10_000, "onFailed", names.hooks()));
   }
 
   @Override
@@ -82,7 +86,10 @@ public final class WaitingWorkflows implements Workload {
     for (Started workflow : started) {
       JsonNode read = client.call("get-workflow", obj("id", workflow.id()));
       String state = read.get("state").asText();
-      if (!workflow.states().contains(state) || read.get("steps").size() != POSTING.size() + 1) {
+      boolean cutShort = workflow.fate() == Fate.WORKFLOW_TIMEOUT;
+      if (!workflow.states().contains(state)
+          || read.has("timedOut") != cutShort
+          || (!cutShort && read.get("steps").size() != POSTING.size() + 2)) {
         found.add(
             "broken wait: %s is %s with %s"
                 .formatted(workflow, state, texts(read.get("steps"), "name")));
@@ -92,7 +99,9 @@ public final class WaitingWorkflows implements Workload {
         int runs = undone && step.equals("last") ? 0 : 1;
         long mark = mark(workflow.serial(), step);
         List<Integer> posts = List.of(journal.count(DONE, mark), journal.count(UNDONE, mark));
-        if (!posts.equals(List.of(runs, undone ? runs : 0))) {
+        // A timeout may come before a step has run, or while it runs and may have had an effect.
+        boolean stoppedEarly = cutShort && posts.get(0) == 0 && posts.get(1) <= runs;
+        if (!stoppedEarly && !posts.equals(List.of(runs, undone ? runs : 0))) {
           found.add(
               "broken wait: %s, %s, did and undid %s %s times"
                   .formatted(workflow, state, step, posts));
@@ -106,9 +115,12 @@ public final class WaitingWorkflows implements Workload {
     long serial = history.nextSerial();
     boolean timed = fate == Fate.TIMEOUT || fate == Fate.RESULT_AGAINST_TIMEOUT;
     JsonNode signal = obj("name", "paid", "signal", true, "timeout", timed ? "100ms" : null);
-    JsonNode steps = arr(step("split"), signal, step("last").set("needs", arr("split", "paid")));
-    JsonNode request =
+    JsonNode extra = obj("name", "extra", "queue", names.waiting(), "optional", true);
+    JsonNode steps =
+        arr(step("split"), signal, extra, step("last").set("needs", arr("split", "paid", "extra")));
+    ObjectNode request =
         obj("name", names.waiting(), "key", "w" + serial, "input", serial, "steps", steps);
+    request.put("timeout", fate == Fate.WORKFLOW_TIMEOUT ? "300ms" : "1d");
     String id = client.call("start-workflow", request).get("id").asText();
     // Some signals come before the step's needs are met, and some after.
     Time.pass(random.nextInt(timed ? 300 : 100));
@@ -122,12 +134,12 @@ public final class WaitingWorkflows implements Workload {
             signal(id, "error", "declined");
             yield Set.of("undone");
           }
-          case TIMEOUT -> Set.of("undone");
+          case TIMEOUT, WORKFLOW_TIMEOUT -> Set.of("undone");
           // A repeat of an accepted signal is not accepted, so that answer proves nothing.
           case RESULT_AGAINST_TIMEOUT ->
               signal(id, "result", "first") ? Set.of("completed") : Set.of("completed", "undone");
         };
-    if (fate != Fate.TIMEOUT && signal(id, "result", "second")) {
+    if (fate != Fate.TIMEOUT && fate != Fate.WORKFLOW_TIMEOUT && signal(id, "result", "second")) {
       history.violation("broken wait: workflow " + id + " accepted a second signal");
     }
     started.add(new Started(id, serial, fate, states));
@@ -144,6 +156,10 @@ public final class WaitingWorkflows implements Workload {
     JsonNode workflow = held.workflow();
     String step = workflow.get("step").asText();
     boolean undo = workflow.path("undo").asBoolean();
+    if (step.equals("extra")) {
+      worker.fail(held, false, true);
+      return;
+    }
     ObjectNode effects =
         Worker.post(
             names.account(), undo ? UNDONE : DONE, mark(workflow.get("input").asLong(), step));
@@ -153,6 +169,7 @@ public final class WaitingWorkflows implements Workload {
       Set<String> needs = new HashSet<>();
       workflow.get("results").fieldNames().forEachRemaining(needs::add);
       if (!needs.equals(Set.of("split", "part-a", "part-b", "paid"))
+          || !workflow.path("errors").has("extra")
           || !workflow.at("/results/paid").asText().equals("first")) {
         history.violation("broken wait: the last step began with " + workflow);
       }

@@ -97,6 +97,22 @@ class ReadsIT {
   }
 
   @Test
+  void dueCountsTheJobsOfEveryPriorityAndGroupThatAreNotDelayed() {
+    queue.fill(
+        600,
+        i ->
+            obj(
+                "priority",
+                i / 4,
+                "group",
+                i % 2 == 0 ? "g" : null,
+                "delay",
+                i % 4 < 2 ? "0s" : "1h"));
+    queue.claimOne();
+    assertThat(text(queue.listed(), "due")).isEqualTo("299");
+  }
+
+  @Test
   void oldestDueAtIsThatOfTheLongestWaitingJobWhateverItsPriority() {
     queue.enqueue("runAt", "2003-01-01T00:00:00Z", "priority", 1);
     queue.enqueue("runAt", "2002-01-01T00:00:00Z");

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.dibs.api.Text;
 import dev.dibs.testing.Metrics;
 import dev.dibs.testing.Reply;
 import dev.dibs.testing.Shared;
@@ -167,7 +168,14 @@ class KeysIT {
   @Test
   void anyKeyLearnsItsOwnScopes() {
     assertThat(SERVER.withKey(BOTH).call("get-key"))
-        .isEqualTo(obj("scopes", arr("enqueue", "work"), "prefix", null));
+        .isEqualTo(
+            obj(
+                "scopes",
+                arr("enqueue", "work"),
+                "prefix",
+                null,
+                "fingerprint",
+                Text.sha256(BOTH).substring(0, 16)));
     SERVER.send("get-key").assertProblem(401, "unauthenticated");
   }
 

@@ -17,7 +17,7 @@ import picocli.CommandLine.Parameters;
     name = "cancel",
     description = "Cancel a job, a workflow or a queue's jobs. A running job is asked to stop.",
     footer = {
-      "  dibs cancel 42",
+      "  dibs cancel 42 --reason 'sent by mistake'",
       "  dibs cancel --workflow 7",
       "  dibs cancel --queue emails --state waiting --group acme --dry-run"
     })
@@ -33,6 +33,9 @@ public final class CancelCommand implements Subcommand {
       paramLabel = "QUEUE",
       description = "Cancel its jobs, or those that a filter picks.")
   @Nullable String queue;
+
+  @Option(names = "--reason", paramLabel = "TEXT", description = "Why. Reads show it.")
+  @Nullable String reason;
 
   @Mixin JobFilter filter;
 
@@ -52,11 +55,13 @@ public final class CancelCommand implements Subcommand {
     } else if (queue == null && (dryRun || !filter.isEmpty())) {
       throw Failure.badInput("a filter and --dry-run go with --queue, not with an ID");
     } else if (queue != null) {
-      BulkChange.CANCEL.run(session, filter.request(queue), dryRun);
+      BulkChange.CANCEL.run(session, filter.request(queue).put("reason", reason), dryRun);
       return;
     }
     JsonNode reply =
-        session.client().call(workflow ? "cancel-workflow" : "cancel-job", object("id", id));
+        session
+            .client()
+            .call(workflow ? "cancel-workflow" : "cancel-job", object("id", id, "reason", reason));
     String state = text(reply, "state");
     String news = state.equals("running") ? "running, and has been asked to stop" : state;
     session.show(

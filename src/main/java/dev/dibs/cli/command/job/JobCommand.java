@@ -52,6 +52,8 @@ public final class JobCommand implements Subcommand {
         text(job, "queue"),
         "State",
         text(job, "state") + (stopping ? " (asked to stop)" : ""),
+        "Cancel reason",
+        text(job, "cancelReason"),
         "Attempts",
         text(job, "attempt") + " of " + text(job, "maxAttempts"),
         "Priority",

@@ -19,6 +19,7 @@ import picocli.CommandLine.Parameters;
     footer = {
       "  dibs retry 42",
       "  dibs retry --queue emails",
+      "  dibs retry --queue emails --retrying",
       "  dibs retry --queue emails --search 'timed out' --dry-run"
     })
 public final class RetryCommand implements Subcommand {

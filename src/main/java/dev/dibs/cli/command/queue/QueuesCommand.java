@@ -40,6 +40,7 @@ public final class QueuesCommand implements Subcommand {
             ">COMPLETED",
             ">FAILED",
             ">CANCELLED",
+            ">DUE",
             "OLDEST DUE",
             "POLICY"),
         queue -> {
@@ -51,6 +52,7 @@ public final class QueuesCommand implements Subcommand {
             text(counts, "completed"),
             text(counts, "failed"),
             text(counts, "cancelled"),
+            text(queue, "due"),
             Show.time(queue, "oldestDueAt"),
             policy(queue)
           };

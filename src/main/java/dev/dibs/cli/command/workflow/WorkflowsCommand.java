@@ -76,11 +76,18 @@ public final class WorkflowsCommand implements Subcommand {
           Show.brief(text(step, "error")));
     }
     return Show.details(
-            "Workflow", text(workflow, "id"),
-            "Name", text(workflow, "name"),
-            "State", text(workflow, "state"),
-            "Key", text(workflow, "key"),
-            "Input", Show.json(workflow, "input"))
+            "Workflow",
+            text(workflow, "id"),
+            "Name",
+            text(workflow, "name"),
+            "State",
+            text(workflow, "state") + (workflow.has("timedOut") ? " (timed out)" : ""),
+            "Cancel reason",
+            text(workflow, "cancelReason"),
+            "Key",
+            text(workflow, "key"),
+            "Input",
+            Show.json(workflow, "input"))
         + "\n\n"
         + steps.render();
   }

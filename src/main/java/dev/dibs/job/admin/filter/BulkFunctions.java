@@ -47,6 +47,7 @@ public class BulkFunctions {
   public Uni<JobsCancelled> cancelJobs(CancelJobsRequest request) {
     Map<String, @Nullable Object> filter = request.filter().fields(request.queue());
     filter.put("action", "cancel");
+    filter.put("reason", request.reason());
     long before = Page.of(null, request.cursor()).afterId(Long.MAX_VALUE);
     return call(request, Tuple.of(Sql.json(filter), before, request.onlyCounts()))
         .map(
@@ -65,9 +66,10 @@ public class BulkFunctions {
 
   private static Tuple retryArguments(RetryFailedRequest request) {
     Map<String, @Nullable Object> filter = request.filter().fields(request.queue());
-    filter.put("action", "retry");
+    boolean hastens = Boolean.TRUE.equals(request.retrying());
+    filter.put("action", hastens ? "hasten" : "retry");
     filter.put("fresh", request.fresh());
-    filter.putIfAbsent("state", "failed");
+    filter.putIfAbsent("state", hastens ? "waiting" : "failed");
     long after = 0;
     String position = Page.of(null, request.cursor()).after();
     if (position != null) {

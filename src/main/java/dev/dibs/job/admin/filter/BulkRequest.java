@@ -16,11 +16,13 @@ public interface BulkRequest {
       @Nullable Boolean retrying,
       @Nullable Instant createdAfter,
       @Nullable Instant createdBefore,
+      @Nullable String reason,
       @Nullable Boolean dryRun,
       @Nullable String cursor)
       implements BulkRequest {
     public CancelJobsRequest {
       Check.name("queue", queue);
+      Check.note("reason", reason);
     }
 
     @Override
@@ -29,7 +31,7 @@ public interface BulkRequest {
     }
   }
 
-  /** Of failed jobs, or of cancelled ones if the state says so. */
+  /** Of failed jobs, or of those that are cancelled or retrying if the filter says so. */
   record RetryFailedRequest(
       String queue,
       @Nullable JobState state,

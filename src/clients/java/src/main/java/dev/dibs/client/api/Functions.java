@@ -19,6 +19,13 @@ public abstract class Functions extends Caller {
 
   /**
    * Ends a waiting or failed job, and asks a running one to stop. Needs the scope {@code manage}.
+   */
+  public Jobs.JobStatus cancelJob(Jobs.CancelJob request) {
+    return send("cancel-job", request, Jobs.JobStatus.class);
+  }
+
+  /**
+   * Ends a waiting or failed job, and asks a running one to stop. Needs the scope {@code manage}.
    *
    * @param id The job's id.
    */
@@ -34,6 +41,14 @@ public abstract class Functions extends Caller {
    */
   public Jobs.Cancelled cancelJobs(Jobs.CancelJobs request) {
     return send("cancel-jobs", request, Jobs.Cancelled.class);
+  }
+
+  /**
+   * Stops a workflow and undoes the steps that ran. A repeat changes nothing. Needs the scope
+   * {@code manage}.
+   */
+  public Workflows.WorkflowStatus cancelWorkflow(Workflows.CancelWorkflow request) {
+    return send("cancel-workflow", request, Workflows.WorkflowStatus.class);
   }
 
   /**

@@ -82,6 +82,23 @@ public final class Jobs {
     }
   }
 
+  /** The request of {@code cancel-job}. */
+  public static final class CancelJob extends Request<CancelJob> {
+    /**
+     * Starts with these fields.
+     *
+     * @param id The job's id.
+     */
+    public CancelJob(String id) {
+      with("id", id);
+    }
+
+    /** Up to 1,000 characters, read as {@code cancelReason}. */
+    public CancelJob reason(@Nullable String reason) {
+      return with("reason", reason);
+    }
+  }
+
   /** The request of {@code cancel-jobs}. */
   public static final class CancelJobs extends Filter<CancelJobs> {
     /**
@@ -91,6 +108,11 @@ public final class Jobs {
      */
     public CancelJobs(String queue) {
       with("queue", queue);
+    }
+
+    /** Up to 1,000 characters, read as each job's {@code cancelReason}. */
+    public CancelJobs reason(@Nullable String reason) {
+      return with("reason", reason);
     }
 
     /** Count the jobs, and change none. By default false. */
@@ -335,6 +357,8 @@ public final class Jobs {
    * @param executor The executor that claimed it, or null.
    * @param leaseUntil The end of its lease while it runs, else null.
    * @param cancelRequested Whether it has been asked to stop.
+   * @param cancelReason Why it was cancelled or asked to stop, where the call said. A retry clears
+   *     it.
    * @param endedAt When it ended, or null.
    * @param result What {@code complete} stored, or null. Any JSON.
    * @param error The latest error, or null.
@@ -364,6 +388,7 @@ public final class Jobs {
       @Nullable String executor,
       @Nullable Instant leaseUntil,
       boolean cancelRequested,
+      @Nullable String cancelReason,
       @Nullable Instant endedAt,
       JsonNode result,
       @Nullable String error,

@@ -259,6 +259,8 @@ public final class Queues {
    * @param oldestDueAt When the oldest due job fell due. Null if no job is due.
    * @param counts The jobs in each state. Each count stops at 100,000.
    * @param heldGroups The {@code fifo} groups that a failed job holds.
+   * @param due The waiting jobs that are due, up to 100,000, whether or not the queue's policy lets
+   *     them start.
    * @param retrying The waiting jobs that have had a failed attempt, up to 100,000.
    * @param throttled Whether the queue has a rate limit, and a job that a claim can take once that
    *     allows.
@@ -286,6 +288,7 @@ public final class Queues {
       @Nullable Instant oldestDueAt,
       Counts counts,
       int heldGroups,
+      int due,
       int retrying,
       boolean throttled,
       @Nullable String onFailed,

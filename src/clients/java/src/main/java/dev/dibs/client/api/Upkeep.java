@@ -55,8 +55,10 @@ public final class Upkeep {
    * @param scopes As the key lists them. {@code admin} includes the others.
    * @param prefix What each queue, schedule, workflow and account that the key reaches starts with.
    *     Null if it reaches all.
+   * @param fingerprint Names the key in audit lines: the first 16 hex digits of its SHA-256. Null
+   *     for a caller with no key.
    */
-  public record Key(List<String> scopes, @Nullable String prefix) {}
+  public record Key(List<String> scopes, @Nullable String prefix, @Nullable String fingerprint) {}
 
   /**
    * The reply of {@code reap}, {@code reap-executor}.

@@ -42,6 +42,26 @@ public final class Workflows {
     UNKNOWN
   }
 
+  /** The request of {@code cancel-workflow}. */
+  public static final class CancelWorkflow extends Request<CancelWorkflow> {
+    /**
+     * Starts with these fields.
+     *
+     * @param id The workflow's id.
+     */
+    public CancelWorkflow(String id) {
+      with("id", id);
+    }
+
+    /**
+     * Up to 1,000 characters, read as {@code cancelReason} of the workflow and of the jobs that
+     * this stops.
+     */
+    public CancelWorkflow reason(@Nullable String reason) {
+      return with("reason", reason);
+    }
+  }
+
   /** The request of {@code get-workflow}. */
   public static final class GetWorkflow extends Request<GetWorkflow> {
     public GetWorkflow() {}
@@ -131,7 +151,7 @@ public final class Workflows {
       return withJson("result", result);
     }
 
-    /** Fails the step, which undoes the workflow. */
+    /** Fails the step, which undoes the workflow unless the step is optional. */
     public SignalWorkflow error(@Nullable String error) {
       return with("error", error);
     }
@@ -166,6 +186,15 @@ public final class Workflows {
      */
     public StartWorkflow onFailure(@Nullable OnFailure onFailure) {
       return with("onFailure", onFailure);
+    }
+
+    /**
+     * A workflow that has not completed this long after its start is cancelled, and so undone. By
+     * default it has no limit. A duration such as 500ms, 1h30m, 7d or PT10M, or a number of
+     * seconds.
+     */
+    public StartWorkflow timeout(@Nullable Duration timeout) {
+      return with("timeout", timeout);
     }
 
     /**
@@ -234,7 +263,7 @@ public final class Workflows {
 
     /**
      * Makes it a step that waits for {@code signal-workflow}. It takes only {@code name}, {@code
-     * needs} and {@code timeout}.
+     * needs}, {@code optional} and {@code timeout}.
      */
     public Step signal(boolean signal) {
       return with("signal", signal);
@@ -254,6 +283,14 @@ public final class Workflows {
      */
     public Step needs(String... needs) {
       return with("needs", List.of(needs));
+    }
+
+    /**
+     * If it fails for good, nothing is undone or held. The steps that need it go on, and get its
+     * error in {@code errors}. By default false.
+     */
+    public Step optional(boolean optional) {
+      return with("optional", optional);
     }
 
     /** The job that undoes the step. It has the step's priority and no group. */
@@ -303,6 +340,10 @@ public final class Workflows {
    *     job that failed or was cancelled. Both wait for an operator.
    * @param onFailure What a step that fails for good does to it.
    * @param failedStep The step that began the undoing. Null if none did.
+   * @param cancelReason The {@code reason} of the {@code cancel-workflow} that began the undoing,
+   *     where it had one.
+   * @param timeoutAt When its {@code timeout} ends, where it has one.
+   * @param timedOut Present, and true, if its {@code timeout} cancelled it.
    * @param createdAt When it was started.
    * @param endedAt When it ended, or null.
    * @param traceparent The W3C trace context of its jobs, where set.
@@ -317,6 +358,9 @@ public final class Workflows {
       WorkflowState state,
       OnFailure onFailure,
       @Nullable String failedStep,
+      @Nullable String cancelReason,
+      @Nullable Instant timeoutAt,
+      boolean timedOut,
       Instant createdAt,
       @Nullable Instant endedAt,
       @Nullable String traceparent,
@@ -330,6 +374,7 @@ public final class Workflows {
    * @param name Unique in the workflow.
    * @param queue The queue of its job. Null for a signal step.
    * @param needs The steps that it needs. Null if the graph is too large for the reply.
+   * @param optional Present, and true, if the workflow goes on when it fails.
    * @param state Its job's state, or its wait's. Before it starts, {@code pending} if it still may,
    *     else {@code skipped}.
    * @param jobId Its job's id. Null until there is one.
@@ -344,6 +389,7 @@ public final class Workflows {
       String name,
       @Nullable String queue,
       List<String> needs,
+      boolean optional,
       StepState state,
       @Nullable String jobId,
       JsonNode result,
@@ -371,6 +417,7 @@ public final class Workflows {
    * @param state Its state. A {@code held} one has a failed step, and a {@code stuck} one an undo
    *     job that failed or was cancelled. Both wait for an operator.
    * @param failedStep The step that began the undoing. Null if none did.
+   * @param timedOut Present, and true, if its {@code timeout} cancelled it.
    * @param stepCount The number of its steps.
    * @param createdAt When it was started.
    * @param endedAt When it ended, or null.
@@ -381,6 +428,7 @@ public final class Workflows {
       @Nullable String key,
       WorkflowState state,
       @Nullable String failedStep,
+      boolean timedOut,
       int stepCount,
       Instant createdAt,
       @Nullable Instant endedAt) {}

@@ -8,13 +8,13 @@ import io.smallrye.mutiny.Uni;
 import io.vertx.sqlclient.Tuple;
 import jakarta.inject.Singleton;
 
-/** Fails the signal steps that have waited past their timeout. */
+/** Cancels the workflows, and fails the signal steps, that are past their timeout. */
 @Singleton
-class SignalTimeouts implements Duty {
+class WorkflowTimeouts implements Duty {
   private final Database database;
   private final Wakeups wakeups;
 
-  SignalTimeouts(Database database, Wakeups wakeups) {
+  WorkflowTimeouts(Database database, Wakeups wakeups) {
     this.database = database;
     this.wakeups = wakeups;
   }
@@ -22,7 +22,7 @@ class SignalTimeouts implements Duty {
   @Override
   public Uni<Report> runOnce() {
     return database
-        .callOne("select * from dibs.time_out_signals()", Tuple.tuple())
+        .callOne("select * from dibs.apply_timeouts()", Tuple.tuple())
         .map(
             row -> {
               if (row.getInteger("timed_out") > 0) {
