@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 
 /**
  * Runs a function for any way in: checks the scope and the prefix, reads the request, and measures
- * the call.
+ * and audits the call.
  */
 @Singleton
 public class Dispatcher {
@@ -45,7 +45,8 @@ public class Dispatcher {
 
   private Uni<byte[]> measured(Catalogue.Entry function, byte[] request, Caller caller) {
     long started = System.nanoTime();
-    return invoke(function, request, caller)
+    AuditLine audit = new AuditLine();
+    return invoke(function, request, caller.watchingScopes(audit::needs))
         .onItemOrFailure()
         .transform(
             (reply, failure) -> {
@@ -53,10 +54,12 @@ public class Dispatcher {
                   .computeIfAbsent(function.name(), this::timer)
                   .record(System.nanoTime() - started, TimeUnit.NANOSECONDS);
               if (failure == null) {
+                audit.log(function.name(), request, caller, "ok");
                 return reply;
               }
               caller.undelivered().run();
               Problem problem = Problem.from(failure);
+              audit.log(function.name(), request, caller, Wire.nameOf(problem.code()));
               meters
                   .counter(
                       "dibs.errors",

@@ -71,6 +71,14 @@ class LambdaFrontsIT {
   }
 
   @Test
+  void aManagingCallLogsItsAuditLine() {
+    ok(send(Front.URL, "cancel-jobs", obj("queue", queue)));
+
+    assertThat(lambda.log())
+        .containsOnlyOnce("audit {\"function\":\"cancel-jobs\",\"queue\":\"" + queue + "\"");
+  }
+
+  @Test
   void aLoadBalancerGetsItsHeadersInTheFormThatItSent() {
     JsonNode single = send(Front.BALANCER, "get-key", obj());
     JsonNode lists = send(Front.BALANCER_WITH_LISTS, "get-key", obj());
