@@ -6,14 +6,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.testing.Client;
+import dev.dibs.testing.Metrics;
 import dev.dibs.testing.Reply;
 import dev.dibs.testing.Shared;
+import dev.dibs.testing.TestQueue;
 import dev.dibs.testing.Trees;
 import dev.dibs.testing.process.Program;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -180,6 +183,25 @@ class DeployNamesIT {
               assertThat(Shared.database().number(jobs, '"' + marker + '"')).isEqualTo(1);
               assertThat(trigger.at("/spec/delivery").has("deadLetterSink")).isTrue();
             });
+  }
+
+  @Test
+  void theScalersQueryAddsUpTheDueAndTheRunningJobs() {
+    TestQueue queue = TestQueue.create();
+    queue.fill(5);
+    queue.enqueue("delay", "1h");
+    queue.complete(queue.claimOne());
+    queue.claimOne();
+    Metrics metrics = Metrics.of(Shared.b());
+    String query = Manifests.yaml(Manifests.SCALER).get(0).findValue("query").asText();
+
+    double sum = 0;
+    for (String term : query.replace("emails", queue.name()).split(" \\+ ", -1)) {
+      Matcher series = Pattern.compile("max\\((\\w+)\\{(.*)\"}\\)").matcher(term);
+      assertThat(series.matches()).as(term).isTrue();
+      sum += metrics.value(series.group(1), series.group(2).split("=\"|\",", -1));
+    }
+    assertThat(sum).isEqualTo(4);
   }
 
   private static Client sender(String type, String contentType) {

@@ -54,9 +54,10 @@ class DeployValidationIT {
   }
 
   @Test
-  void theKnativeResourcesFitTheirSchemas() throws IOException {
-    OutsideTool node = OutsideTool.NODE.require("the Knative manifests' check");
-    Function<String, Program.Run> check = file -> node.run("src/test/tools/check-knative.js", file);
+  void theKnativeAndKedaResourcesFitTheirSchemas() throws IOException {
+    OutsideTool node = OutsideTool.NODE.require("the Kubernetes manifests' check");
+    Function<String, Program.Run> check =
+        file -> node.run("src/test/tools/check-kubernetes.js", file);
 
     for (Path file : Manifests.files("deploy/knative")) {
       if (!file.endsWith("secret.example.yaml")) {
@@ -64,6 +65,8 @@ class DeployValidationIT {
       }
     }
     failsWithSlip(check, Path.of("deploy/knative/triggers.yaml"), "retry: 8", "retry: often");
+    assertThat(passes(check, Manifests.SCALER)).contains("ScaledObject");
+    failsWithSlip(check, Manifests.SCALER, "threshold: \"10\"", "threshold: 10");
   }
 
   @Test

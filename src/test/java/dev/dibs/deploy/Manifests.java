@@ -16,6 +16,7 @@ import org.yaml.snakeyaml.Yaml;
 public final class Manifests {
   public static final Path SAM_TEMPLATE = Path.of("deploy/lambda/template.yaml");
   static final Path DOCKERFILE = Path.of("deploy/container/Dockerfile");
+  static final Path SCALER = Path.of("deploy/keda/workers.yaml");
   static final Path COMPOSE = Path.of("deploy/container/compose.yaml");
 
   private Manifests() {}

@@ -1,4 +1,4 @@
-// Checks Knative manifests against the schemas of their kinds: node check-knative.js <file>...
+// Checks Knative and KEDA manifests against the schemas of their kinds: node check-kubernetes.js <file>...
 import { readFileSync } from "node:fs";
 import { parseAllDocuments } from "yaml";
 
@@ -6,7 +6,8 @@ async function check(document) {
   if (document.errors.length > 0) throw document.errors[0];
   const resource = document.toJS();
   const { apiVersion, kind } = resource;
-  const models = await import(`@kubernetes-models/knative/${apiVersion}/${kind}`);
+  const project = apiVersion.startsWith("keda.sh/") ? "keda" : "knative";
+  const models = await import(`@kubernetes-models/${project}/${apiVersion}/${kind}`);
   new models[kind](resource).validate();
   return `${kind} ${resource.metadata.name}`;
 }
