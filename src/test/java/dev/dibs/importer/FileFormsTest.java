@@ -54,6 +54,7 @@ class FileFormsTest {
         form("one after each row but the header", CLEAN.replaceAll("(\\d)\n", "$1,\n")),
         form("titles", "My \"trades\", 2024\nAccount:,12345\nDate:,2024-12-31\n\n,,,\n" + CLEAN),
         form("empty rows", CLEAN.replace("12.5\n", "12.5\n\n   \n,,,,,\n") + "\n\n"),
+        form("a row of units", CLEAN.replace("fee\n", "fee\n,,-,-,$,$\n")),
         form("a row of totals", CLEAN + "Total,,,1205.25,,16.75\n"),
         form("the header on each page", CLEAN.replace("12.5\n", "12.5\n" + header() + "\n")),
         form("other names", CLEAN.replace(header(), "TIMESTAMP,Asset,Type,Qty,Price (EUR),Fees")),

@@ -104,6 +104,15 @@ class ImportAgainTest {
   }
 
   @Test
+  void aTokenThatAFlagNamedIsNotDoubledOnceAFormatFindsItsName() {
+    String file = "date,text,side,qty,price\n2024-01-15,Oak Trust 5 @ 10,buy,5,10\n";
+    ledger.importing(file, "--token", "FUND");
+
+    assertThat(ledger.refusing(file, "--column", "token=text ~ (.+) \\d+ @"))
+        .contains("token (FUND, not Oak Trust)");
+  }
+
+  @Test
   void aSaleThatWasPostedAsABuyIsCorrected() {
     String file = "date,token,what,qty,price\n2024-01-15,A,buy,8,25\n2024-01-16,A,sell,3,30\n";
     ledger.importing(file, "--signed", "--column", "side=");

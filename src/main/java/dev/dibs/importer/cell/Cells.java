@@ -71,8 +71,12 @@ public final class Cells {
 
   /** On one line, with single spaces. */
   public static String spaced(String text) {
-    boolean tidy = isAscii(text) && !text.contains("  ") && text.chars().noneMatch(c -> c < ' ');
-    return (tidy ? text : SPACES.matcher(composed(text)).replaceAll(" ")).strip();
+    for (int i = 0; i < text.length(); i++) {
+      if (text.charAt(i) < ' ' || text.charAt(i) > '~' || text.startsWith("  ", i)) {
+        return SPACES.matcher(composed(text)).replaceAll(" ").strip();
+      }
+    }
+    return text.strip();
   }
 
   /** Whether it is empty, or is what people write in place of nothing. */

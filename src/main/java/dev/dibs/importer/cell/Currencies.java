@@ -55,7 +55,9 @@ public final class Currencies {
   }
 
   public static boolean isSign(String unit) {
-    return !unit.isEmpty() && !CODES.contains(unit) && SIGN.matcher(unit).matches();
+    // Most names end in a capital or a digit, which no sign does.
+    char last = unit.isEmpty() ? 'A' : unit.charAt(unit.length() - 1);
+    return !Character.isUpperCase(last) && !Character.isDigit(last) && SIGN.matcher(unit).matches();
   }
 
   public static boolean isFiat(String name) {

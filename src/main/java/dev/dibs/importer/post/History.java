@@ -10,6 +10,7 @@ import dev.dibs.importer.read.Trade.Side;
 import dev.dibs.importer.read.Trade.Terms;
 import java.math.BigDecimal;
 import java.time.LocalDate;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -60,6 +61,10 @@ final class History {
   /** How the account spells this token, however it is spelt here. */
   @Nullable String spellingOf(Position position) {
     return spellingsIn(position.account()).get(fold(position.token()));
+  }
+
+  Collection<String> tokensOf(String account) {
+    return spellingsIn(account).values();
   }
 
   Past of(Position position) {

@@ -113,7 +113,7 @@ public final class ImportPlan implements Closeable {
           });
       String layout = new Keys().layoutOf(sheet.titles(), format.value("id"));
       Keying keying = new Keying(history, options, layout, format.is("repeats", "skip"), report);
-      Lookalikes lookalikes = new Lookalikes(history, options, layout, report, badRows);
+      Lookalikes lookalikes = new Lookalikes(history, options, layout, format, report, badRows);
       Planner planner =
           new Planner(
               history,

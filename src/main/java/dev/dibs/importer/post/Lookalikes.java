@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.importer.cell.BadRows;
 import dev.dibs.importer.cell.Cells;
+import dev.dibs.importer.format.Format;
 import dev.dibs.importer.read.Remarks;
 import dev.dibs.importer.read.Trade;
 import dev.dibs.importer.read.Trade.Position;
@@ -61,6 +62,7 @@ final class Lookalikes {
   private final History history;
   private final PostOptions options;
   private final String layout;
+  private final boolean namesFromPatterns;
   private final Remarks remarks;
   private final BadRows badRows;
   private final Keys keys = new Keys();
@@ -79,7 +81,13 @@ final class Lookalikes {
   private boolean refused;
 
   Lookalikes(
-      History history, PostOptions options, String layout, Remarks remarks, BadRows badRows) {
+      History history,
+      PostOptions options,
+      String layout,
+      Format format,
+      Remarks remarks,
+      BadRows badRows) {
+    namesFromPatterns = format.value("token").contains(" ~ ");
     this.history = history;
     this.options = options;
     this.layout = layout;
@@ -179,11 +187,18 @@ final class Lookalikes {
   private Set<Position> namesakesOf(Trade trade) {
     Set<Position> positions = new LinkedHashSet<>(List.of(trade.position()));
     String account = trade.position().account();
+    if (namesFromPatterns && history.of(trade.position()).latest == null) {
+      // With no column of its own, the token may have been given any name with --token.
+      history.tokensOf(account).forEach(token -> positions.add(new Position(account, token)));
+    }
     for (String cell : trade.origin().cells()) {
       String token = history.spellingOf(new Position(account, cell));
+      if (token != null) {
+        positions.add(new Position(account, token));
+      }
       if (token != null
-          && positions.add(new Position(account, token))
-          && cell.equals(trade.origin().pair())) {
+          && cell.equals(trade.origin().pair())
+          && !token.equals(trade.position().token())) {
         rowsOfPairs.putIfAbsent(new Position(account, token), trade.row());
       }
     }

@@ -19,7 +19,6 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.time.LocalDate;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
@@ -28,7 +27,7 @@ import java.util.function.Consumer;
 /** A list of trades on disk, so that memory does not grow with the file. */
 final class TradeSpool implements Closeable {
   private static final int RUN_LENGTH = 10_000;
-  private static final int FIXED_BYTES = 2 * Integer.BYTES + 4 * Long.BYTES + 5;
+  private static final int FIXED_BYTES = 4 * Long.BYTES + 5;
   private static final int TEXTS = 16;
   private static final List<Side> SIDES = List.of(Side.values());
   private static final List<Role> ROLES = List.of(Role.values());
@@ -99,41 +98,33 @@ final class TradeSpool implements Closeable {
     Terms terms = trade.terms();
     Origin origin = trade.origin();
     Labels labels = trade.labels();
-    List<String> texts =
-        new ArrayList<>(List.of(trade.position().account(), trade.position().token(), trade.key()));
-    Collections.addAll(
-        texts,
-        terms.quantity(),
-        terms.price().value(),
-        terms.fee(),
-        terms.local().value(),
-        terms.localFee());
-    Collections.addAll(
-        texts, labels.currency(), labels.localCurrency(), labels.memo(), labels.reason());
-    Collections.addAll(texts, origin.kind(), origin.pair(), origin.id(), origin.link());
-    texts.addAll(origin.cells());
-    int most = FIXED_BYTES;
-    for (String text : texts) {
-      most += Short.BYTES + 3 * text.length();
-    }
+    // All texts are encoded at once, each behind a character that gives its length.
+    StringBuilder texts = new StringBuilder(200);
+    append(texts, trade.position().account(), trade.position().token(), trade.key());
+    append(texts, terms.quantity(), terms.price().value(), terms.fee());
+    append(texts, terms.local().value(), terms.localFee());
+    append(texts, labels.currency(), labels.localCurrency(), labels.memo(), labels.reason());
+    append(texts, origin.kind(), origin.pair(), origin.id(), origin.link());
+    origin.cells().forEach(cell -> append(texts, cell));
+    byte[] encoded = texts.toString().getBytes(UTF_8);
     // One write for the whole trade, since each takes the stream's lock.
-    ByteBuffer bytes = ByteBuffer.allocate(most).putInt(0).putInt(texts.size());
-    texts.forEach(text -> putText(bytes, text));
+    ByteBuffer bytes = ByteBuffer.allocate(Integer.BYTES + FIXED_BYTES + encoded.length);
+    bytes.putInt(FIXED_BYTES + encoded.length);
     bytes.putLong(trade.row()).putLong(trade.when().date().toEpochDay());
     bytes.putLong(trade.when().micros()).putLong(trade.when().minute());
     bytes.put((byte) (trade.when().timed() ? 1 : 0)).put((byte) SIDES.indexOf(terms.side()));
     bytes.put((byte) (terms.price().total() ? 1 : 0)).put((byte) (terms.local().total() ? 1 : 0));
     bytes.put((byte) ROLES.indexOf(origin.role()));
-    file.out()
-        .write(bytes.putInt(0, bytes.position() - Integer.BYTES).array(), 0, bytes.position());
+    file.out().write(bytes.put(encoded).array());
   }
 
   private static Trade read(DataInputStream in) throws IOException {
     ByteBuffer bytes = ByteBuffer.allocate(in.readInt());
     in.readFully(bytes.array());
-    List<String> texts = new ArrayList<>();
-    for (int left = bytes.getInt(); left > 0; left--) {
-      texts.add(getText(bytes));
+    String all = new String(bytes.array(), FIXED_BYTES, bytes.limit() - FIXED_BYTES, UTF_8);
+    List<String> texts = new ArrayList<>(TEXTS);
+    for (int at = 0; at < all.length(); at += all.charAt(at) + 1) {
+      texts.add(all.substring(at + 1, at + 1 + all.charAt(at)));
     }
     long row = bytes.getLong();
     When when =
@@ -147,7 +138,7 @@ final class TradeSpool implements Closeable {
     Price local = new Price(texts.get(6), bytes.get() == 1);
     Terms terms = new Terms(side, texts.get(3), price, texts.get(5), local, texts.get(7));
     Labels labels = new Labels(texts.get(8), texts.get(9), texts.get(10), texts.get(11));
-    List<String> cells = List.copyOf(texts.subList(TEXTS, texts.size()));
+    List<String> cells = texts.subList(TEXTS, texts.size());
     Origin origin =
         new Origin(
             ROLES.get(bytes.get()),
@@ -160,16 +151,10 @@ final class TradeSpool implements Closeable {
         row, new Position(texts.get(0), texts.get(1)), when, terms, texts.get(2), labels, origin);
   }
 
-  private static void putText(ByteBuffer bytes, String text) {
-    byte[] encoded = text.getBytes(UTF_8);
-    bytes.putShort((short) encoded.length).put(encoded);
-  }
-
-  private static String getText(ByteBuffer bytes) {
-    int length = bytes.getShort();
-    int start = bytes.arrayOffset() + bytes.position();
-    bytes.position(bytes.position() + length);
-    return length == 0 ? "" : new String(bytes.array(), start, length, UTF_8);
+  private static void append(StringBuilder all, String... texts) {
+    for (String text : texts) {
+      all.append((char) text.length()).append(text);
+    }
   }
 
   private static final class Run {

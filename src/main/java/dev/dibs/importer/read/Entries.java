@@ -45,14 +45,23 @@ public final class Entries {
     }
   }
 
-  private record Rule(Pattern pattern, String value) {}
+  private record Rule(Pattern pattern, String value) {
+    boolean fits(String text) {
+      return pattern.matcher(text).matches();
+    }
+
+    /** A * never stands for "(no token)" or "(no quantity)", which a line has to spell out. */
+    boolean spells(String text) {
+      return pattern.pattern().contains("(no ") && fits(text);
+    }
+  }
 
   private final Layout layout;
   private final Pairs pairs;
   private final Set<String> cash = new HashSet<>();
   private final List<Rule> kinds;
   private final List<Rule> names;
-  private final Map<List<String>, Optional<Meaning>> meanings = new HashMap<>();
+  private final Map<String, Optional<Meaning>> meanings = new HashMap<>();
   private final Format format;
   private final boolean exact;
   private final boolean splitsPairs;
@@ -103,18 +112,13 @@ public final class Entries {
 
   /** Null if the format does not list the row's kind. The first line that fits counts. */
   public @Nullable Meaning meaningOf(Entry entry) {
-    String kind = entry.kind();
-    return meaningOf(
-        List.of(
-            kind,
-            entry.hasQuantity() ? kind : kind + Format.NO_QUANTITY,
-            entry.token().isEmpty() ? Format.NO_TOKEN : kind));
+    return meaningOf(entry.kind(), entry.hasQuantity(), !entry.token().isEmpty());
   }
 
   /** A row with no status is done. */
   public @Nullable Meaning stateOf(Row row) {
     String status = Cells.spaced(layout.get(Field.STATUS, row));
-    return status.isEmpty() ? Meaning.DONE : meaningOf(List.of(status));
+    return status.isEmpty() ? Meaning.DONE : meaningOf(status, true, true);
   }
 
   /** Whether it is an order of which nothing was traded. */
@@ -124,26 +128,24 @@ public final class Entries {
         && (stateOf(entry.row()) != Meaning.DONE || !NumberCell.isFilled(entry.total().text()));
   }
 
-  private @Nullable Meaning meaningOf(List<String> texts) {
+  private @Nullable Meaning meaningOf(String kind, boolean hasQuantity, boolean hasToken) {
     if (meanings.size() > REMEMBERED) {
       meanings.clear();
     }
-    return meanings.computeIfAbsent(texts, this::firstFor).orElse(null);
-  }
-
-  /** A * never stands for the words in brackets, which a line has to spell out. */
-  private Optional<Meaning> firstFor(List<String> texts) {
-    return kinds.stream()
-        .filter(
-            rule ->
-                texts.stream()
-                    .anyMatch(
-                        text ->
-                            rule.pattern().matcher(text).matches()
-                                && (text.equals(texts.get(0))
-                                    || rule.pattern().pattern().contains("(no "))))
-        .findFirst()
-        .map(rule -> Meaning.valueOf(rule.value().toUpperCase(Locale.ROOT)));
+    String key = hasQuantity && hasToken ? kind : kind + "\n" + hasQuantity + hasToken;
+    return meanings
+        .computeIfAbsent(
+            key,
+            unused ->
+                kinds.stream()
+                    .filter(
+                        rule ->
+                            rule.fits(kind)
+                                || (!hasQuantity && rule.spells(kind + Format.NO_QUANTITY))
+                                || (!hasToken && rule.spells(Format.NO_TOKEN)))
+                    .findFirst()
+                    .map(rule -> Meaning.valueOf(rule.value().toUpperCase(Locale.ROOT))))
+        .orElse(null);
   }
 
   /** Whether the ledger keeps no position in it, as --cash says. */
@@ -171,7 +173,7 @@ public final class Entries {
     }
     boolean sums = entry.row().cells().stream().anyMatch(cell -> SUMMARY.matcher(cell).matches());
 
-    Meaning meaning = entry.kind().isEmpty() ? null : meaningOf(List.of(entry.kind()));
+    Meaning meaning = entry.kind().isEmpty() ? null : meaningOf(entry.kind(), true, true);
     boolean listed =
         meaning != null
             && meaning != Meaning.MONEY

@@ -93,7 +93,8 @@ public final class SheetReader {
     } else if (entries.isAside(entry)) {
       List<String> filled = row.cells().stream().filter(cell -> !cell.isEmpty()).toList();
       boolean titles =
-          filled.size() > 3 && filled.stream().noneMatch(c -> Cells.hasDigit(c) || c.length() > 40);
+          filled.stream().filter(cell -> cell.length() > 2).count() > 3
+              && filled.stream().noneMatch(c -> Cells.hasDigit(c) || c.length() > 40);
       if (titles && !filled.equals(sheet.titles().stream().filter(t -> !t.isEmpty()).toList())) {
         throw new BadRow(
             "it starts a second table. Import each from a file of its own, or stop before it with the format's line: end = "

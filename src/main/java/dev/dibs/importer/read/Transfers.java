@@ -5,6 +5,7 @@ import dev.dibs.importer.cell.Cells;
 import dev.dibs.importer.read.Trade.Origin;
 import dev.dibs.importer.read.Trade.Position;
 import dev.dibs.importer.read.Trade.Price;
+import dev.dibs.importer.read.Trade.Role;
 import dev.dibs.importer.read.Trade.Side;
 import dev.dibs.importer.read.Trade.Terms;
 import java.math.BigDecimal;
@@ -91,8 +92,9 @@ final class Transfers {
                 Terms.moving(Side.TRANSFER_IN, in.terms().quantity()), in.labels(), in.origin()));
       } else if (change.signum() != 0) {
         // Within one position only the amount changes, and the cost stays.
-        next.accept(
-            out.with(Terms.moving(Side.SPLIT, Trade.plain(change)), out.labels(), Origin.NONE));
+        Origin origin =
+            new Origin(Role.LEG, "", "", "", out.terms().quantity(), out.origin().cells());
+        next.accept(out.with(Terms.moving(Side.SPLIT, Trade.plain(change)), out.labels(), origin));
       }
     } else if (!terms.side().isTransfer()) {
       next.accept(trade);
