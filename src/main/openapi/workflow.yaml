@@ -97,6 +97,8 @@ schemas:
     error: ["Its latest error, cut at 1 KiB. Null once it completes.", null]
     endedAt: ["When it ended, or null.", null]
     timeoutAt: ["When it will fail. Only on a signal step that is waiting with a timeout.", "2027-01-04T10:30:00Z"]
+    signalled: ["Only on a signal step whose signal came before its turn, and is kept.", true]
+    retrying: ["Only on a step whose job waits after a failed attempt.", true]
     undo: ["Its undo, or null."]
     undoJobId: ["The undo job's id. Null until there is one.", null]
   Undo:
@@ -113,4 +115,5 @@ schemas:
     workflows: ["The workflows, newest first."]
   WorkflowSummary:
     $like: [Workflow]
+    failedStep: ["The step that began the undoing, or the first that holds the workflow. Else null.", null]
     stepCount: ["The number of its steps.", 2]

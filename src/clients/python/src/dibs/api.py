@@ -1437,6 +1437,10 @@ class Step(TypedDict):
     """When it ended, or null."""
     timeout_at: NotRequired[dt.datetime]
     """When it will fail. Only on a signal step that is waiting with a timeout."""
+    signalled: NotRequired[bool]
+    """Only on a signal step whose signal came before its turn, and is kept."""
+    retrying: NotRequired[bool]
+    """Only on a step whose job waits after a failed attempt."""
     undo: Undo | None
     """Its undo, or null."""
     undo_job_id: str | None
@@ -1694,7 +1698,7 @@ class WorkflowSummary(TypedDict):
     state: str
     """Its state. A `held` one has a failed step, and a `stuck` one an undo job that failed or was cancelled. Both wait for an operator."""
     failed_step: str | None
-    """The step that began the undoing. Null if none did."""
+    """The step that began the undoing, or the first that holds the workflow. Else null."""
     timed_out: NotRequired[bool]
     """Present, and true, if its `timeout` cancelled it."""
     step_count: int

@@ -1426,6 +1426,10 @@ export interface Step {
   endedAt: string | null;
   /** When it will fail. Only on a signal step that is waiting with a timeout. */
   timeoutAt?: string;
+  /** Only on a signal step whose signal came before its turn, and is kept. */
+  signalled?: boolean;
+  /** Only on a step whose job waits after a failed attempt. */
+  retrying?: boolean;
   /** Its undo, or null. */
   undo: Undo | null;
   /** The undo job's id. Null until there is one. */
@@ -1682,7 +1686,7 @@ export interface WorkflowSummary {
   key: string | null;
   /** Its state. A `held` one has a failed step, and a `stuck` one an undo job that failed or was cancelled. Both wait for an operator. */
   state: "running" | "held" | "completed" | "undoing" | "undone" | "stuck" | (string & {});
-  /** The step that began the undoing. Null if none did. */
+  /** The step that began the undoing, or the first that holds the workflow. Else null. */
   failedStep: string | null;
   /** Present, and true, if its `timeout` cancelled it. */
   timedOut?: boolean;

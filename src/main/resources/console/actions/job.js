@@ -2,7 +2,8 @@
 import { call } from "../core/api.js";
 import { indent, TypedJson } from "../core/json.js";
 import { button } from "../parts/button.js";
-import { ask } from "../parts/dialog.js";
+import { ask, REASON, reasonOf } from "../parts/dialog.js";
+import { standingOf } from "../parts/layout.js";
 
 const CHANGES = [
   { name: "payload", label: "Payload", type: "json" },
@@ -23,8 +24,16 @@ async function retry(id, fresh) {
 
 const canRetry = (job) => ["failed", "cancelled"].includes(job.state);
 
-export const retryButton = (job) =>
-  canRetry(job) && button({ label: "Retry", about: job.id, run: () => retry(job.id, false) });
+export function retryButton(job) {
+  const { id } = job;
+  if (canRetry(job)) return button({ label: "Retry", about: id, run: () => retry(id, false) });
+  const run = async () => {
+    const { state } = await call("update-job", { id, delay: "0s" });
+    return { cancelled: superseded(id), failed: `Job ${id} has failed meanwhile` }[state] ?? `Job ${id} is due now`;
+  };
+  const off = job.workflow && "a workflow’s jobs are hurried only by “Retry all that match” under Jobs";
+  return standingOf(job) === "retrying" && button({ label: "Retry now", about: id, off, run });
+}
 
 export function retryAfreshButton(job) {
   const run = () =>
@@ -54,10 +63,13 @@ export function cancelButton(job) {
     ask({
       title: `Cancel job ${id}?`,
       text: cancelWarning(job),
+      fields: [REASON],
       confirm: workflow && !workflow.undo ? "Cancel and undo the workflow" : "Cancel the job",
       danger: true,
-      submit: async () =>
-        (await call("cancel-job", { id })).state === "running" ? `Asked job ${id} to stop` : `Cancelled job ${id}`,
+      async submit(values) {
+        const { state } = await call("cancel-job", { id, reason: reasonOf(values) });
+        return state === "running" ? `Asked job ${id} to stop` : `Cancelled job ${id}`;
+      },
     });
   const isOpen = ["waiting", "running", "failed"].includes(job.state) && !job.cancelRequested;
   return isOpen && button({ label: "Cancel", about: id, danger: true, run });

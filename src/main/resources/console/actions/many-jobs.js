@@ -3,6 +3,7 @@ import { call } from "../core/api.js";
 import { plural } from "../core/format.js";
 import { askBulk } from "../parts/bulk-dialog.js";
 import { button } from "../parts/button.js";
+import { REASON, reasonOf } from "../parts/dialog.js";
 
 async function* walk(name, field, request) {
   let cursor;
@@ -39,10 +40,11 @@ function whyOff({ queue, executor, parentId }) {
 
 export function retryAllButton(label, filter) {
   const state = filter.state ?? "failed";
+  const effect = filter.retrying ? "Each falls due now" : "Each gets a fresh allowance of attempts";
   const run = () =>
     askBulk({
       title: `Retry jobs in ${filter.queue}?`,
-      text: `${describeFilter({ ...filter, state })} Each gets a fresh allowance of attempts, and keeps its checkpoints.`,
+      text: `${describeFilter({ ...filter, state })} ${effect}, and keeps its checkpoints.`,
       confirm: "Retry them",
       count: () => walk("retry-failed", "retried", { ...filter, state, dryRun: true }),
       change: () => walk("retry-failed", "retried", { ...filter, state }),
@@ -50,8 +52,8 @@ export function retryAllButton(label, filter) {
       report: (done) => `Retried ${plural(done, "job")}`,
     });
   return (
-    ["failed", "cancelled"].includes(state) &&
-    button({ label, about: JSON.stringify(filter), off: whyOff(filter), run })
+    (filter.retrying || ["failed", "cancelled"].includes(state)) &&
+    button({ label, about: JSON.stringify(filter), off: whyOff(filter), byFilter: true, run })
   );
 }
 
@@ -61,14 +63,17 @@ export function cancelAllButton(label, filter) {
     return askBulk({
       title: `Cancel jobs in ${filter.queue}?`,
       text: `${describeFilter(filter)} Running ones are asked to stop. If one is a step, its whole workflow will be undone.`,
+      fields: [REASON],
       confirm: "Cancel them",
       danger: true,
       count: () => walk("cancel-jobs", "cancelled", { ...request, dryRun: true }),
-      change: () => walk("cancel-jobs", "cancelled", request),
+      change: (values) => walk("cancel-jobs", "cancelled", { ...request, reason: reasonOf(values) }),
       describe: (total) => `${plural(total, "job")} will be cancelled.`,
       report: (done) => `Cancelled ${plural(done, "job")}`,
     });
   };
   const canMatch = !["completed", "cancelled"].includes(filter.state);
-  return canMatch && button({ label, about: JSON.stringify(filter), off: whyOff(filter), danger: true, run });
+  return (
+    canMatch && button({ label, about: JSON.stringify(filter), off: whyOff(filter), byFilter: true, danger: true, run })
+  );
 }

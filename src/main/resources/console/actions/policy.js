@@ -1,8 +1,8 @@
 // Editing a queue's policy.
 import { isTeamKey, lacks } from "../core/access.js";
-import { call } from "../core/api.js";
 import { button } from "../parts/button.js";
 import { ask } from "../parts/dialog.js";
+import { changeQueue } from "./queue.js";
 
 /** A name is the path of a setting in set-queue. */
 function policyFields() {
@@ -20,6 +20,8 @@ function policyFields() {
     { name: "groupConcurrency", label: "Cap per group", type: "number", hint: "none" },
     { name: "rateLimit.count", label: "Rate limit: jobs", type: "number", hint: "none" },
     { name: "rateLimit.per", label: "Rate limit: per", hint: "such as 1m" },
+    { name: "groupRateLimit.count", label: "Rate per group: jobs", type: "number", hint: "none" },
+    { name: "groupRateLimit.per", label: "Rate per group: per", hint: "such as 1m" },
     { name: "fifo", label: "Groups in order", choices: ["no", "yes"] },
     { name: "fifoOnFailure", label: "Such a group, on failure", choices: ["hold", "skip"] },
     { name: "retention", label: "Retention", hint: "7d", off: admin },
@@ -54,9 +56,19 @@ function changesOf(fields, values, changed) {
         .filter(([, value]) => value != null);
       // A rate limit without a count, or a push without a URL, is none.
       const isUnset = setting === "backoff" ? given.length === 0 : settingOf(parts[0], values) == null;
+      const dropped = isUnset && parts.find(({ name }) => changed[name]?.trim());
+      if (dropped) throw new Error(`“${dropped.label}” needs “${parts[0].label}”`);
       return [setting, isUnset ? null : Object.fromEntries(given)];
     }),
   );
+}
+
+/** The server names a setting by its path. Further on in its message, a plain word such as “order” is only a word. */
+function inFormsWords(message, fields) {
+  return message.replace(/^\w+(\.\w+)?|\b[a-z]+[A-Z.]\w+(\.\w+)?/g, (path) => {
+    const named = fields.find(({ name }) => name === path || name.startsWith(`${path}.`));
+    return named ? `“${named.name === path ? named.label : path.replace(/[A-Z]/g, " $&").toLowerCase()}”` : path;
+  });
 }
 
 export function policyButton(queue) {
@@ -70,7 +82,9 @@ export function policyButton(queue) {
       confirm: "Save",
       async submit(values, changed) {
         if (Object.keys(changed).length === 0) return "Nothing was changed";
-        await call("set-queue", { queue: queue.queue, ...changesOf(fields, values, changed) });
+        await changeQueue(queue.queue, changesOf(fields, values, changed)).catch((problem) => {
+          throw problem.code === "invalid_request" ? new Error(inFormsWords(problem.message, fields)) : problem;
+        });
         return `Changed the policy of ${queue.queue}`;
       },
     });

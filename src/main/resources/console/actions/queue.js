@@ -5,9 +5,17 @@ import { COUNT_LIMIT, plural } from "../core/format.js";
 import { askBulk } from "../parts/bulk-dialog.js";
 import { button } from "../parts/button.js";
 
+/** set-queue alone would bring back a queue that has been deleted since the page was loaded. */
+export async function changeQueue(queue, changes) {
+  await call("get-queue", { queue }).catch((problem) => {
+    throw problem.code === "not_found" ? new Error("the queue has been deleted, so nothing was changed") : problem;
+  });
+  await call("set-queue", { queue, ...changes });
+}
+
 export function pauseButton({ queue, paused }) {
   const run = async () => {
-    await call("set-queue", { queue, paused: !paused });
+    await changeQueue(queue, { paused: !paused });
     return `${paused ? "Resumed" : "Paused"} ${queue}`;
   };
   return button({ label: paused ? "Resume" : "Pause", slot: "pause", about: queue, run });

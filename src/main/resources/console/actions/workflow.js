@@ -4,7 +4,7 @@ import { plural } from "../core/format.js";
 import { TypedJson } from "../core/json.js";
 import { askBulk } from "../parts/bulk-dialog.js";
 import { button } from "../parts/button.js";
-import { ask } from "../parts/dialog.js";
+import { ask, REASON, reasonOf } from "../parts/dialog.js";
 
 const isGoingForward = (workflow) => ["running", "held"].includes(workflow.state);
 
@@ -14,15 +14,28 @@ export function cancelButton(workflow) {
     ask({
       title: `Cancel workflow ${id}?`,
       text: "No more steps start, and those that ran will be undone. This cannot be taken back.",
+      fields: [REASON],
       confirm: "Cancel and undo the workflow",
       danger: true,
-      submit: async () => `The workflow is ${(await call("cancel-workflow", { id })).state}`,
+      submit: async (values) =>
+        `The workflow is ${(await call("cancel-workflow", { id, reason: reasonOf(values) })).state}`,
     });
   return isGoingForward(workflow) && button({ label: "Cancel", about: id, danger: true, run });
 }
 
+/** How many it retried: none if someone else was first. */
+async function retryStep({ jobId: id }) {
+  try {
+    await call("retry-job", { id });
+    return 1;
+  } catch (problem) {
+    if (problem.code !== "wrong_state" || (await call("get-job", { id })).state === "failed") throw problem;
+    return 0;
+  }
+}
+
 export function resumeButton({ id, state, steps }) {
-  const failed = steps.filter((step) => step.state === "failed" && step.jobId);
+  const failed = steps.filter((step) => step.state === "failed" && step.jobId && !step.optional);
   const run = () =>
     askBulk({
       title: `Resume workflow ${id}?`,
@@ -31,8 +44,7 @@ export function resumeButton({ id, state, steps }) {
       async *change() {
         // Each leaves the list once it is retried, so that a second try goes on with the rest.
         for (; failed.length > 0; failed.shift()) {
-          await call("retry-job", { id: failed[0].jobId });
-          yield 1;
+          yield await retryStep(failed[0]);
         }
       },
       describe: (total) => `${plural(total, "failed step")} will be retried.`,
@@ -49,7 +61,8 @@ export function retryUndoButton({ undoJobId }) {
   return button({ label: "Retry the undo", about: undoJobId, run });
 }
 
-async function signal(id, step, { result, error }) {
+async function signal(id, step, { result, error: typed }) {
+  const error = typed.trim();
   if (error && result.trim()) throw new Error("give a result or an error, not both");
   const outcome = error ? { error } : { result: result.trim() ? new TypedJson("The result", result) : undefined };
   const { accepted } = await call("signal-workflow", { id, step, ...outcome });
@@ -62,7 +75,7 @@ export function signalButton(workflow, step) {
   const run = () =>
     ask({
       title: `Signal ${step.name}`,
-      text: "The first signal stands. One with an error fails the step, and the whole workflow will be undone.",
+      text: `The first signal stands. One with an error fails the step, and the ${step.optional ? "workflow goes on" : "whole workflow will be undone"}.`,
       fields: [
         { name: "result", label: "Result, as JSON (optional)", type: "json" },
         { name: "error", label: "Or an error" },
@@ -70,6 +83,7 @@ export function signalButton(workflow, step) {
       confirm: "Send the signal",
       submit: (values) => signal(workflow.id, step.name, values),
     });
-  const isOpen = step.queue == null && ["pending", "waiting"].includes(step.state) && isGoingForward(workflow);
+  const isOpen =
+    step.queue == null && !step.signalled && ["pending", "waiting"].includes(step.state) && isGoingForward(workflow);
   return isOpen && button({ label: "Signal", about: `${workflow.id} ${step.name}`, scope: "enqueue", run });
 }

@@ -22,6 +22,8 @@ export function describeKey() {
   return `Key: ${grant.scopes.join(", ")}${grant.prefix ? ` on ${grant.prefix}` : ""}`;
 }
 
+export const keyPrefix = () => grant.prefix;
+
 export const isTeamKey = () => grant.prefix != null;
 
 /** Why what needs the scope is off, or null if it is allowed. */

@@ -5,7 +5,8 @@ import { openDialog } from "./dialog.js";
 
 /**
  * `count` and `change` each yield how many things one call dealt with. `describe` and `report` put a total into words,
- * before and after. `check` may refuse the dialog's fields. To close the dialog stops after the call under way.
+ * before and after. `check` may refuse the dialog's fields, which `change` gets.
+ * To close the dialog stops after the call under way.
  */
 export async function askBulk({ count, change, describe, report, check, ...content }) {
   const { dialog, status, error, accept, back, closed, onAccept } = openDialog(content);
@@ -14,13 +15,13 @@ export async function askBulk({ count, change, describe, report, check, ...conte
   let done = 0;
   let outcome;
 
-  async function work() {
+  async function work(values) {
     back.textContent = "Stop";
     const showProgress = () =>
       say(h("progress", { max: Math.max(total, done, 1), value: done }), `${decimal(done)} of ${decimal(total)}`);
     showProgress();
     try {
-      for await (const number of change()) {
+      for await (const number of change(values)) {
         done += number;
         showProgress();
         if (!dialog.open) return `Stopped. ${report(done)}`;
@@ -33,7 +34,7 @@ export async function askBulk({ count, change, describe, report, check, ...conte
 
   onAccept((values) => {
     check?.(values);
-    outcome = work();
+    outcome = work(values);
     return outcome;
   });
   accept.disabled = true;

@@ -4,6 +4,10 @@ import { sentence } from "../core/format.js";
 import { field, valuesOf } from "./fields.js";
 import { explain } from "./toast.js";
 
+export const REASON = { name: "reason", label: "Reason (optional)" };
+
+export const reasonOf = (values) => values.reason.trim() || undefined;
+
 /** Opens a dialog, and returns its parts. `closed` resolves when it is gone. */
 export function openDialog({ title, text, fields = [], values = {}, confirm, danger }) {
   const status = h("div", { role: "status" });
@@ -48,6 +52,7 @@ export function openDialog({ title, text, fields = [], values = {}, confirm, dan
         dialog.close();
       } catch (problem) {
         error.textContent = sentence(explain(problem));
+        accept.scrollIntoView({ block: "nearest" });
         accept.disabled = false;
       }
     };

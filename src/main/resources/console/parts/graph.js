@@ -4,11 +4,17 @@ import { h, svg } from "../core/dom.js";
 import { standingOf, toneOf } from "./layout.js";
 import { stageList } from "./stages.js";
 
-const NODE = { width: 168, height: 52 };
+const NODE = { leastWidth: 168, height: 52 };
 const GAP = { x: 48, y: 16 };
 const PAD = 4;
 const MOST_ROWS = 6;
-const NAME_LENGTH = 18;
+const ruler = document.createElement("canvas").getContext("2d");
+
+/** Names are never cut, since two may differ only at their ends. */
+function nodeWidth(steps) {
+  ruler.font = `600 13px ${getComputedStyle(document.body).fontFamily}`;
+  return Math.max(NODE.leastWidth, ...steps.map(({ name }) => Math.ceil(ruler.measureText(name).width) + 24));
+}
 
 /** Each step's stage is one past the furthest step that it needs. */
 function stagesOf(steps) {
@@ -27,14 +33,13 @@ function stagesOf(steps) {
 }
 
 function edge(from, to) {
-  const [x1, y1, x2, y2] = [from.x + NODE.width, from.y + NODE.height / 2, to.x, to.y + NODE.height / 2];
+  const [x1, y1, x2, y2] = [from.x + from.width, from.y + NODE.height / 2, to.x, to.y + NODE.height / 2];
   const bend = GAP.x * 0.6;
   const d = `M${x1} ${y1}C${x1 + bend} ${y1} ${x2 - bend} ${y2} ${x2} ${y2}`;
   return svg("path", { class: "edge", d, "marker-end": "url(#arrow)" });
 }
 
-function node({ x, y }, step) {
-  const letters = [...step.name];
+function node({ x, y, width }, step) {
   const standing = standingOf(step);
   const attributes = {
     class: `node ${toneOf(standing)}`,
@@ -45,20 +50,23 @@ function node({ x, y }, step) {
     step.jobId ? "a" : "g",
     attributes,
     svg("title", {}, `${step.name}: ${standing}`),
-    svg("rect", { x, y, ...NODE, rx: 9 }),
+    svg("rect", { x, y, width, height: NODE.height, rx: 9 }),
+    svg("text", { x: x + 12, y: y + 22, class: "name" }, step.name),
     svg(
       "text",
-      { x: x + 12, y: y + 22, class: "name" },
-      letters.length > NAME_LENGTH ? `${letters.slice(0, NAME_LENGTH - 1).join("")}…` : step.name,
+      { x: x + 12, y: y + 40, class: "state" },
+      standing,
+      step.optional && " · optional",
+      step.undo?.state === "completed" && " · undone",
     ),
-    svg("text", { x: x + 12, y: y + 40, class: "state" }, standing, step.undo?.state === "completed" && " · undone"),
   );
 }
 
 export function workflowGraph({ id, steps }) {
   const stages = stagesOf(steps);
   const rows = Math.max(...stages.map((stage) => stage.length));
-  const width = 2 * PAD + stages.length * (NODE.width + GAP.x) - GAP.x;
+  const each = nodeWidth(steps);
+  const width = 2 * PAD + stages.length * (each + GAP.x) - GAP.x;
   const height = 2 * PAD + rows * (NODE.height + GAP.y) - GAP.y;
   if (rows > MOST_ROWS || width > document.querySelector("main").clientWidth - 88) return stageList(id, stages);
 
@@ -66,7 +74,11 @@ export function workflowGraph({ id, steps }) {
     stages.flatMap((stage, column) =>
       stage.map((step, row) => [
         step.name,
-        { x: PAD + column * (NODE.width + GAP.x), y: PAD + (row + (rows - stage.length) / 2) * (NODE.height + GAP.y) },
+        {
+          width: each,
+          x: PAD + column * (each + GAP.x),
+          y: PAD + (row + (rows - stage.length) / 2) * (NODE.height + GAP.y),
+        },
       ]),
     ),
   );

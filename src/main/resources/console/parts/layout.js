@@ -8,8 +8,8 @@ const GLIMPSE_LENGTH = 120;
 const TONES = {
   good: ["completed", "ok", "active"],
   busy: ["running"],
-  warn: ["undoing", "paused", "warning", "timed_out", "undone", "retrying"],
-  bad: ["failed", "stuck", "held", "alert"],
+  warn: ["undoing", "paused", "warning", "timed_out", "undone", "retrying", "expired"],
+  bad: ["failed", "stuck", "held", "alert", "overdue"],
 };
 
 export const toneOf = (state) => Object.keys(TONES).find((tone) => TONES[tone].includes(state)) ?? "plain";
@@ -19,7 +19,16 @@ export const chip = (text, tone = "plain") => h("span", { class: `badge ${tone}`
 export const badge = (state) => chip(state.replace("_", " "), toneOf(state));
 
 /** A job or step that waits after a failed attempt is not as well as one that only waits. */
-export const standingOf = ({ state, error }) => (state === "waiting" && error != null ? "retrying" : state);
+export const standingOf = ({ state, attempt, retrying }) =>
+  state === "waiting" && (retrying || attempt > 0) ? "retrying" : state;
+
+export const hasLostItsWorker = ({ error }) => /: the worker died or hung|^its worker failed/.test(error ?? "");
+
+export const jobBadges = (job) => [
+  badge(standingOf(job)),
+  job.expired && badge("expired"),
+  hasLostItsWorker(job) && chip("worker died", "bad"),
+];
 
 export const link = (text, view, parameters) => h("a", { href: href(view, parameters) }, text);
 

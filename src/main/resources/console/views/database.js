@@ -49,6 +49,26 @@ function blockerCard(pid, waits, transaction) {
   );
 }
 
+/** As an ALTER TABLE does: it cannot get its lock, and all who come later queue behind it. */
+const queueHeadCard = (wait, waits) =>
+  alarm(
+    `head ${wait.pid}`,
+    "bad",
+    `${nameOf(wait.pid)} waits, and blocks ${plural(waitsBehind(wait.pid, waits).size, "other")}`,
+    h("p", {}, wait.detail),
+    advice(`pg_cancel_backend(${wait.pid}) frees those behind it, unless they need the lock that it waits for.`),
+  );
+
+/** Dibs' calls give up quickly, so none may be waiting just now. */
+const lockHolderCard = ({ pid, detail, advice: remedy }) =>
+  alarm(
+    `blocker ${pid}`,
+    "bad",
+    [`${nameOf(pid)} holds locks in Dibs’ tables `, chip("blocker", "bad")],
+    h("p", {}, detail),
+    advice(remedy),
+  );
+
 const blockedCard = (waits) =>
   card(
     "Blocked",
@@ -72,6 +92,9 @@ function findingCards(findings) {
   const transactions = findings.filter(({ kind }) => kind === "long_transaction");
   // A wait makes its own transaction long, which is no second finding.
   const told = [...waits, ...transactions.filter(({ pid }) => waiting.has(pid) || blockers.has(pid))];
+  const heads = waits.filter(({ pid }) => waits.some((wait) => wait.blockedBy.includes(pid)));
+  const blocked = waits.filter((wait) => !heads.includes(wait));
+  const holders = transactions.filter((each) => each.table && !told.includes(each));
   return [
     [...blockers].map((pid) =>
       blockerCard(
@@ -80,8 +103,10 @@ function findingCards(findings) {
         transactions.find((each) => each.pid === pid),
       ),
     ),
-    waits.length > 0 && blockedCard(waits),
-    findings.filter((finding) => !told.includes(finding)).map(findingCard),
+    heads.map((wait) => queueHeadCard(wait, waits)),
+    holders.map(lockHolderCard),
+    blocked.length > 0 && blockedCard(blocked),
+    findings.filter((finding) => !told.includes(finding) && !holders.includes(finding)).map(findingCard),
   ];
 }
 

@@ -2,7 +2,19 @@
 import { cancelButton, changeButton, retryAfreshButton, retryButton } from "../actions/job.js";
 import { dateTime, elapsed, when } from "../core/format.js";
 import { entriesOf } from "../core/json.js";
-import { alarm, badge, card, empty, errorBlock, facts, heading, jsonBlock, link, standingOf } from "../parts/layout.js";
+import {
+  alarm,
+  badge,
+  card,
+  empty,
+  errorBlock,
+  facts,
+  hasLostItsWorker,
+  heading,
+  jobBadges,
+  jsonBlock,
+  link,
+} from "../parts/layout.js";
 import { table } from "../parts/table.js";
 
 const jobFacts = (job) =>
@@ -19,6 +31,8 @@ const jobFacts = (job) =>
     "Follow-ups": job.state === "completed" && link("Jobs that it enqueued", "jobs", { parentId: job.id }),
     Created: dateTime(job.createdAt),
     Due: dateTime(job.runAt),
+    [job.expired ? "Expired" : "Expires"]: job.expiresAt && dateTime(job.expiresAt),
+    "Reason for cancelling": job.cancelReason,
     "Scheduled for": job.scheduledFor && dateTime(job.scheduledFor),
     Executor: job.executor,
     "Lease ends": job.leaseUntil && when(job.leaseUntil),
@@ -40,7 +54,7 @@ const checkpointTable = (checkpoints) =>
 const attemptTable = (attempts) =>
   table(
     [
-      ["Attempt", (row) => row.attempt],
+      ["Attempt", (row) => (row.outcome === "released" ? "not counted" : row.attempt)],
       ["Outcome", (row) => badge(row.outcome ?? "running")],
       ["Took", (row) => row.endedAt && elapsed(row.startedAt, row.endedAt)],
       ["Executor", (row) => row.executor, "name"],
@@ -48,21 +62,28 @@ const attemptTable = (attempts) =>
       ["Error", (row) => row.error && errorBlock(row.error), "text"],
     ],
     attempts,
-    (row) => row.attempt,
+    (row) => `${row.attempt} ${row.startedAt}`,
+  );
+
+const errorCard = (job) =>
+  alarm(
+    "error",
+    job.state === "failed" ? "bad" : "warn",
+    hasLostItsWorker(job) ? "Its worker died or hung while it held this job" : "Latest error",
+    errorBlock(job.error),
   );
 
 export async function job({ id = "" }, read) {
   const found = await read("get-job", { id });
   return [
     heading(
-      [`Job ${id} `, badge(standingOf(found)), found.cancelRequested && badge("asked to stop")],
+      [`Job ${id} `, jobBadges(found), found.cancelRequested && badge("asked to stop")],
       retryButton(found),
       retryAfreshButton(found),
       changeButton(found),
       cancelButton(found),
     ),
-    found.error != null &&
-      alarm("error", found.state === "failed" ? "bad" : "warn", "Latest error", errorBlock(found.error)),
+    found.error != null && errorCard(found),
     card(null, jobFacts(found)),
     found.progress != null && card("Progress", jsonBlock(found.progress)),
     card("Payload", jsonBlock(found.payload)),

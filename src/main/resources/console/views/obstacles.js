@@ -3,13 +3,18 @@ import { useKey } from "../core/access.js";
 import { h } from "../core/dom.js";
 import { sentence } from "../core/format.js";
 import { refresh } from "../core/refresh.js";
+import { filtersAgain } from "../parts/filters.js";
 import { card, empty, heading } from "../parts/layout.js";
 
 const TITLES = { not_found: "Not found", forbidden: "Not allowed", invalid_request: "That filter is not valid" };
 
 export function failure({ code, message }) {
   const hint = code in TITLES ? "Go back, or pick a section above." : "The console keeps trying unless it is paused.";
-  return [heading(TITLES[code] ?? "Could not load this page"), card(null, empty(sentence(message), hint))];
+  return [
+    heading(TITLES[code] ?? "Could not load this page"),
+    filtersAgain(),
+    card(null, empty(sentence(message), hint)),
+  ];
 }
 
 export function signIn(refused) {

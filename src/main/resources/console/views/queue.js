@@ -2,7 +2,7 @@
 import { retryAllButton } from "../actions/many-jobs.js";
 import { policyButton } from "../actions/policy.js";
 import { deleteButton, pauseButton } from "../actions/queue.js";
-import { when } from "../core/format.js";
+import { count, when } from "../core/format.js";
 import { readActivity } from "../parts/activity.js";
 import { jobTable } from "../parts/job-table.js";
 import { card, facts, heading, link } from "../parts/layout.js";
@@ -20,6 +20,7 @@ async function failingJobs({ queue, retrying, counts }, read) {
 
 const policyFacts = (queue) =>
   facts({
+    "Due jobs": count(queue.due),
     "Oldest due job": when(queue.oldestDueAt),
     Lease: queue.lease,
     Attempts: queue.maxAttempts,
@@ -32,6 +33,7 @@ const policyFacts = (queue) =>
     "Cap per group": queue.groupConcurrency,
     "Groups in order": queue.fifo && `yes; on failure, ${queue.fifoOnFailure}`,
     "Rate limit": queue.rateLimit && `${queue.rateLimit.count} per ${queue.rateLimit.per}`,
+    "Rate limit per group": queue.groupRateLimit && `${queue.groupRateLimit.count} per ${queue.groupRateLimit.per}`,
     "Queue told of failures": queue.onFailed && link(queue.onFailed, "jobs", { queue: queue.onFailed }),
     "Pushed to": queue.push?.url,
   });

@@ -22,6 +22,7 @@ function policyChips(queue) {
     queue.groupConcurrency && `${queue.groupConcurrency} per group`,
     queue.fifo && "fifo",
     queue.rateLimit && `${queue.rateLimit.count} per ${queue.rateLimit.per}`,
+    queue.groupRateLimit && `${queue.groupRateLimit.count} per ${queue.groupRateLimit.per} per group`,
     { newest: "newest first", fair: "fair" }[queue.order],
     queue.push && "push",
   ].filter(Boolean);
@@ -42,6 +43,7 @@ export const queueTable = (rows) =>
     [
       ["Queue", (queue) => [link(queue.queue, "queue", { name: queue.queue }), " ", queueBadges(queue)], "name lead"],
       ...["failed", "retrying", "waiting", "running", "completed"].map(countColumn),
+      ["Due", (queue) => h("span", { class: queue.due === 0 && "zero" }, count(queue.due)), "number"],
       ["Oldest due", (queue) => when(queue.oldestDueAt)],
       ["Policy", policyChips, "chips"],
       ["Actions", pauseButton, "end"],

@@ -9,6 +9,7 @@ import {
   alarm,
   badge,
   card,
+  chip,
   empty,
   errorBlock,
   facts,
@@ -47,11 +48,17 @@ function trouble(key, title, error, jobId, consequence) {
 function failedSteps(workflow) {
   const { id, state, steps, failedStep } = workflow;
   const cause = steps.find((step) => step.name === failedStep);
-  const failed = [...new Set([cause, ...steps.filter((step) => step.state === "failed")])].filter(Boolean);
+  const failed = [...new Set([cause, ...steps.filter((step) => step.state === "failed" && !step.optional)])].filter(
+    Boolean,
+  );
   const consequence = (step) =>
     state === "held" ? "The workflow is held until this step is retried." : step === cause && "This began the undoing.";
   return [
-    isUndoing(workflow) && !cause && note("This workflow was cancelled."),
+    isUndoing(workflow) &&
+      !cause &&
+      note(
+        workflow.timedOut ? "This workflow ran past its timeout, and was cancelled." : "This workflow was cancelled.",
+      ),
     failed
       .slice(0, MOST_ALARMS)
       .map((step) =>
@@ -68,11 +75,26 @@ function failedSteps(workflow) {
   ];
 }
 
-/** A step has only its own error, so the undo's comes from its job. */
-async function stuckUndo(step, read) {
-  const job = await read("get-job", { id: step.undoJobId }).catch(nullIfRefused);
+/** A step has only its own error, so that of the undo whose turn it is comes from its job. */
+async function withUndoJob(workflow, read) {
+  const step = workflow.steps.find((each) => each.undoJobId && each.undo.state !== "completed");
+  const job = step && (await read("get-job", { id: step.undoJobId }).catch(nullIfRefused));
+  if (job) Object.assign(step.undo, { error: job.error, attempt: job.attempt });
+  return workflow;
+}
+
+const retryingUndo = (step) =>
+  trouble(
+    "undo",
+    `The undo of ${step.name} is failing`,
+    step.undo.error,
+    step.undoJobId,
+    "It will be tried again. No other undo runs until it completes.",
+  );
+
+function stuckUndo(step) {
   const title = `The undo of ${step.name} ${step.undo.state === "cancelled" ? "was cancelled" : "failed"}`;
-  return trouble("undo", title, job?.error, step.undoJobId, "No other undo runs until this one is retried.");
+  return trouble("undo", title, step.undo.error, step.undoJobId, "No other undo runs until this one is retried.");
 }
 
 /** Undos run one at a time, so their jobs' ids give the order so far. The rest follow, the step that ended last first. */
@@ -101,7 +123,7 @@ function undoCard(workflow, parameters) {
           " ",
           h("strong", {}, step.name),
           " ",
-          jobLink(step.undo.state, step.undoJobId),
+          jobLink(standingOf(step.undo), step.undoJobId),
         ),
       ),
     ),
@@ -119,6 +141,7 @@ function needsOf({ needs }) {
 
 function outcomeOf(workflow, step) {
   if (step.error != null) return glimpse(step.error, "error");
+  if (step.signalled) return "its signal came early, and is kept";
   if (step.timeoutAt) return ["times out ", when(step.timeoutAt)];
   return workflow.omitted.includes(step.name) ? "too large: see the job" : glimpse(step.result);
 }
@@ -131,13 +154,13 @@ function stepCard(workflow, parameters) {
   const { rows, links } = pageOf(matching, ROWS, "workflow", parameters);
   const steps = table(
     [
-      ["Step", (step) => step.name, "name lead"],
+      ["Step", (step) => [step.name, step.optional && [" ", chip("optional")]], "name lead"],
       ["State", (step) => jobLink(standingOf(step), step.jobId)],
       ["Error or result", (step) => outcomeOf(workflow, step), "text"],
       ["Queue", (step) => step.queue ?? "a signal", "name"],
       ["Needs", needsOf, "name"],
       ["Ended", (step) => when(step.endedAt)],
-      ["Undo", (step) => step.undo && jobLink(step.undo.state, step.undoJobId)],
+      ["Undo", (step) => step.undo && jobLink(standingOf(step.undo), step.undoJobId)],
       rows.some((step) => step.queue == null) && ["Actions", (step) => signalButton(workflow, step), "end"],
     ],
     rows,
@@ -153,12 +176,12 @@ function stepCard(workflow, parameters) {
 }
 
 export async function workflow(parameters, read) {
-  const found = await read("get-workflow", { id: parameters.id ?? "" });
+  const found = await withUndoJob(await read("get-workflow", { id: parameters.id ?? "" }), read);
   const stuck =
     found.state === "stuck" &&
     found.steps.find((step) => ["failed", "cancelled"].includes(step.undo?.state) && step.undoJobId);
   const title = heading(
-    [found.name, " ", badge(found.state)],
+    [found.name, " ", badge(found.state), found.timedOut && badge("timed_out")],
     stuck && retryUndoButton(stuck),
     resumeButton(found),
     cancelButton(found),
@@ -169,7 +192,8 @@ export async function workflow(parameters, read) {
   }
   return [
     title,
-    stuck && (await stuckUndo(stuck, read)),
+    stuck && stuckUndo(stuck),
+    found.steps.filter((step) => step.undo && standingOf(step.undo) === "retrying").map(retryingUndo),
     failedSteps(found),
     card(
       null,
@@ -178,6 +202,8 @@ export async function workflow(parameters, read) {
         Key: found.key,
         "When a step fails": found.onFailure,
         Started: dateTime(found.createdAt),
+        Timeout: found.timeoutAt && dateTime(found.timeoutAt),
+        "Reason for cancelling": found.cancelReason,
         Ended: found.endedAt && dateTime(found.endedAt),
         Trace: found.traceparent,
       }),

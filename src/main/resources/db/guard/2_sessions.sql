@@ -21,8 +21,16 @@ create or replace function dibs.guard_transactions(p_limit int) returns jsonb
 language plpgsql as $$
 begin
   return (
+    -- Reading and vacuuming take the two modes that stop no call.
+    with in_dibs as materialized (
+      select l.pid,
+        (array_agg(format('dibs.%I', c.relname) order by l.mode in ('RowShareLock', 'RowExclusiveLock'), c.relname))[1] as name
+      from pg_locks l join pg_class c on c.oid = l.relation
+      where l.granted and l.mode not in ('AccessShareLock', 'ShareUpdateExclusiveLock', 'SIReadLock')
+        and c.relnamespace = 'dibs'::regnamespace and c.relkind = 'r'
+      group by l.pid)
     select coalesce(jsonb_agg(t order by t.open_seconds desc), '[]') from (
-      select a.pid, a.usename as role, a.application_name as application, a.backend_start, a.xact_start,
+      select (select d.name from in_dibs d where d.pid = a.pid) as locked_table, a.pid, a.usename as role, a.application_name as application, a.backend_start, a.xact_start,
         a.wait_event, open.seconds as open_seconds,
         a.backend_xid is not null or a.backend_xmin is not null as holds_vacuum,
         dibs.guard_spared_as(a.pid, a.backend_type, a.application_name, a.query) as spared_as
@@ -64,7 +72,7 @@ begin
   return (
     with lock as materialized (select * from pg_locks l where not l.granted or l.locktype = 'tuple'),
     longest as materialized (
-      select l.pid, l.waitstart,
+      select l.pid, l.waitstart, a.application_name = 'dibs' as own,
         -- A wait for a row is a wait for a transaction, and only the waiter's tuple lock names the table.
         coalesce(l.relation, (select min(r.relation) from lock r where r.pid = l.pid)) as relation
       from lock l join pg_stat_activity a on a.pid = l.pid
@@ -72,7 +80,7 @@ begin
       order by l.waitstart
       limit p_limit)
     select coalesce(jsonb_agg(t order by t.wait_seconds desc), '[]') from (
-      select w.pid, extract(epoch from clock_timestamp() - w.waitstart) as wait_seconds,
+      select w.pid, w.own, extract(epoch from clock_timestamp() - w.waitstart) as wait_seconds,
         array(select distinct b from unnest(pg_blocking_pids(w.pid)) b order by b) as blocked_by,
         (select format('%I.%I', n.nspname, c.relname)
           from pg_class c join pg_namespace n on n.oid = c.relnamespace where c.oid = w.relation) as table_name

@@ -24,7 +24,9 @@ select s.workflow_id, s.step_no, s.name, s.queue, array_to_string(s.needs, ' ') 
     when s.outcome is distinct from 'completed'
       then (select left(a.error, 1024) from dibs.attempt a where a.job_id = s.job_id order by a.attempt desc limit 1)
   end as error,
-  coalesce(e.ended_at, g.ended_at) as ended_at, g.timeout_at, s.optional
+  coalesce(e.ended_at, g.ended_at) as ended_at, g.timeout_at, s.optional,
+  case when g.answered and g.state = 'pending' and w.state in ('running', 'held') then true end as signalled,
+  (select true from dibs.ready r where r.job_id = s.job_id and r.attempts_used > 0) as retrying
 from dibs.workflow_step s
 join dibs.workflow w on w.id = s.workflow_id
 left join lateral (select * from dibs.ended e where e.job_id = s.job_id offset 0) e on true
@@ -51,6 +53,17 @@ with recursive step (name) as (
   from step where step.name is not null)
 select name from step where name > '';
 
+-- The first of the failed steps that hold a workflow.
+create or replace function dibs.holding_step(p_id bigint) returns text
+language plpgsql stable as $$
+begin
+  return (
+    select s.name from dibs.workflow_step s
+    where s.workflow_id = p_id and s.optional is not true
+      and (select e.state from dibs.ended e where e.job_id = s.job_id) = 'failed'
+    order by s.step_no limit 1);
+end $$;
+
 -- For reads that wait: those of the workflows that have not ended.
 create or replace function dibs.open_workflows(p_ids bigint[]) returns bigint[]
 language plpgsql stable as $$
@@ -58,4 +71,4 @@ begin
   return array(select w.id from dibs.workflow w where w.id = any (p_ids) and w.ended_at is null);
 end $$;
 
-call dibs.pin_plans('open_workflows');
+call dibs.pin_plans('holding_step', 'open_workflows');

@@ -2,6 +2,7 @@ package dev.dibs.guard;
 
 import dev.dibs.db.Database;
 import dev.dibs.db.pool.PoolUse;
+import dev.dibs.db.pool.Timeouts;
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.json.JsonObject;
 import io.vertx.sqlclient.Row;
@@ -29,8 +30,10 @@ class DatabaseObserver {
   private final Database database;
   private final GuardMetrics metrics;
   private final GuardSettings settings;
+  private final Duration lockTimeout;
 
-  DatabaseObserver(Database database, GuardMetrics metrics, Config config) {
+  DatabaseObserver(Database database, GuardMetrics metrics, Timeouts timeouts, Config config) {
+    lockTimeout = timeouts.lock();
     this.database = database;
     this.metrics = metrics;
     settings = GuardSettings.read(name -> config.getOptionalValue(name, String.class));
@@ -72,6 +75,7 @@ class DatabaseObserver {
         new Diagnosis(
             Observation.of((JsonObject) row.getValue("observation")),
             settings,
+            lockTimeout,
             database.canFailOver());
     metrics.show(diagnosis);
     return diagnosis;

@@ -1,5 +1,6 @@
 package dev.dibs.guard;
 
+import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.joining;
 
 import dev.dibs.guard.Finding.Kind;
@@ -16,13 +17,16 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Holds an observation against the thresholds, and puts what is wrong into words. */
-record Diagnosis(Observation seen, GuardSettings limits, boolean canFailOver) {
+record Diagnosis(
+    Observation seen, GuardSettings limits, Duration lockTimeout, boolean canFailOver) {
   List<Finding> findings() {
     return Stream.of(
-            longTransactions().map(this::describe),
+            longTransactions()
+                .sorted(comparing(it -> it.lockedTable() == null))
+                .map(this::describe),
             longPrepared().map(this::describe),
             seen.lockWaits().stream()
-                .filter(wait -> over(wait.waited(), limits.lockWait()))
+                .filter(wait -> over(wait.waited(), limits.lockWait()) || willTimeOut(wait))
                 .map(Diagnosis::describe),
             seen.tables().stream().map(this::describe),
             describe(seen.connections()).stream(),
@@ -95,6 +99,13 @@ record Diagnosis(Observation seen, GuardSettings limits, boolean canFailOver) {
     return seen.transactions().stream().filter(it -> over(it.open(), limits.transactionWarning()));
   }
 
+  /** Dibs' own calls give up too soon to wait long, so it is their blocker's age that tells. */
+  private boolean willTimeOut(LockWait wait) {
+    return wait.own()
+        && seen.transactions().stream()
+            .anyMatch(it -> wait.blockedBy().contains(it.pid()) && over(it.open(), lockTimeout));
+  }
+
   private Stream<Prepared> longPrepared() {
     return seen.prepared().stream().filter(it -> over(it.open(), limits.transactionWarning()));
   }
@@ -122,7 +133,12 @@ record Diagnosis(Observation seen, GuardSettings limits, boolean canFailOver) {
             + seconds(transaction.open())
             + activity(transaction)
             + "."
-            + (transaction.holdsVacuum() ? " It holds vacuum back." : "");
+            + (transaction.holdsVacuum() ? " It holds vacuum back." : "")
+            + (transaction.lockedTable() == null
+                ? ""
+                : " It holds locks in "
+                    + transaction.lockedTable()
+                    + ", and calls that need them time out.");
     return new Finding(
         Kind.LONG_TRANSACTION,
         severity(transaction.open()),
@@ -130,7 +146,7 @@ record Diagnosis(Observation seen, GuardSettings limits, boolean canFailOver) {
         advice(transaction),
         transaction.pid(),
         null,
-        null,
+        transaction.lockedTable(),
         null);
   }
 
@@ -177,6 +193,7 @@ record Diagnosis(Observation seen, GuardSettings limits, boolean canFailOver) {
         Severity.WARNING,
         "Process "
             + wait.pid()
+            + (wait.own() ? ", a call of Dibs," : "")
             + " has waited "
             + seconds(wait.waited())
             + " for a lock"

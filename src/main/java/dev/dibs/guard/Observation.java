@@ -27,6 +27,7 @@ record Observation(
    * @param identity null if the session is hidden from this role; {@code open} is then a least
    *     value
    * @param sparedAs what makes it one that is never ended, such as "a migration"
+   * @param lockedTable one of Dibs' tables in which it holds locks that a call could wait for
    */
   record Transaction(
       int pid,
@@ -36,7 +37,8 @@ record Observation(
       @Nullable String waitEvent,
       Duration open,
       boolean holdsVacuum,
-      @Nullable String sparedAs) {
+      @Nullable String sparedAs,
+      @Nullable String lockedTable) {
 
     boolean isOwn() {
       return application.equals("dibs");
@@ -48,7 +50,8 @@ record Observation(
 
   record Prepared(String xid, String role, Duration open) {}
 
-  record LockWait(int pid, Duration waited, List<Integer> blockedBy, @Nullable String table) {}
+  record LockWait(
+      int pid, boolean own, Duration waited, List<Integer> blockedBy, @Nullable String table) {}
 
   /** The name is qualified, and quoted where SQL needs it. */
   record Table(
@@ -102,7 +105,8 @@ record Observation(
         json.getString("wait_event"),
         seconds(json, "open_seconds"),
         json.getBoolean("holds_vacuum"),
-        json.getString("spared_as"));
+        json.getString("spared_as"),
+        json.getString("locked_table"));
   }
 
   private static Prepared prepared(JsonObject json) {
@@ -114,6 +118,7 @@ record Observation(
     JsonArray blockers = json.getJsonArray("blocked_by");
     return new LockWait(
         json.getInteger("pid"),
+        json.getBoolean("own", false),
         seconds(json, "wait_seconds"),
         IntStream.range(0, blockers.size()).mapToObj(blockers::getInteger).toList(),
         json.getString("table_name"));

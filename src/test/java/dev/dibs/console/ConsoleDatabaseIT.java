@@ -50,6 +50,47 @@ class ConsoleDatabaseIT extends ConsoleFixture {
   }
 
   @Test
+  void whoeverMadeACallTimeOutStandsFirstThoughNoneWaitsNow() {
+    try (Sql harmless = connect();
+        Sql blocker = connect()) {
+      harmless.begin().text("select pg_backend_pid()");
+      String pid = blocker.begin().text("select pg_backend_pid()");
+      blocker.execute("lock table dibs.job in share mode");
+      assertThat(guarded.send("enqueue", "queue", "held-up").body()).contains("DIBS_LOCK_TIMEOUT");
+      showOnceFound("long_transaction");
+      browser.awaitTexts(
+          "h2",
+          "Process " + pid + " holds locks in Dibs’ tables blocker",
+          "Long transaction warning");
+      browser.awaitText("It holds locks in dibs.job");
+    }
+  }
+
+  @Test
+  void aWaitingAlterTableThatBlocksOthersIsNotAmongThoseWhoOnlyWait() throws IOException {
+    try (Sql reader = connect();
+        Sql migration = connect();
+        Sql late = connect()) {
+      reader.execute("create table parts ()");
+      String migrationPid = migration.text("select pg_backend_pid()");
+      String latePid = late.text("select pg_backend_pid()");
+      reader.begin().execute("select from parts");
+      var alter = Background.run(() -> migration.execute("alter table parts add n int"));
+      showOnceFound("lock_wait");
+      var read = Background.run(() -> late.execute("select from parts"));
+      try {
+        browser.awaitText("Process " + migrationPid + " waits, and blocks 1 other");
+        browser.awaitTexts("td[data-label=Process]", latePid);
+        browser.screenshot("alter");
+      } finally {
+        reader.rollback();
+        alter.join();
+        read.join();
+      }
+    }
+  }
+
+  @Test
   void withNoKeysAndNoDataEverySectionSaysWhyItIsEmpty() {
     browser.open(guarded.url() + "/");
     browser.awaitText("No queues yet", "dibs demo");

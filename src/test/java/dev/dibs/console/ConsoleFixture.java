@@ -23,6 +23,7 @@ abstract class ConsoleFixture {
   static final String ADMIN = "boss-key";
   static final String READER = "viewer-key";
   static final String MANAGER = "on-call-key";
+  static final String PRODUCER = "producer-key";
   static final String TEAM = "shop-team-key";
 
   static TestDatabase database;
@@ -47,8 +48,8 @@ abstract class ConsoleFixture {
               .env("DIBS_TICK", "off")
               .env(
                   "DIBS_API_KEYS",
-                  "%s:admin,%s:read,%s:read+manage,%s:admin@shop/"
-                      .formatted(ADMIN, READER, MANAGER, TEAM))
+                  "%s:admin,%s:read,%s:read+manage,%s:admin@shop/,%s:enqueue"
+                      .formatted(ADMIN, READER, MANAGER, TEAM, PRODUCER))
               .launch();
       browser = Cleanup.atExit(new Browser());
       dibs = server.awaitReady().withKey(ADMIN);

@@ -4,6 +4,7 @@ import static dev.dibs.testing.Trees.arr;
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Trees.raw;
 import static dev.dibs.testing.Trees.text;
+import static dev.dibs.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -11,6 +12,70 @@ import org.junit.jupiter.api.Test;
 
 /** One job, and many at once. */
 class ConsoleJobsIT extends ConsoleFixture {
+  @Test
+  void aJobShowsWhenItExpiresAndThatItHas() {
+    visit("job?id=" + enqueue("codes", "expiresIn", "1h"));
+    browser.awaitText("Expires");
+    String id = enqueue("codes", "expiresIn", "1s");
+    eventually().until(() -> dibs.send("tick").status() == 200 && job(id).has("expired"));
+    visit("job?id=" + id);
+    browser.awaitTexts("h1 .badge", "cancelled", "expired");
+  }
+
+  @Test
+  void jobsThatFailedWithNoErrorTextAreRetryingAndCanBeRetriedNow() {
+    String first = enqueue("pings");
+    enqueue("pings");
+    for (int i = 0; i < 2; i++) {
+      dibs.call("fail", "receipt", claim("pings"), "retryIn", "1h");
+    }
+    visit("jobs?queue=pings&state=retrying");
+    browser.awaitTexts("td[data-label=State]", "retrying", "retrying");
+    browser.clickInRow(first, "Retry now");
+    browser.awaitText("Job " + first + " is due now");
+    complete("pings");
+    assertThat(text(job(first), "state")).isEqualTo("completed");
+    browser.click("Retry all that match");
+    browser.click("Retry them");
+    browser.awaitTexts("#toast", "Retried 1 job");
+    visit("queues?name=pings");
+    browser.awaitTexts("td[data-label=Due]", "1");
+  }
+
+  @Test
+  void freeingAnExecutorSaysWhichJobsFailedForGoodAndTheyNameTheCause() throws IOException {
+    enqueue("scans");
+    String last = enqueue("scans", "maxAttempts", 1);
+    claim("scans", "dead-host");
+    claim("scans", "dead-host");
+    visit("executors");
+    browser.clickInRow("dead-host", "Free");
+    browser.awaitText("1 may fail for good");
+    browser.click("Free them");
+    browser.awaitTexts("#toast", "Freed 1 job, and 1 failed for good");
+    visit("job?id=" + last);
+    browser.awaitTexts("h1 .badge", "failed", "worker died");
+    browser.awaitText("Its worker died or hung");
+    browser.screenshot("died");
+  }
+
+  @Test
+  void aCancelAsksForItsReasonAndAReleasedRunIsShown() {
+    String id = enqueue("exports");
+    enqueue("exports");
+    dibs.call("release", "receipt", claim("exports"), "error", "the worker was stopped");
+    visit("job?id=" + id);
+    browser.awaitText("released", "not counted", "the worker was stopped");
+    browser.click("Cancel");
+    browser.type("[name=reason]", "wrong month" + Browser.ENTER);
+    browser.awaitTexts("[data-key='Reason for cancelling'] dd", "wrong month");
+    visit("jobs?queue=exports");
+    browser.click("Cancel all that match");
+    browser.type("[name=reason]", "not wanted");
+    browser.click("Cancel them");
+    browser.awaitTexts("td.main", "not wanted", "wrong month");
+  }
+
   @Test
   void aFailedJobIsChangedRetriedAndCancelled() throws IOException {
     String id = enqueue("invoices", "payload", obj("invoice", 1042));

@@ -9,7 +9,7 @@ class ConsolePressesIT extends ConsoleFixture {
   @Test
   void aDoubleClickOnPauseDoesNotResume() {
     dibs.call("set-queue", "queue", "twice");
-    visit("queue?name=twice");
+    visit("queues?name=twice");
     browser.pointAt("Pause");
     browser.mouseDown();
     browser.mouseUp();
@@ -77,13 +77,13 @@ class ConsolePressesIT extends ConsoleFixture {
         .isEqualTo("half-typ");
   }
 
-  /** A press sends its call before its event ends, so the count needs no wait. */
+  /** A press looks its queue up before its event ends, so the count needs no wait. */
   private static void watchChanges() {
     browser.run(
         """
         const send = fetch;
         window.changes = 0;
-        window.fetch = (name, init) => { changes += name == 'set-queue'; return send(name, init); }""");
+        window.fetch = (name, init) => { changes += name == 'get-queue'; return send(name, init); }""");
   }
 
   private static int changes() {

@@ -9,6 +9,58 @@ import org.junit.jupiter.api.Test;
 /** Queues and schedules. */
 class ConsoleQueuesIT extends ConsoleFixture {
   @Test
+  void aGroupsRateIsSetAndShown() {
+    enqueue("tenants");
+    visit("queue?name=tenants");
+    browser.click("Edit policy");
+    browser.type("[name='groupRateLimit.count']", "4");
+    browser.type("[name='groupRateLimit.per']", "1m" + Browser.ENTER);
+    browser.awaitTexts("[data-key='Rate limit per group'] dd", "4 per 1m");
+    visit("queues?name=tenants");
+    browser.awaitTexts("td[data-label=Policy]", "4 per 1m per group");
+  }
+
+  @Test
+  void aPolicyIsSavedWholeOrSaysWhyNotInSightAndInTheFormsWords() throws IOException {
+    dibs.call("set-queue", "queue", "fax", "paused", true);
+    browser.resize(375, 740);
+    try {
+      visit("queue?name=fax");
+      browser.click("Edit policy");
+      browser.type("[name='rateLimit.per']", "1m" + Browser.ENTER);
+      browser.awaitText("“Rate limit: per” needs “Rate limit: jobs”");
+      browser.awaitTrue(
+          "document.querySelector('dialog .error').getBoundingClientRect().bottom < innerHeight");
+      browser.screenshot("phone-policy");
+    } finally {
+      browser.resize(1280, 860);
+    }
+    browser.type("[name='rateLimit.count']", "0" + Browser.ENTER);
+    browser.awaitText("“Rate limit: jobs” must");
+    browser.type("[name='rateLimit.count']", "5");
+    browser.type("[name='push.timeout']", "9s" + Browser.ENTER);
+    browser.awaitText("“Push timeout” needs “Push to”");
+    browser.type("[name='push.timeout']", "");
+    browser.type("[name=maxAttempts]", "0" + Browser.ENTER);
+    browser.awaitText("“Attempts” must");
+
+    dibs.call("delete-queue", "queue", "fax");
+    browser.type("[name=maxAttempts]", "3" + Browser.ENTER);
+    browser.awaitText("The queue has been deleted");
+    dibs.send("get-queue", "queue", "fax").assertProblem(404, "not_found");
+  }
+
+  @Test
+  void aScheduleThatNoTickFiresIsOverdueAndPromisesNothing() {
+    dibs.call("set-schedule", json("{name: 'stalled', every: '1h', job: {queue: 'stalls'}}"));
+    database.execute(
+        "update dibs.schedule set fired_through = now() - interval '2 hours' where name = 'stalled'");
+    visit("schedule?name=stalled");
+    browser.awaitTexts("h1 .badge", "overdue");
+    browser.awaitText("DIBS_TICK", "No runs ahead");
+  }
+
+  @Test
   void aQueueWhoseJobsAllRetryStandsOutAndSaysWhy() throws IOException {
     enqueue("sms-a");
     enqueueMany("sms-z", 2);

@@ -10,6 +10,40 @@ import org.junit.jupiter.api.Test;
 /** Finding things. */
 class ConsoleSearchIT extends ConsoleFixture {
   @Test
+  void itFindsAJobAsLogsNameIt() {
+    String id = enqueue("logged");
+    visit("schedules");
+    String uid = job(id).get("uid").asText();
+    for (String text : List.of("job " + id + " in logged failed", "job_id=" + id, uid)) {
+      search(text);
+      assertThat(browser.texts("[data-key=Jobs] td[data-label=Job]")).containsExactly(id);
+    }
+    search("00000000" + uid.substring(8));
+    browser.awaitText("Nothing found");
+  }
+
+  @Test
+  void itDoesNotSayNothingFoundWhereItDidNotLook() {
+    visitAs(PRODUCER, "search?q=needle");
+    browser.awaitText("Not allowed", "lacks the scope read");
+    String id = enqueue("haystack", "payload", "needle");
+    enqueueMany("haystack", 10_000);
+    try {
+      visit("search?q=needle");
+      browser.awaitText("No match so far");
+      browser.click("Look through all jobs’ payloads, keys and errors");
+      browser.awaitTrue("document.querySelector('.filters')");
+      if (browser.text().contains("Look further")) {
+        browser.click("Look further");
+      }
+      browser.awaitTexts("td[data-label=Job]", id);
+    } finally {
+      database.execute(
+          "delete from dibs.ready where queue = 'haystack'; delete from dibs.job where queue = 'haystack'");
+    }
+  }
+
+  @Test
   void theSearchBoxFindsAJobByItsIdOrByItsQueueAndKey() {
     String id = enqueue("receipts", "key", "order 17");
     visit("schedules");

@@ -4,6 +4,7 @@ import static dev.dibs.testing.Trees.arr;
 import static dev.dibs.testing.Trees.arrayOf;
 import static dev.dibs.testing.Trees.obj;
 import static dev.dibs.testing.Trees.text;
+import static dev.dibs.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -13,6 +14,75 @@ import org.junit.jupiter.api.Test;
 
 /** Why a workflow failed, how it is undone, and how to move it on. */
 class ConsoleWorkflowsIT extends ConsoleFixture {
+  @Test
+  void anUndoThatKeepsFailingSaysSo() throws IOException {
+    String id =
+        startWorkflow(
+            """
+            {name: 'stay', steps: [
+              {name: 'reserve-the-hotel-room-in-paris', queue: 's-book', undo: {queue: 's-undo'}},
+              {name: 'reserve-the-hotel-room-in-rome', queue: 's-book'}]}""");
+    complete("s-book");
+    dibs.call("fail", "receipt", claim("s-book"), "retryIn", "1h");
+    visit("workflow?id=" + id);
+    browser.awaitTexts(".node .state", "completed", "retrying");
+    browser.awaitTexts(
+        ".node .name", "reserve-the-hotel-room-in-paris", "reserve-the-hotel-room-in-rome");
+    browser.click("Cancel");
+    browser.type("[name=reason]", "guest is ill" + Browser.ENTER);
+    browser.awaitText("The workflow is undoing");
+    dibs.call("fail", "receipt", claim("s-undo"), "error", "no answer", "retryIn", "1h");
+    refreshNow();
+    browser.awaitText("is failing", "no answer", "guest is ill");
+    browser.awaitTexts(".undos .badge", "retrying");
+    browser.screenshot("failing-undo");
+  }
+
+  @Test
+  void anEarlySignalShowsAndASpaceIsNoError() {
+    String id =
+        startWorkflow(
+            "{name: 'visa', steps: [{name: 'file', queue: 'v-file'}, {name: 'stamp', signal: true}]}");
+    visit("workflow?id=" + id);
+    browser.click("Signal");
+    browser.type("[name=error]", " " + Browser.ENTER);
+    browser.awaitText("its signal came early");
+    assertThat(browser.texts("td button")).isEmpty();
+    complete("v-file");
+    assertThat(stateOf(id)).isEqualTo("completed");
+  }
+
+  @Test
+  void aHeldWorkflowNamesItsStepAndResumesThoughAnotherRetriedOne() {
+    String id =
+        startWorkflow(
+            """
+            {name: 'sync', onFailure: 'hold', steps: [
+              {name: 'extra', queue: 'y-sync', optional: true},
+              {name: 'left', queue: 'y-sync', needs: []}, {name: 'right', queue: 'y-sync', needs: []}]}""");
+    List.of("one", "two", "three").forEach(error -> failForGood("y-sync", error));
+    visit("workflows?name=sync");
+    browser.awaitTexts("td[data-label='Failed step']", "left");
+    browser.click("sync");
+    browser.awaitTexts(".alarm h2", "Step left failed", "Step right failed");
+    browser.awaitTexts("td.lead", "extra optional", "left", "right");
+    browser.click("Resume");
+    browser.awaitText("2 failed steps will be retried");
+    dibs.call("retry-job", "id", dibs.call("get-workflow", "id", id).at("/steps/1/jobId").asText());
+    browser.click("Resume the workflow");
+    browser.awaitTexts("#toast", "Retried 1 step");
+    assertThat(stateOf(id)).isEqualTo("running");
+  }
+
+  @Test
+  void aWorkflowThatTimedOutSaysSo() {
+    String id = startWorkflow("{name: 'late', timeout: '1s', steps: [{name: 'ok', signal: true}]}");
+    eventually().until(() -> dibs.send("tick").status() == 200 && stateOf(id).equals("undone"));
+    visit("workflow?id=" + id);
+    browser.awaitTexts("h1 .badge", "undone", "timed out");
+    browser.awaitText("ran past its timeout", "Timeout");
+  }
+
   @Test
   void aFailedWorkflowSaysWhichStepFailedAndTheOrderOfItsUndos() throws IOException {
     String id =

@@ -126,6 +126,31 @@ class GuardIT {
   }
 
   @Test
+  void aCallOfDibsNamesItsBlockerLongBeforeAnyWaitIsLong() {
+    try (Guarded patient = Guarded.start(database.url(), "DIBS_GUARD_LOCK_WAIT", "1h");
+        Session blocker = patient.begin("report")) {
+      blocker.sql().execute("lock table dibs.job in share mode");
+      JsonNode finding =
+          Guarded.patiently()
+              .until(
+                  () -> {
+                    var call = Background.run(() -> patient.dibs().send("enqueue", "queue", "q"));
+                    var waits = patient.findings("lock_wait");
+                    while (waits.isEmpty() && !call.isDone()) {
+                      waits = patient.findings("lock_wait");
+                    }
+                    call.join();
+                    return waits;
+                  },
+                  waits -> !waits.isEmpty())
+              .get(0);
+
+      assertThat(finding.get("blockedBy")).isEqualTo(arr(blocker.pid()));
+      assertThat(finding.get("detail").asText()).contains("a call of Dibs");
+    }
+  }
+
+  @Test
   void deadTuplesCountOverBothThresholdsAndOnlyDibsTablesAreVacuumed() {
     churn("few", 900, 900);
     churn("thin", 20_000, 2_000);

@@ -30,6 +30,11 @@ public class Timeouts {
             statementMs, Durations.setting("DIBS_LOCK_TIMEOUT", settings.lockTimeout()).toMillis());
   }
 
+  /** How long a call waits for locks in all. */
+  public Duration lock() {
+    return Duration.ofMillis(lockMs);
+  }
+
   long statementMs() {
     return statementMs;
   }

@@ -31,6 +31,8 @@ public class StepRow {
   @Nullable String error;
   @Nullable Instant endedAt;
   @Nullable Instant timeoutAt;
+  @Nullable Boolean signalled;
+  @Nullable Boolean retrying;
 
   /** The indexes, from 0, of the steps that it needs. */
   int[] neededIndexes() {
@@ -54,6 +56,8 @@ public class StepRow {
         shownError,
         endedAt,
         timeoutAt,
+        signalled,
+        retrying,
         undoQueue == null ? null : new Workflow.Undo(undoQueue, StepState.of(undoState)),
         Objects.toString(undoJobId, null));
   }

@@ -48,6 +48,8 @@ public record Workflow(
       @Nullable String error,
       @Nullable Instant endedAt,
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Instant timeoutAt,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Boolean signalled,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Boolean retrying,
       @Nullable Undo undo,
       @Nullable String undoJobId) {}
 

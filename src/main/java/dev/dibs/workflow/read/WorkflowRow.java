@@ -5,6 +5,7 @@ import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
 import jakarta.persistence.Table;
 import java.time.Instant;
+import org.hibernate.annotations.Formula;
 import org.hibernate.annotations.Immutable;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,10 @@ public class WorkflowRow {
   @Nullable String cancelReason;
   @Nullable Instant timeoutAt;
   @Nullable Boolean timedOut;
+
+  @Formula("case when state = 'held' then dibs.holding_step(id) end")
+  @Nullable String holdingStep;
+
   int stepCount;
   boolean holds;
   @Nullable String traceparent;
@@ -33,7 +38,7 @@ public class WorkflowRow {
         name,
         key,
         WorkflowState.of(state),
-        failedStep,
+        failedStep == null ? holdingStep : failedStep,
         timedOut,
         stepCount,
         createdAt,

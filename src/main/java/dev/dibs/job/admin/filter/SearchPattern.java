@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.dibs.api.Problem;
 import java.util.HexFormat;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,12 @@ final class SearchPattern {
   private static final String ESCAPED = "\"\\/\b\f\n\r\t";
 
   private static final String ESCAPE_LETTERS = "\"\\/bfnrt";
+
+  /** Encoders lay JSON out as they like, and so does the console. So space beside these is free. */
+  private static final String PUNCTUATION = "{}[],:";
+
+  private static final String SPACE = "[ \\t\\r\\n]*";
+  private static final Pattern LAYOUT = Pattern.compile(SPACE + "([{}\\[\\],:])" + SPACE);
 
   private SearchPattern() {}
 
@@ -37,7 +44,16 @@ final class SearchPattern {
   }
 
   static String of(String search) {
-    return search.codePoints().mapToObj(SearchPattern::anySpelling).collect(joining());
+    int[] points = LAYOUT.matcher(search).replaceAll("$1").codePoints().toArray();
+    StringBuilder pattern = new StringBuilder();
+    for (int i = 0; i < points.length; i++) {
+      if (i > 0
+          && (PUNCTUATION.indexOf(points[i - 1]) >= 0 || PUNCTUATION.indexOf(points[i]) >= 0)) {
+        pattern.append(SPACE);
+      }
+      pattern.append(anySpelling(points[i]));
+    }
+    return pattern.toString();
   }
 
   private static String anySpelling(int point) {

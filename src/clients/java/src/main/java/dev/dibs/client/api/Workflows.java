@@ -382,6 +382,8 @@ public final class Workflows {
    * @param error Its latest error, cut at 1 KiB. Null once it completes.
    * @param endedAt When it ended, or null.
    * @param timeoutAt When it will fail. Only on a signal step that is waiting with a timeout.
+   * @param signalled Only on a signal step whose signal came before its turn, and is kept.
+   * @param retrying Only on a step whose job waits after a failed attempt.
    * @param undo Its undo, or null.
    * @param undoJobId The undo job's id. Null until there is one.
    */
@@ -396,6 +398,8 @@ public final class Workflows {
       @Nullable String error,
       @Nullable Instant endedAt,
       @Nullable Instant timeoutAt,
+      boolean signalled,
+      boolean retrying,
       @Nullable UndoStatus undo,
       @Nullable String undoJobId) {}
 
@@ -416,7 +420,8 @@ public final class Workflows {
    * @param key Its key, or null.
    * @param state Its state. A {@code held} one has a failed step, and a {@code stuck} one an undo
    *     job that failed or was cancelled. Both wait for an operator.
-   * @param failedStep The step that began the undoing. Null if none did.
+   * @param failedStep The step that began the undoing, or the first that holds the workflow. Else
+   *     null.
    * @param timedOut Present, and true, if its {@code timeout} cancelled it.
    * @param stepCount The number of its steps.
    * @param createdAt When it was started.
