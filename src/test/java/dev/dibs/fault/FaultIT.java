@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 
 /**
- * The fault test, and proof that its checker can fail. docs/internals/fault-test.md has the method.
+ * The fault test, and proof that its checker can fail. docs/internals/testing.md has the method.
  */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class FaultIT {
