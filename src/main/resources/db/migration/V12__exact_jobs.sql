@@ -1,4 +1,4 @@
--- What keeps a job exact when workers crash, stop and retry. No table is rewritten.
+-- What keeps a job exact when workers crash, stop and retry, and ticks flat among many queues. No table is rewritten.
 
 -- `crashes` counts the attempts that ended with their worker, up to 2. See dibs.is_tentative.
 alter table dibs.ready add crashes integer not null default 0;
@@ -72,3 +72,15 @@ alter table dibs.claim rename place to reply_order;
 alter table dibs.checkpoint rename place to checkpoint_no;
 alter table dibs.workflow_step rename place to step_no;
 alter table dibs.workflow_signal rename place to step_no;
+
+-- A duty that goes round the queues in shares goes on after this name.
+create table dibs.duty_cursor (
+  duty text collate "C" primary key,
+  after text collate "C" not null
+);
+
+create index queue_with_retention on dibs.queue (name) where retention_ms is not null or failed_retention_ms is not null;
+create index queue_rebuilding_lanes on dibs.queue (name) where lanes_rebuilt_to is not null;
+
+-- The first instant at which a job before `passed` stops being kept for its key's period.
+alter table dibs.prune_mark add next_due_at timestamptz;
