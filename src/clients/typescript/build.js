@@ -11,6 +11,6 @@ tsc("--noCheck", "--module", "commonjs", "--moduleResolution", "node10", "--outD
 writeFileSync("dist/cjs/package.json", '{ "type": "commonjs" }\n');
 
 // The lease thread runs from text. Made at run time, that would refer to whatever helpers a bundler had put in.
-const source = JSON.stringify((await import("./dist/esm/loop/lease-program.js")).SOURCE);
-writeFileSync("dist/esm/loop/lease-program.js", `export const SOURCE = ${source};\n`);
-writeFileSync("dist/cjs/loop/lease-program.js", `exports.SOURCE = ${source};\n`);
+const source = JSON.stringify((await import("./dist/esm/lease/program.js")).SOURCE);
+writeFileSync("dist/esm/lease/program.js", `export const SOURCE = ${source};\n`);
+writeFileSync("dist/cjs/lease/program.js", `exports.SOURCE = ${source};\n`);

@@ -1,9 +1,9 @@
 import { DibsError } from "../errors.js";
 import type { Heartbeat } from "../generated/api.js";
+import { type CallOptions, LeaseThread } from "../lease/thread.js";
 import type { Exchange } from "../wire/http.js";
 import { isOutage, retrying } from "../wire/retrying.js";
 import { REPLY_TIMEOUT_MS, type Server } from "../wire/server.js";
-import { type CallOptions, LeaseThread } from "./lease-thread.js";
 import { LAST_CALLS_MS, type Lifetime } from "./lifetime.js";
 import type { Settings } from "./settings.js";
 

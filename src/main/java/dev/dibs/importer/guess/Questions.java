@@ -46,7 +46,8 @@ final class Questions {
       String doubt = survey.doubts.get(column);
       if (format.open().stream().anyMatch(line -> line.subject().equals(name))) {
         continue;
-      } else if (doubt != null) {
+      }
+      if (doubt != null) {
         format = format.asking("column", name, doubt);
       } else if (row != null) {
         boolean filled = Titles.namesAFill(column);

@@ -1,7 +1,7 @@
 // What the lease thread runs.
 import type { MessagePort } from "node:worker_threads";
+import { CELL } from "../loop/claim.js";
 import { type Exchange, type Post, poster } from "../wire/http.js";
-import { CELL } from "./claim.js";
 
 /** A call to make. If it claims, it comes with the cells for its jobs. */
 interface Call {

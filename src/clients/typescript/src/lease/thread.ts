@@ -1,7 +1,7 @@
 import { Worker as Thread } from "node:worker_threads";
 import type { Exchange, SendOptions } from "../wire/http.js";
 import type { Server } from "../wire/server.js";
-import { type Message, type Order, SOURCE } from "./lease-program.js";
+import { type Message, type Order, SOURCE } from "./program.js";
 
 export interface CallOptions extends SendOptions {
   /** For the jobs that the call claims. */
