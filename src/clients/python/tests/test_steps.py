@@ -123,3 +123,48 @@ class StepsTest(unittest.TestCase):
             raise PermanentError("no such card", no_effect=job.payload)
 
         self.assertEqual([run_handler(handle, said).no_effect for said in (True, False)], [True, False])
+
+    def test_middleware_that_calls_the_handler_again_replays_its_steps_and_makes_each_effect_once(self) -> None:
+        calls: list[None] = []
+
+        def handle(job: Job[None]) -> None:
+            calls.append(None)
+            job.step("charge", lambda: job.enqueue(f"charge {len(calls)}"))
+            job.enqueue(f"call {len(calls)}")
+            if len(calls) < 3:
+                raise OSError
+
+        def again(job: Job[None], call: Callable[[], object]) -> object:
+            while True:
+                try:
+                    return call()
+                except OSError:
+                    job.enqueue("alert")
+
+        self.assertEqual(queues(run_handler(handle, middleware=[again])), ["charge 1", "alert", "alert", "call 3"])
+
+    def test_no_step_begins_in_a_finally_around_a_sleep(self) -> None:
+        def handle(job: Job[None]) -> None:
+            try:
+                job.sleep_for("day", "24h")
+            finally:
+                job.step("unlock", lambda: 1)
+
+        run = run_handler(handle)
+        self.assertEqual((run.outcome, list(run.checkpoints)), ("released", ["day"]))
+
+    def test_a_step_beside_a_snooze_or_a_failure_stores_its_value_and_the_next_does_not_begin(self) -> None:
+        async def handle(job: Job[bool]) -> None:
+            async def work() -> None:
+                await job.astep("charge", partial(asyncio.sleep, 0.05, 1))
+                await job.astep("ship", partial(asyncio.sleep, 0, 2))
+
+            async def end() -> None:
+                if job.payload:
+                    job.snooze("24h")
+                raise OSError
+
+            await asyncio.gather(work(), end())
+
+        for snoozes in True, False:
+            self.assertEqual(run_handler(handle, snoozes).checkpoints, {"charge": 1})

@@ -47,6 +47,21 @@ class TransactionTest(QueueTest):
         self.assertEqual(dibs.get_job(id=kept)["result"], {"by": "sql"})
         self.assertEqual({name for name, _ in gateway.calls}, {"claim", "heartbeat"})
 
+    def test_a_step_whose_name_a_transaction_has_checkpointed_does_not_lose_its_follow_ups_unnoticed(self) -> None:
+        connection = self.connect()
+
+        def pay(job: Job[object]) -> None:
+            dibs.within(connection).checkpoint(job, "pay")
+            connection.commit()
+            job.enqueue(self.queue, delay="1h")
+
+        enqueued, worker = dibs.enqueue(self.queue), dibs.worker()
+        worker.handle(self.queue)(lambda job: job.step("pay", lambda: pay(job)))
+        worker.drain()
+        job = dibs.get_job(id=enqueued["id"])
+        self.assertEqual(job["state"], "failed")
+        self.assertIn("would drop its follow-ups", str(job))
+
     def test_a_post_joins_the_callers_transaction(self) -> None:
         connection = self.connect()
         within, day = dibs.within(connection), dt.date(2020, 1, 2)

@@ -112,6 +112,7 @@ export class InTransaction {
   async checkpoint(job: Job, name: string, value?: unknown): Promise<boolean> {
     const values = [job.receipt, name, jsonOrNull(value)];
     await this.#requireTransaction("checkpoint");
+    runningAttempts.get(job.receipt)?.noteOwnCheckpoint(name);
     return (await this.#select("dibs.checkpoint($1::text, $2::text, $3::text)", values)) === "true";
   }
 

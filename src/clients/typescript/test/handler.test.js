@@ -125,3 +125,43 @@ test("PermanentError takes noEffect", async () => {
   assert.match(error, /declined.*no funds/s);
   assert.equal((await run(() => Promise.reject(new PermanentError("x")))).noEffect, undefined);
 });
+
+test("middleware that calls the handler again replays its steps, and makes each effect once", async () => {
+  let [calls, charges] = [0, 0];
+  const handler = async (job) => {
+    await job.step("charge", () => job.enqueue(`charge ${++charges}`));
+    job.enqueue(`call ${++calls}`);
+    if (calls < 3) throw new Error("later");
+  };
+  const again = (job, next) => next().catch(() => job.enqueue("alert") ?? again(job, next));
+  assert.deepEqual(queuesOf(await run(handler, { middleware: [again] })), ["charge 1", "alert", "alert", "call 3"]);
+  const both = (_, next) => Promise.all([next(), next()]);
+  assert.match((await run(() => nextTurn(), { middleware: [both] })).error, /next overlap/);
+});
+
+test("no step begins in a catch around a sleep", async () => {
+  const slept = await run((job) => job.sleepFor("day", "24h").catch(() => job.step("refund", () => 1)));
+  assert.deepEqual([slept.outcome, Object.keys(slept.checkpoints)], ["released", ["day"]]);
+});
+
+test("a step beside a sleep or a failure stores its value, and the next one does not begin", async () => {
+  for (const end of [(job) => job.sleepFor("day", "24h"), refuse]) {
+    const { checkpoints } = await run((job) => {
+      const charge = job.step("charge", () => nextTurn().then(() => job.step("inner", () => 1)));
+      return Promise.all([end(job), charge.then(() => job.step("ship", () => 2))]);
+    });
+    assert.deepEqual([checkpoints.charge, checkpoints.ship], [1, undefined]);
+  }
+});
+
+test("an effect that outlives its step is refused", async () => {
+  const { enqueued, result } = await run(async (job) => {
+    let late;
+    const body = () => {
+      late = nextTurn().then(() => job.enqueue("late"));
+      return refuse();
+    };
+    return job.step("pay", body).catch(() => late.catch((error) => error.message));
+  });
+  assert.deepEqual([enqueued, result], [[], "job.enqueue was called after its step had ended"]);
+});

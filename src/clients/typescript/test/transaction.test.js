@@ -81,6 +81,10 @@ test("a completion that did not commit fails the attempt", async (t) => {
     // No checkpoint may stay behind, or a retry would skip the step and complete the job.
     (job) => job.step("write", () => rollBack(() => dibs.in(client).complete(job))),
     async (job) => {
+      await rollBack(() => dibs.in(client).complete(job));
+      await job.step("again", () => rollBack(() => dibs.in(client).complete(job)));
+    },
+    async (job) => {
       await client.query("begin");
       await dibs.in(client).complete(job);
       await client.query("select 1 / 0").catch(() => "PostgreSQL now turns the commit into a rollback");
@@ -163,4 +167,17 @@ test("a worker fetches ahead even if no completion of its own carries a claim", 
   assert.equal(await worker.drain(), 100);
   assert(proxy.named(/^claim$/).some(({ request }) => request.ahead > 0));
   assert.deepEqual(proxy.named(/^(complete|fail)/), []);
+});
+
+test("a step whose name a transaction has checkpointed does not lose its follow-ups unnoticed", async (t) => {
+  const client = await connect(t);
+  const job = await runOnce((job) =>
+    job.step("pay", async () => {
+      await client.query("begin");
+      await dibs.in(client).checkpoint(job, "pay");
+      await client.query("commit");
+      job.enqueue(randomUUID());
+    }),
+  );
+  assert.match(errorOf(job), /would drop its follow-ups/);
 });

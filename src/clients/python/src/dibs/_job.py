@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar, cast
 from . import api
 from ._errors import JobStopped, StopReason
 from ._loop.attempt import Attempt
+from ._loop.steps import Scope
 from ._loop.threads import in_thread, to_the_end
 from ._wire.values import instant, request_to_wire, seconds, to_json, to_wire
 
@@ -66,7 +67,7 @@ class Job(Generic[Payload]):
         enqueues, posts or spawns is kept with its checkpoint, and made in the commit that completes the job.
         """
         with self._attempt.steps.call(name) as call:
-            if self._must_run(call.name):
+            if self._must_run(call):
                 value = step()
                 if inspect.iscoroutine(value):
                     value.close()
@@ -77,7 +78,7 @@ class Job(Generic[Payload]):
     async def astep(self, name: str, step: Callable[[], Awaitable[Value]]) -> Value:
         """`step`, for async handlers."""
         with self._attempt.steps.call(name) as call:
-            if self._must_run(call.name):
+            if self._must_run(call):
                 value = await step()
                 await to_the_end(in_thread(lambda: self._attempt.store(call, value)))
             return cast("Value", self._attempt.checkpoints[call.name])
@@ -130,11 +131,12 @@ class Job(Generic[Payload]):
         """`sleep_for`, for async handlers."""
         await to_the_end(in_thread(lambda: self.sleep_for(name, duration)))
 
-    def _must_run(self, step: str) -> bool:
-        if step in self._attempt.checkpoints:
+    def _must_run(self, step: Scope) -> bool:
+        if step.name in self._attempt.checkpoints:
             return False
         self.raise_if_stopped()
         self._attempt.raise_if_unstored()
+        self._attempt.raise_if_over(step)
         return True
 
     def _add_effect(self, field: str, request: object) -> None:

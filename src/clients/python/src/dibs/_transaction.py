@@ -158,6 +158,7 @@ def _complete(job: Job[Any], result: str | None) -> _Call:
 
 
 def _checkpoint(job: Job[Any], name: str, value: object) -> _Call:
+    job._attempt.steps.own_checkpoints.add(name)
     return _Call("dibs.checkpoint(%s::text, %s::text, %s::text)", [job.receipt, name, _json(value)])
 
 

@@ -7,11 +7,13 @@ import { toJson } from "../wire/json.js";
 import { isOutage, retrying } from "../wire/retrying.js";
 import { REPLY_TIMEOUT_MS, type Send } from "../wire/server.js";
 import { failure, notStored, type Outcome } from "./outcome.js";
-import { Steps } from "./steps.js";
+import { type Recording, Steps } from "./steps.js";
 import { TimeLimit } from "./time-limit.js";
 
 /** The least time that a handler has to end once it has been asked to. */
 export const WIND_DOWN_MS = 1000;
+/** How long a failure waits for the steps beside it. One of them may hang, and be why the handler gave up. */
+const STEP_PATIENCE_MS = 20_000;
 const NOT_BOTH = "job.enqueue, job.post and job.spawn cannot commit with a job that is completed in a transaction";
 
 /** A job as a claim returns it. */
@@ -148,6 +150,22 @@ export class Attempt implements Job {
     if (restMs > 0) this.snooze(Math.ceil(restMs) / 1000);
   }
 
+  /** For middleware that calls the handler again: only the last call's effects and snooze count. */
+  record(): Recording {
+    const end = this.#steps.record();
+    return () => {
+      const takeBack = end();
+      return () => {
+        takeBack();
+        this.#snoozeMs = undefined;
+      };
+    };
+  }
+
+  noteOwnCheckpoint(name: string): void {
+    this.#steps.ownCheckpoints.add(name);
+  }
+
   /** From now on the worker never completes the job, even if this throws. Returns the result as JSON. */
   leaveCompletionToHandler(result: unknown): string | undefined {
     this.#own ??= { kind: "own", result: undefined };
@@ -193,7 +211,13 @@ export class Attempt implements Job {
       runningAttempts.set(this.receipt, this);
       const handled = promiseOf(handle).then(
         (result) => end(result, false),
-        (thrown) => end(thrown, true),
+        async (thrown) => {
+          // A step beside the one that threw or slept would lose its checkpoint with the claim, and run again.
+          const patienceMs = thrown instanceof Snoozed ? Number.POSITIVE_INFINITY : STEP_PATIENCE_MS;
+          const waitedMs = await this.#stepsIfUsed?.windUp((soFarMs) => !this.#stopReason && soFarMs < patienceMs);
+          if (waitedMs && this.#snoozeMs) this.#snoozeMs = Math.max(this.#snoozeMs - waitedMs, 0);
+          end(thrown, true);
+        },
       );
     });
   }
@@ -236,8 +260,10 @@ export class Attempt implements Job {
 
   get #steps(): Steps {
     this.#stepsIfUsed ??= new Steps(this.#checkpoints ?? {}, {
-      throwIfStopped: () => {
+      throwIfStopped: (isOutermost) => {
         if (this.#stopReason) throw new JobStopped(this.#stopReason);
+        // A catch or a finally around a sleep would otherwise run its steps before the sleep is over.
+        if (this.#snoozeMs !== undefined && isOutermost) throw new Snoozed("the job was snoozed");
         if (this.#ended) throw new Error("job.step was called after its handler had ended");
       },
       checkpoint: (fields, hasEffects) => this.#checkpoint(fields, hasEffects),

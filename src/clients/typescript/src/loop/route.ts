@@ -17,6 +17,8 @@ export type Route = {
   | { handler: BatchHandler<never>; batch: { size: number; waitMs: number } }
 );
 
+type Parsed = Attempt & Job<never>;
+
 // An application can load both the ESM and the CommonJS build, and its logger may use the other one.
 const CURRENT = Symbol.for("dibs-client.currentJob");
 const shared = globalThis as { [CURRENT]?: AsyncLocalStorage<Job> };
@@ -29,18 +31,18 @@ export const currentJob = (): Job | undefined => current.getStore();
 /** Runs the handler on one job. A batch handler gets a batch of one. */
 export function runOne(route: Route, attempt: Attempt, graceMs: number): Promise<Outcome> {
   if (route.batch) return runBatch(route, [attempt], graceMs)[0] as Promise<Outcome>;
-  const handle = () => around(route, parsed(route, attempt), route.handler);
+  const handle = () => around(route, [parsed(route, attempt)], route.handler);
   return attempt.run(handle, route.timeoutMs, graceMs);
 }
 
 /** Calls the handler once, with the jobs whose payloads fit. Each attempt then ends by its own part of the results. */
 export function runBatch(route: Route & { batch: object }, attempts: Attempt[], graceMs: number): Promise<Outcome>[] {
-  const jobs: Job<never>[] = [];
+  const jobs: Parsed[] = [];
   let results: Promise<unknown[]> | undefined;
   const handleAll = async () => {
     // By the time this goes on, every attempt has begun and has added its job.
     await undefined;
-    return resultsFor(jobs.length, await around(route, jobs[0] as Job<never>, () => route.handler([...jobs])));
+    return resultsFor(jobs.length, await around(route, jobs, () => route.handler([...jobs])));
   };
   return attempts.map((attempt) => {
     const handle = async () => {
@@ -61,21 +63,43 @@ function resultsFor(jobs: number, returned: unknown): unknown[] {
   throw `a batch handler must return one result for each job, or nothing: it returned ${what} for ${jobs} jobs`;
 }
 
-function parsed({ parse }: Route, attempt: Attempt): Job<never> {
+function parsed({ parse }: Route, attempt: Attempt): Parsed {
   try {
     if (parse) attempt.payload = parse(attempt.payload);
   } catch (misfit) {
     throw `the payload does not fit: ${messageOf(misfit)}`;
   }
-  return attempt as Job as Job<never>;
+  return attempt as Parsed;
 }
 
-function around(route: Route, job: Job<never>, handler: Handler<never>): unknown {
+/** A middleware's `next`. A second call is a retry: it replays the steps of the first, and replaces its effects. */
+function repeatable(jobs: Parsed[], inner: () => unknown): () => Promise<unknown> {
+  let takeBacks: (() => void)[] | undefined = [];
+  return async () => {
+    if (!takeBacks) throw new Error("calls of next overlap: await the first");
+    for (const takeBack of takeBacks) takeBack();
+    takeBacks = undefined;
+    const recordings = jobs.map((job) => job.record());
+    try {
+      return await inner();
+    } finally {
+      takeBacks = recordings.map((end) => end());
+    }
+  };
+}
+
+function around(route: Route, jobs: Parsed[], handler: Handler<never>): unknown {
+  const job = jobs[0] as Parsed;
   // Each layer costs more than a quick job does, so a job with no trace gets none for it.
   const middleware = job.traceparent ? [continuingTrace, ...route.middleware] : route.middleware;
   const from = (index: number): unknown => {
     const wrap = middleware[index];
-    return wrap ? wrap(job, async () => from(index + 1)) : handler(job);
+    return wrap
+      ? wrap(
+          job,
+          repeatable(jobs, () => from(index + 1)),
+        )
+      : handler(job);
   };
   // In a scope of its own, so that what the handler puts in an AsyncLocalStorage does not reach the next job.
   return new AsyncResource("dibs.job").runInAsyncScope(() => current.run(job, from, 0));

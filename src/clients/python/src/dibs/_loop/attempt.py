@@ -18,6 +18,9 @@ from .._wire.values import to_json
 from .outcome import LOST, NOT_COMMITTED, UNSTARTED, Outcome, cut_short, failure, not_stored, refused, storable
 from .steps import Scope, Steps
 
+# How long a failure waits for the steps beside it. One of them may hang, and be why the handler gave up.
+_STEP_PATIENCE = 20
+
 
 class Attempt:
     def __init__(
@@ -57,6 +60,7 @@ class Attempt:
         # The failure that follows from a value that could not be stored, even if the handler catches the error.
         self._unstored: Outcome | None = None
         self._ended = False
+        self._winding_up = False
         # While an async handler runs: its task, and the jobs that it has.
         self._task: tuple[asyncio.Task[Any], Sequence[Attempt]] | None = None
 
@@ -104,6 +108,18 @@ class Attempt:
         self._snoozed_for = delay
         raise Snoozed
 
+    def forget_snooze(self) -> None:
+        self._snoozed_for = None
+
+    def raise_if_over(self, step: Scope) -> None:
+        """Keeps a step from beginning once the handler is on its way out. One that is under way may have inner ones."""
+        is_outermost = len(step.path) == 1
+        # A `finally` around a sleep would otherwise run its steps before the sleep is over.
+        if self._snoozed_for is not None and is_outermost:
+            raise Snoozed
+        if self._ended or (self._winding_up and is_outermost):
+            raise RuntimeError("job.step was called after its handler had ended")
+
     def progress(self, value: object) -> None:
         try:
             if self._call("set-progress", to_json({"receipt": self.receipt, "progress": value}), 5)["cancelRequested"]:
@@ -137,7 +153,11 @@ class Attempt:
             # The transaction may yet roll back, and then a checkpoint would make the next attempt skip its writes.
             self.checkpoints[step.name] = json.loads(text)
             return
-        fields = to_json(self.receipt), to_json(step.name), text, self.steps.close(step)
+        effects = self.steps.close(step)
+        if effects and step.name in self.steps.own_checkpoints:
+            self._unstored = not_stored(what, "a transaction's checkpoint has its name, and would drop its follow-ups")
+            self.raise_if_unstored()
+        fields = to_json(self.receipt), to_json(step.name), text, effects
         body = b'{"receipt":%s,"name":%s,"value":%s%s}' % fields
         deadline = time.monotonic() + self._patience
 
@@ -170,10 +190,25 @@ class Attempt:
         try:
             return await handling, None
         except BaseException as raised:
+            with contextlib.suppress(asyncio.CancelledError):
+                await self._wind_up(batch, math.inf if isinstance(raised, Snoozed) else _STEP_PATIENCE)
             return None, raised
         finally:
             for each in batch:
-                each._task = None
+                each._task, each._winding_up = None, False
+
+    @staticmethod
+    async def _wind_up(batch: Sequence[Attempt], patience: float) -> None:
+        """A step beside the one that raised or slept would lose its checkpoint with the claim, and run again."""
+        since, waited = time.monotonic(), 0.0
+        for each in batch:
+            each._winding_up = True
+        while waited < patience and any(each.steps.is_busy and not each.stop_reason for each in batch):
+            await asyncio.sleep(0.01)
+            waited = time.monotonic() - since
+        for each in batch:
+            if each._snoozed_for:
+                each._snoozed_for = max(each._snoozed_for - waited, 0)
 
     def withdraw(self) -> bool:
         """Keeps a handler that still waits for the event loop from ever beginning. Returns whether it did."""

@@ -5,7 +5,9 @@ from __future__ import annotations
 import inspect
 import logging
 import math
+import threading
 from collections.abc import Callable, Coroutine, Sequence
+from contextlib import ExitStack
 from contextvars import ContextVar
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
@@ -89,7 +91,8 @@ class Route(NamedTuple):
     def _call(self, depth: int, jobs: list[Job[Any]], attempts: list[Attempt], wait_for: Await) -> object:
         """Calls the middleware from this depth inwards, and then the handler. It blocks until they have ended."""
         if depth < len(self.middleware):
-            wrap, inner = self.middleware[depth], partial(self._call, depth + 1, jobs, attempts, wait_for)
+            wrap = self.middleware[depth]
+            inner = _repeatable(attempts, partial(self._call, depth + 1, jobs, attempts, wait_for))
             if not isinstance(wrap, AsyncMiddleware):
                 return wrap(jobs[0], inner)
             return _passed_on(wait_for(wrap.around(jobs[0], inner), lambda: False))
@@ -122,6 +125,26 @@ def chained(middleware: Middleware) -> Middleware | AsyncMiddleware:
     """The middleware as a route holds it."""
     is_async = inspect.iscoroutinefunction(middleware) or inspect.iscoroutinefunction(type(middleware).__call__)
     return AsyncMiddleware(middleware) if is_async else middleware
+
+
+def _repeatable(attempts: list[Attempt], inner: Callable[[], object]) -> Callable[[], object]:
+    """A middleware's `next`. A second call is a retry: it replays the steps of the first, and replaces its effects."""
+    take_backs: list[Callable[[], None]] = []
+    running = threading.Lock()
+
+    def call() -> object:
+        if not running.acquire(blocking=False):
+            raise RuntimeError("calls of next overlap: wait for the first")
+        with ExitStack() as stack:
+            stack.callback(running.release)
+            while take_backs:
+                take_backs.pop()()
+            for attempt in attempts:
+                take_backs.append(attempt.forget_snooze)
+                stack.enter_context(attempt.steps.recording(take_backs))
+            return inner()
+
+    return call
 
 
 def _caught(call: Callable[[], object]) -> _Ending:

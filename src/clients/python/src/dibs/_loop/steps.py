@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import re
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
 from typing import TypeAlias
 
@@ -50,6 +50,8 @@ class Steps:
         self.body = Scope()
         self.in_transaction = False
         """Whether the handler has called `complete` in a transaction of its own."""
+        self.own_checkpoints: set[str] = set()
+        """The names that the handler has checkpointed in a transaction of its own."""
         self._lock = threading.Lock()
         self._calls: dict[_Path, Scope] = {}
         self._paths: dict[str, _Path] = {}
@@ -80,6 +82,30 @@ class Steps:
             # The garbage collector closes an abandoned coroutine in some other context, which has nothing to reset.
             with contextlib.suppress(ValueError):
                 _current.reset(token)
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._calls)
+
+    @contextlib.contextmanager
+    def recording(self, take_backs: list[Callable[[], None]]) -> Iterator[None]:
+        """Adds to the list a call that drops the block's effects, and makes the same calls replay its steps."""
+        scope = self._known_scope() or self.body
+        finished, before = dict(scope.finished), {field: len(each) for field, each in scope.effects.items()}
+        try:
+            yield
+        finally:
+            made = {field: slice(before.get(field, 0), len(each)) for field, each in scope.effects.items()}
+            uses = {name: finished.get(name, 0) for name, use in scope.finished.items() if use != finished.get(name)}
+
+            def take_back() -> None:
+                with self._lock:
+                    scope.finished.update(uses)
+                    for field, part in made.items():
+                        del scope.effects[field][part]
+                    scope.effects = {field: each for field, each in scope.effects.items() if each}
+
+            take_backs.append(take_back)
 
     def add_effect(self, field: str, request: bytes) -> None:
         known = self._known_scope()
