@@ -29,6 +29,12 @@
         <artifactId>postgresql</artifactId>
         <version>42.7.13</version>
       </dependency>
+      <!-- The last version whose TLS code Quarkus' substitutions for the native image still fit. -->
+      <dependency>
+        <groupId>io.netty</groupId>
+        <artifactId>netty-handler</artifactId>
+        <version>4.1.135.Final</version>
+      </dependency>
       <!-- These two have security fixes that Quarkus' own list lacks. The first import wins. -->
       <dependency>
         <groupId>io.netty</groupId>
