@@ -16,9 +16,12 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What a handler has done so far in one attempt at a job, and the calls that it makes. */
@@ -30,14 +33,19 @@ final class Attempt {
 
   private static final Duration PROBING_LEASE = Duration.ofMinutes(1);
 
+  /** How long a failure waits for the steps beside it. One may hang, and be why it failed. */
+  private static final Duration STEP_PATIENCE = Duration.ofSeconds(20);
+
   private final HeldJob held;
   private final PatientCalls calls;
   private final Values values;
   private final @Nullable Duration lease;
   private final Steps steps = new Steps();
+  private final Set<String> ownCheckpoints = new HashSet<>();
+  private final Set<Thread> snoozers = new HashSet<>();
   private @Nullable Map<String, JsonNode> checkpoints;
   private volatile @Nullable Duration snoozedFor;
-  private volatile boolean asleep;
+  private volatile boolean ended;
   private volatile @Nullable Outcome stepFailure;
   private volatile boolean transactional;
 
@@ -76,8 +84,54 @@ final class Attempt {
     return snoozedFor;
   }
 
-  void snooze(Duration delay) {
+  synchronized void snooze(Duration delay) {
+    snoozers.add(Thread.currentThread());
     snoozedFor = delay;
+  }
+
+  synchronized void forgetSnooze() {
+    snoozers.clear();
+    snoozedFor = null;
+  }
+
+  Supplier<Runnable> recording() {
+    return steps.recording();
+  }
+
+  synchronized void noteOwnCheckpoint(String name) {
+    ownCheckpoints.add(name);
+  }
+
+  /** From now on a step can begin only inside one that is under way. */
+  void end() {
+    ended = true;
+  }
+
+  /**
+   * Waits for the steps on other threads, which would lose their checkpoints with the claim and run
+   * again. A snooze is shortened by the wait.
+   *
+   * @param since the {@code nanoTime} at which the handler ended
+   */
+  void awaitOpenSteps(long since) {
+    Duration delay = snoozedFor;
+    boolean interrupted = false;
+    while (steps.anyIsOpen()
+        && held.stopReason() == null
+        && (delay != null || System.nanoTime() - since < STEP_PATIENCE.toNanos())) {
+      try {
+        Thread.sleep(10);
+      } catch (InterruptedException interrupt) {
+        interrupted = true;
+      }
+      if (delay != null) {
+        Duration left = delay.minusMillis((System.nanoTime() - since) / 1_000_000);
+        snoozedFor = left.isNegative() ? Duration.ZERO : left;
+      }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   /**
@@ -127,7 +181,6 @@ final class Attempt {
     if (wake.isNull() || !now.isBefore(Instant.parse(wake.asText()))) {
       return Duration.ZERO;
     }
-    asleep = true;
     // Dibs counts in milliseconds, and a job that came back a fraction early would sleep again.
     Duration left = Duration.between(now, Instant.parse(wake.asText()));
     return left.plusNanos(999_999).truncatedTo(ChronoUnit.MILLIS);
@@ -170,8 +223,15 @@ final class Attempt {
 
   private JsonNode run(Steps.Scope step, Callable<?> work) throws Exception {
     String name = step.name();
-    if (held.stopReason() != null || stepFailure != null || asleep) {
-      Object other = asleep ? "the job is asleep" : "an earlier one was not stored";
+    synchronized (this) {
+      // A catch or a finally around a sleep would otherwise run its steps before the sleep is over.
+      if (snoozedFor != null && (step.isOutermost() || snoozers.contains(Thread.currentThread()))) {
+        throw new Job.Snoozed();
+      }
+    }
+    boolean late = ended && step.isOutermost();
+    if (held.stopReason() != null || stepFailure != null || late) {
+      Object other = late ? "its handler has ended" : "an earlier one was not stored";
       Object why = held.stopReason() != null ? held.stopReason() : other;
       throw new CancellationException("the step " + name + " was not begun: " + why);
     }
@@ -188,7 +248,15 @@ final class Attempt {
       // If that transaction rolled back, a checkpoint would let the retry skip its writes.
       return value;
     }
-    ObjectNode request = request().put("name", name).setAll(steps.effectsOf(step));
+    ObjectNode effects = steps.effectsOf(step);
+    synchronized (this) {
+      if (!effects.isEmpty() && ownCheckpoints.contains(name)) {
+        String why = "a transaction's checkpoint has its name, and would drop its follow-ups";
+        stepFailure = Outcome.notStored(what, why);
+        throw new PermanentError(why);
+      }
+    }
+    ObjectNode request = request().put("name", name).setAll(effects);
     JsonNode stored = checkpoint(what, request.set("value", value)).path("value");
     JsonNode stands = stored.isMissingNode() ? NullNode.getInstance() : stored;
     synchronized (this) {

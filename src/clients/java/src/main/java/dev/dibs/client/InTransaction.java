@@ -137,6 +137,7 @@ public final class InTransaction {
    */
   public boolean checkpoint(Job<?> job, String name, @Nullable Object value) throws SQLException {
     requireTransaction("checkpoint");
+    job.underWay().noteOwnCheckpoint(name);
     String sql = "select dibs.checkpoint(?::text, ?::text, ?::text)::text";
     return Boolean.parseBoolean(select(sql, job.receipt(), name, textOf(value)));
   }

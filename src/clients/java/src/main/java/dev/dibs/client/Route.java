@@ -37,10 +37,31 @@ record Route<T>(Type payloadType, Call<T> handler, boolean takesBatches, Tracing
       for (int i = middleware.size() - 1; i >= 0; i--) {
         Handler.Middleware layer = middleware.get(i);
         Call<T> next = wrapped;
-        wrapped = jobs -> layer.around(jobs.get(0), () -> next.on(jobs));
+        wrapped = jobs -> layer.around(jobs.get(0), new Next<>(next, jobs));
       }
       Call<T> all = wrapped;
-      return jobs -> LogContext.naming(jobs.get(0).underWay().held().json(), () -> all.on(jobs));
+      return jobs ->
+          LogContext.naming(jobs.get(0).underWay().held().json(), () -> all.toTheEnd(jobs));
+    }
+
+    /** The call, and after a throw or a snooze the wait for steps that are still under way. */
+    private @Nullable Object toTheEnd(List<Job<T>> jobs) throws Exception {
+      boolean threw = true;
+      try {
+        Object result = on(jobs);
+        threw =
+            result instanceof List<?> results
+                && results.stream().anyMatch(Throwable.class::isInstance);
+        return result;
+      } finally {
+        jobs.forEach(job -> job.underWay().end());
+        long since = System.nanoTime();
+        for (Job<T> job : jobs) {
+          if (threw || job.isSnoozed()) {
+            job.underWay().awaitOpenSteps(since);
+          }
+        }
+      }
     }
   }
 

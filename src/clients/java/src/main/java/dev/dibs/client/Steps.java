@@ -8,6 +8,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +41,10 @@ final class Steps {
       return String.join("/", path());
     }
 
+    boolean isOutermost() {
+      return path().size() == 1;
+    }
+
     private List<String> path() {
       return outer == null
           ? List.of()
@@ -53,6 +58,7 @@ final class Steps {
   private final Map<Thread, Scope> innermost = new HashMap<>();
 
   private final Map<String, List<String>> pathOfName = new HashMap<>();
+  private boolean aStepThrew;
 
   /** Made on the handler's thread. */
   Steps() {
@@ -89,8 +95,48 @@ final class Steps {
     outer.openInside.remove(step.givenName);
     if (gotValue) {
       outer.doneInside.add(step.numberedName);
+    } else {
+      aStepThrew = true;
     }
     innermost.put(Thread.currentThread(), outer);
+  }
+
+  synchronized boolean anyIsOpen() {
+    return !handler.openInside.isEmpty();
+  }
+
+  /**
+   * Notes the steps and effects from here on. Ask the supplier when that work ends: what it gives
+   * drops those effects, and makes the same calls replay those steps.
+   */
+  synchronized Supplier<Runnable> recording() {
+    Scope scope = innermost.getOrDefault(Thread.currentThread(), handler);
+    Set<String> doneBefore = Set.copyOf(scope.doneInside);
+    ObjectNode before = effectsOf(scope);
+    return () -> {
+      synchronized (this) {
+        Set<String> done = new HashSet<>(scope.doneInside);
+        done.removeAll(doneBefore);
+        ObjectNode after = effectsOf(scope);
+        return () -> takeBack(scope, done, before, after);
+      }
+    };
+  }
+
+  private synchronized void takeBack(
+      Scope scope, Set<String> done, ObjectNode before, ObjectNode after) {
+    scope.doneInside.removeAll(done);
+    scope.lastNumbers.clear();
+    for (Map.Entry<String, JsonNode> made : after.properties()) {
+      String field = made.getKey();
+      var effects = scope.effects.withArrayProperty(field);
+      for (int i = made.getValue().size() - 1; i >= before.path(field).size(); i--) {
+        effects.remove(i);
+      }
+      if (effects.isEmpty()) {
+        scope.effects.remove(field);
+      }
+    }
   }
 
   synchronized void addEffect(String field, JsonNode effect) {
@@ -120,13 +166,17 @@ final class Steps {
     return false;
   }
 
-  /** A thread that runs no steps of its own is taken to work for the step that is open. */
+  /**
+   * A thread that runs no steps of its own is taken to work for the step that is open. Once a step
+   * has thrown, the thread may be left over from it, and a repeat would double its effect.
+   */
   private Scope scopeOfAHelper() {
     var open = innermost.values().stream().filter(scope -> !scope.equals(handler)).toList();
-    if (open.size() > 1) {
+    if (aStepThrew || open.size() > 1) {
       throw new IllegalStateException(
-          "steps are open on several threads, so call job.enqueue, job.post and job.spawn on the"
-              + " thread of the step that they belong to");
+          (aStepThrew ? "a step has thrown" : "steps are open on several threads")
+              + ", so call job.enqueue, job.post and job.spawn on the thread of the step or handler"
+              + " that they belong to");
     }
     return open.isEmpty() ? handler : open.get(0);
   }
