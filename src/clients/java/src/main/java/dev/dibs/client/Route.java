@@ -12,6 +12,9 @@ import java.lang.reflect.Type;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,6 +64,44 @@ record Route<T>(Type payloadType, Call<T> handler, boolean takesBatches, Tracing
             job.underWay().awaitOpenSteps(since);
           }
         }
+      }
+    }
+  }
+
+  /**
+   * A middleware's {@code next}. A second call is a retry: it replays the steps of the first, and
+   * replaces its effects and its snooze.
+   */
+  private static final class Next<T> implements Callable<@Nullable Object> {
+    private final Call<T> inner;
+    private final List<Job<T>> jobs;
+    private final AtomicBoolean running = new AtomicBoolean();
+    private final List<Runnable> takeBacks = new ArrayList<>();
+
+    Next(Call<T> inner, List<Job<T>> jobs) {
+      this.inner = inner;
+      this.jobs = jobs;
+    }
+
+    @Override
+    public @Nullable Object call() throws Exception {
+      if (!running.compareAndSet(false, true)) {
+        throw new IllegalStateException("calls of next overlap: wait for the first");
+      }
+      takeBacks.forEach(Runnable::run);
+      takeBacks.clear();
+      List<Supplier<Runnable>> recordings = new ArrayList<>();
+      for (Job<T> job : jobs) {
+        takeBacks.add(job.underWay()::forgetSnooze);
+        recordings.add(job.underWay().recording());
+      }
+      try {
+        return inner.on(jobs);
+      } finally {
+        for (Supplier<Runnable> recording : recordings) {
+          takeBacks.add(recording.get());
+        }
+        running.set(false);
       }
     }
   }
