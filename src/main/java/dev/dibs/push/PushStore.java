@@ -154,10 +154,12 @@ class PushStore {
     } else if (broken.reach() == Outcome.Reach.NONE && brokeAtNanos.containsKey(url)) {
       return endings.release(new ReleaseRequest(sent.receipt(), RESTART_PAUSE, true, null));
     }
+    // A receiver that replied has done the work, which a retry would repeat.
+    boolean retry = broken.reach() != Outcome.Reach.REPLIED;
     boolean noEffect = broken.reach() == Outcome.Reach.NONE;
     boolean crashed = broken.reach() == Outcome.Reach.HUNG_UP;
     return endings.fail(
-        new FailRequest(sent.receipt(), broken.error(), true, null, noEffect, crashed));
+        new FailRequest(sent.receipt(), broken.error(), retry, null, noEffect, crashed));
   }
 
   /** A reply may quote the request, and reads must never show a receipt. */

@@ -192,9 +192,10 @@ class PushDeliveryIT {
   }
 
   @Test
-  void anEndlessBodyIsCutOffAndFailsTheAttempt() throws Exception {
+  void anEndlessBodyIsCutOffAndFailsTheJobWithoutRepeatingItsWork() throws Exception {
     PushQueue queue = queue(ONE_ATTEMPT);
-    String accepted = queue.enqueue();
+    String accepted =
+        text(queue.dibs().call("enqueue", "queue", queue.name(), "maxAttempts", 5), "id");
     assertThat(queue.next().replyEndlessly(200)).isLessThan(64 << 20);
     assertThat(text(queue.awaitState(accepted, "failed"), "error")).contains("1 MiB");
 
