@@ -115,5 +115,5 @@ schemas:
     workflows: ["The workflows, newest first."]
   WorkflowSummary:
     $like: [Workflow]
-    failedStep: ["The step that began the undoing, or the first that holds the workflow. Else null.", null]
+    holdingStep: ["The first failed step of a workflow that is held.", ship]
     stepCount: ["The number of its steps.", 2]

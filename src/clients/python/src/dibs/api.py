@@ -1698,7 +1698,9 @@ class WorkflowSummary(TypedDict):
     state: str
     """Its state. A `held` one has a failed step, and a `stuck` one an undo job that failed or was cancelled. Both wait for an operator."""
     failed_step: str | None
-    """The step that began the undoing, or the first that holds the workflow. Else null."""
+    """The step that began the undoing. Null if none did."""
+    holding_step: NotRequired[str]
+    """The first failed step of a workflow that is held."""
     timed_out: NotRequired[bool]
     """Present, and true, if its `timeout` cancelled it."""
     step_count: int

@@ -1686,8 +1686,10 @@ export interface WorkflowSummary {
   key: string | null;
   /** Its state. A `held` one has a failed step, and a `stuck` one an undo job that failed or was cancelled. Both wait for an operator. */
   state: "running" | "held" | "completed" | "undoing" | "undone" | "stuck" | (string & {});
-  /** The step that began the undoing, or the first that holds the workflow. Else null. */
+  /** The step that began the undoing. Null if none did. */
   failedStep: string | null;
+  /** The first failed step of a workflow that is held. */
+  holdingStep?: string;
   /** Present, and true, if its `timeout` cancelled it. */
   timedOut?: boolean;
   /** The number of its steps. */

@@ -16,7 +16,7 @@ export const workflowTable = (rows) =>
       ["Workflow", (row) => link(row.id, "workflow", { id: row.id })],
       ["Name", (row) => link(row.name, "workflow", { id: row.id }), "name"],
       ["State", (row) => [badge(row.state), row.timedOut && badge("timed_out")]],
-      ["Failed step", (row) => row.failedStep, "name"],
+      ["Failed step", (row) => row.failedStep ?? row.holdingStep, "name"],
       ["Key", (row) => row.key, "name"],
       ["Steps", (row) => decimal(row.stepCount ?? row.steps.length), "number"],
       ["Started", (row) => when(row.createdAt)],

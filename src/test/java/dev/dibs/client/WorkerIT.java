@@ -182,7 +182,7 @@ class WorkerIT {
           .until(
               () ->
                   begun.get() == 100
-                      && !proxy.requestsTo("release").isEmpty()
+                      && !proxy.requestsTo("release-batch").isEmpty()
                       && queue.jobs("state", "running").size() == 1);
       go.countDown();
       eventually().until(() -> queue.jobs("state", "completed").size() == 400);

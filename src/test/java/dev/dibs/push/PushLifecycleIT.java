@@ -98,7 +98,9 @@ class PushLifecycleIT {
       inside.next().reply(200, "");
       inside.awaitState(delivered, "completed");
 
-      assertThat(narrow.log()).containsOnlyOnce(outside.name()).contains("DIBS_PUSH_ALLOW");
+      assertThat(narrow.log())
+          .containsOnlyOnce("Not pushing the queue " + outside.name())
+          .contains("DIBS_PUSH_ALLOW");
       assertThat(receiver.at("/private").all()).isEmpty();
       assertThat(text(outside.job(waiting), "state")).isEqualTo("waiting");
       assertThat(outside.job(waiting).get("attempts")).isEmpty();

@@ -133,7 +133,7 @@ class ScheduleFiringIT {
     database.execute(
         """
         select from generate_series(1, 520) i,
-          dibs.define_schedule(? || '/' || i, null, 1000, 'UTC', 'all', false, ?, null, 0, null, i::text, 'allow')
+          dibs.define_schedule(? || '/' || i, null, 1000, 'UTC', 'all', false, ?, null, 0, null, i::text, 'allow', null)
         """,
         name,
         name);

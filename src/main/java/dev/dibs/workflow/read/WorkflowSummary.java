@@ -12,6 +12,7 @@ public record WorkflowSummary(
     @Nullable String key,
     WorkflowState state,
     @Nullable String failedStep,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String holdingStep,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Boolean timedOut,
     int stepCount,
     Instant createdAt,

@@ -420,8 +420,8 @@ public final class Workflows {
    * @param key Its key, or null.
    * @param state Its state. A {@code held} one has a failed step, and a {@code stuck} one an undo
    *     job that failed or was cancelled. Both wait for an operator.
-   * @param failedStep The step that began the undoing, or the first that holds the workflow. Else
-   *     null.
+   * @param failedStep The step that began the undoing. Null if none did.
+   * @param holdingStep The first failed step of a workflow that is held.
    * @param timedOut Present, and true, if its {@code timeout} cancelled it.
    * @param stepCount The number of its steps.
    * @param createdAt When it was started.
@@ -433,6 +433,7 @@ public final class Workflows {
       @Nullable String key,
       WorkflowState state,
       @Nullable String failedStep,
+      @Nullable String holdingStep,
       boolean timedOut,
       int stepCount,
       Instant createdAt,
