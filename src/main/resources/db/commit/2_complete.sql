@@ -102,8 +102,10 @@ end $$;
 create or replace function dibs.checkpoint_with_effects(p_id bigint, p_token uuid, p_name text, p_value text, p_effects text)
 returns text language plpgsql as $$
 begin
-  if p_effects::jsonb ? 'spawn' and dibs.lock_claim(p_id, p_token) then
-    perform dibs.spawning_step(p_id);
+  if p_effects::jsonb ? 'spawn' then
+    if dibs.lock_claim(p_id, p_token) then
+      perform dibs.spawning_step(p_id);
+    end if;
   end if;
   return dibs.save_checkpoint(p_id, p_token, p_name, p_value, p_effects);
 end $$;
