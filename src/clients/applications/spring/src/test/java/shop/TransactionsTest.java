@@ -154,6 +154,23 @@ abstract class TransactionsTest {
   }
 
   @Test
+  void aTransactionalMethodThatAListenerCallsAfterTheCommitLosesNoJob() {
+    var participating = new TransactionTemplate(shop.getBean(PlatformTransactionManager.class));
+    var listener =
+        new TransactionSynchronization() {
+          @Override
+          public void afterCompletion(int status) {
+            rolledBack(() -> dibs.enqueue(new Enqueue(name)));
+            participating.executeWithoutResult(ended -> dibs.enqueue(new Enqueue(name)));
+          }
+        };
+    committed(() -> TransactionSynchronizationManager.registerSynchronization(listener));
+    assertThat(site.jobs(name)).hasSize(1);
+    rolledBack(() -> dibs.enqueue(new Enqueue(name)));
+    assertThat(site.jobs(name)).hasSize(1);
+  }
+
+  @Test
   void aCheckedExceptionRollsBackAndIsTimed() {
     String queue = site.name + "/checked";
     Jobs.StoredJob job = site.ended(dibs.enqueue(new Enqueue(queue).payload(name)).id());

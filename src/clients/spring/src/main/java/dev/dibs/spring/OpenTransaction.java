@@ -3,7 +3,10 @@ package dev.dibs.spring;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Collections;
 import java.util.Optional;
+import java.util.Set;
+import java.util.WeakHashMap;
 import javax.sql.DataSource;
 import org.springframework.beans.BeanWrapper;
 import org.springframework.beans.PropertyAccessorFactory;
@@ -15,6 +18,10 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 
 /** A Spring transaction, from its start until its callbacks have run. */
 final class OpenTransaction implements TransactionSynchronization {
+  /** What held the connections of this thread's ended transactions. */
+  private static final ThreadLocal<Set<Object>> ENDED =
+      ThreadLocal.withInitial(() -> Collections.newSetFromMap(new WeakHashMap<>()));
+
   private final TransactionManager manager;
   private boolean committed;
   private boolean mayBeAborted;
@@ -38,18 +45,35 @@ final class OpenTransaction implements TransactionSynchronization {
   static Connection connection() throws SQLException {
     OpenTransaction transaction =
         current().orElseThrow(() -> new SQLException("its transaction manager is not a bean"));
-    // The managers for JDBC, JPA and Hibernate have this property, but share no type that has it.
-    BeanWrapper manager = PropertyAccessorFactory.forBeanPropertyAccess(transaction.manager);
-    if (manager.isReadableProperty("dataSource")
-        && manager.getPropertyValue("dataSource") instanceof DataSource source
-        && TransactionSynchronizationManager.hasResource(source)) {
-      return Jdbc.connectionOf(source);
-    }
-    throw new SQLException(manager.getWrappedClass().getSimpleName() + " has no JDBC connection");
+    String manager = transaction.manager.getClass().getSimpleName();
+    return Jdbc.connectionOf(
+        transaction
+            .source()
+            .orElseThrow(() -> new SQLException(manager + " has no JDBC connection")));
   }
 
-  boolean isCommitted() {
-    return committed;
+  /**
+   * Whether the thread's transaction has committed or rolled back. A transactional method that is
+   * called from {@code afterCompletion}, as event listeners are, takes part in that ended
+   * transaction, with none of its synchronizations left to say so.
+   */
+  static boolean hasEnded() {
+    return current()
+        .map(transaction -> transaction.committed)
+        .orElseGet(
+            () ->
+                TransactionSynchronizationManager.getResourceMap().values().stream()
+                    .anyMatch(ENDED.get()::contains));
+  }
+
+  private Optional<DataSource> source() {
+    // The managers for JDBC, JPA and Hibernate have this property, but share no type that has it.
+    BeanWrapper properties = PropertyAccessorFactory.forBeanPropertyAccess(manager);
+    return properties.isReadableProperty("dataSource")
+            && properties.getPropertyValue("dataSource") instanceof DataSource source
+            && TransactionSynchronizationManager.hasResource(source)
+        ? Optional.of(source)
+        : Optional.empty();
   }
 
   void statementFailed() {
@@ -76,6 +100,11 @@ final class OpenTransaction implements TransactionSynchronization {
   @Override
   public void afterCommit() {
     committed = true;
+  }
+
+  @Override
+  public void afterCompletion(int status) {
+    source().map(TransactionSynchronizationManager::getResource).ifPresent(ENDED.get()::add);
   }
 
   /** Before the application's own {@code afterCommit}. */

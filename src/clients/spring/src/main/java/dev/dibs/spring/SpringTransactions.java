@@ -18,7 +18,7 @@ final class SpringTransactions implements Transactions {
     boolean isOpen =
         TransactionSynchronizationManager.isActualTransactionActive()
             && TransactionSynchronizationManager.isSynchronizationActive()
-            && OpenTransaction.current().filter(OpenTransaction::isCommitted).isEmpty();
+            && !OpenTransaction.hasEnded();
     return isOpen ? OpenTransaction.connection() : null;
   }
 
