@@ -71,6 +71,22 @@ class OwnTransactionIT {
   }
 
   @Test
+  void aTransactionalHandlersResultThatCannotBeStoredFailsForGood() {
+    String id = queue.fill(1).get(0);
+    Handler.NoResult<Integer> handler =
+        job -> {
+          try {
+            transaction.handle(job, same -> "x".repeat(2 << 20));
+          } finally {
+            connection.rollback();
+          }
+        };
+    dibs.worker().consume(numbers, handler).drain();
+    assertThat(queue.state(id)).isEqualTo("failed");
+    assertThat(dibs.getJob(id).error()).contains("the result could not be stored");
+  }
+
+  @Test
   void suchJobsAreFetchedAheadAndNeverCompletedByTheWorker() throws IOException {
     queue.fill(300);
     try (var proxy = new StubServer((call, number) -> StubServer.forward(call))) {

@@ -113,7 +113,14 @@ public final class InTransaction {
     } else if (reason != null && reason != StopReason.CANCELLED) {
       throw new CancellationException("the handler was cut short: " + reason);
     }
-    complete(job, result);
+    try {
+      complete(job, result);
+    } catch (DibsException refusal) {
+      // Another attempt would repeat the handler's outside effects, and return as much again.
+      throw refusal.status() == 413
+          ? new PermanentError("the result could not be stored: " + refusal.getMessage(), refusal)
+          : refusal;
+    }
   }
 
   /**
