@@ -46,6 +46,7 @@ final class FakeLedger implements Journal {
   final List<ObjectNode> transactions = new ArrayList<>();
   private final List<String> posted = new ArrayList<>();
   JsonNode report = obj();
+  int journalReads;
 
   /** Those of the command. */
   static final class Flags {
@@ -244,6 +245,7 @@ final class FakeLedger implements Journal {
 
   @Override
   public void forEachTransaction(String account, String token, Consumer<JsonNode> visitor) {
+    journalReads += token == null ? 0 : 1;
     transactions.stream()
         .filter(t -> text(t, "account").equals(account))
         .filter(t -> token == null || text(t, "token").equals(token))

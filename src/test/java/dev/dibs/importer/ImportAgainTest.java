@@ -182,6 +182,16 @@ class ImportAgainTest {
   }
 
   @Test
+  void aBackdatedFileReadsItsJournalOnce() {
+    ledger.importing(HEADER + "2024-01-10,A,buy,10,1\n2024-01-20,A,buy,50,1\n");
+    ledger.journalReads = 0;
+
+    assertThat(ledger.importing(HEADER + "2024-01-10,A,buy,3,2\n", "--backdate", "late"))
+        .hasSize(1);
+    assertThat(ledger.journalReads).isEqualTo(1);
+  }
+
+  @Test
   void accountsThatDifferInCaseWithinAFileArePointedOut() {
     ledger.importing(
         "date,account,token,side,qty,price\n2024-01-15,isa,A,buy,1,1\n2024-01-15,ISA,A,buy,1,1\n");

@@ -1,9 +1,7 @@
 package dev.dibs.importer.post;
 
 import static dev.dibs.cli.output.JsonTrees.object;
-import static dev.dibs.cli.output.JsonTrees.text;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.importer.read.Trade;
 import dev.dibs.importer.read.Trade.Position;
@@ -33,25 +31,27 @@ final class Corrections {
   private final Map<String, Correction> byId = new LinkedHashMap<>();
 
   /** Returns false if it is voided and the trade is to be posted anew, as another day needs. */
-  boolean add(Trade trade, Position position, JsonNode posted, boolean samePlace, boolean redated) {
-    Terms now = Terms.of(posted);
+  boolean add(Trade trade, Posted posted, boolean redated) {
+    Terms now = posted.terms();
     boolean inPlace =
-        samePlace
+        posted.isInPlaceOf(trade)
             && now.local().isNone() == trade.terms().local().isNone()
             && !now.side().isTransfer()
             && (now.side() == trade.side() || (now.side().isPriced() && trade.side().isPriced()));
     // Later sales may draw on a buy, so it is voided only once it stands on its new day.
     boolean late = redated && now.side() == Side.BUY;
-    String id = text(posted, "id");
-    byId.put(id, new Correction(trade.row(), id, inPlace ? trade.terms() : null, late));
-    rows.putIfAbsent(position, trade.row());
+
+    byId.put(
+        posted.id(),
+        new Correction(trade.row(), posted.id(), inPlace ? trade.terms() : null, late));
+    rows.putIfAbsent(posted.position(), trade.row());
     return inPlace;
   }
 
   /** The terms that a transaction will have; null if it will be voided. */
-  @Nullable Terms termsOf(JsonNode posted) {
-    Correction correction = byId.get(text(posted, "id"));
-    return correction == null ? Terms.of(posted) : correction.terms();
+  @Nullable Terms termsOf(Posted posted) {
+    Correction correction = byId.get(posted.id());
+    return correction == null ? posted.terms() : correction.terms();
   }
 
   /** In the order in which the ledger can take them: a sale is voided before the buy it drew on. */

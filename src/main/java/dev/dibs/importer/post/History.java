@@ -3,11 +3,16 @@ package dev.dibs.importer.post;
 import static dev.dibs.cli.output.JsonTrees.text;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.dibs.cli.input.ScratchFile;
 import dev.dibs.importer.cell.Cells;
 import dev.dibs.importer.read.Trade;
 import dev.dibs.importer.read.Trade.Position;
 import dev.dibs.importer.read.Trade.Side;
 import dev.dibs.importer.read.Trade.Terms;
+import java.io.Closeable;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.util.Collection;
@@ -15,11 +20,16 @@ import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
+import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
-/** What the ledger has of a file's positions, in a few bytes for each transaction. */
-final class History {
+/**
+ * What the ledger has of a file's positions. Each journal is read once, and kept on disk, with a
+ * few bytes in memory for each transaction.
+ */
+final class History implements Closeable {
   // In place of a fingerprint or a reason's hash, which are odd.
   private static final int IN_FILE = 2;
   private static final int EDITED = 4;
@@ -34,10 +44,17 @@ final class History {
 
     /** Its transactions that count, and that no row of the file has the key of. */
     long unmatched;
+
+    // Where its transactions that count are in the copy.
+    private long offset;
+    private long count;
   }
 
   private final @Nullable Journal journal;
 
+  private final ScratchFile copy = new ScratchFile();
+  private final DataOutputStream out = new DataOutputStream(copy.out());
+  private final Map<String, LocalDate> firstInFile = new HashMap<>();
   private final Map<Position, Past> pasts = new HashMap<>();
   private final Map<String, Map<String, String>> spellings = new HashMap<>();
   private final HashTally fingerprints = new HashTally();
@@ -49,7 +66,7 @@ final class History {
   private final HashTally edits = new HashTally();
 
   /** With no journal, nothing is known. */
-  History(@Nullable Journal journal) {
+  History(@Nullable Journal journal) throws IOException {
     this.journal = journal;
   }
 
@@ -98,38 +115,50 @@ final class History {
   void match(Trade trade) {
     fingerprints.put(Keys.hash(trade.position(), trade.key()), IN_FILE);
     of(trade.position()).unmatched -= isVoided(trade, null) ? 0 : 1;
+    firstInFile.merge(
+        trade.position().account(), trade.date(), BinaryOperator.minBy(LocalDate::compareTo));
+  }
+
+  /** Notes that the transaction is this row's, though it has another key. */
+  void match(Posted posted, Trade trade) {
+    fingerprints.put(Keys.hash(posted.position(), posted.key()), IN_FILE);
+    of(posted.position()).unmatched--;
+    firstInFile.merge(
+        trade.position().account(), trade.date(), BinaryOperator.minBy(LocalDate::compareTo));
+  }
+
+  /**
+   * The first day of the account that the file and the ledger share a trade of, or the last of all
+   * days.
+   */
+  LocalDate overlapFrom(Position position) {
+    return firstInFile.getOrDefault(position.account(), LocalDate.MAX);
   }
 
   boolean hasDay(Position position, LocalDate date) {
     return marks.get(Keys.hash(position, date)) != 0;
   }
 
-  boolean hasId(long id) {
-    return marks.get(id) != 0;
+  boolean hasId(Position position, String id) {
+    return !id.isEmpty() && marks.get(Keys.hash(position, id)) != 0;
   }
 
-  /** Reads the position's transactions again, without the voided ones. */
-  void forEach(Position position, Consumer<JsonNode> visitor) {
-    read(
-        position,
-        posted -> {
-          if (!posted.path("voided").asBoolean()) {
-            visitor.accept(posted);
-          }
-        });
+  /** Gives the position's transactions, oldest first, without the voided ones. */
+  void forEach(Position position, Consumer<Posted> visitor) {
+    Past past = of(position);
+    DataInputStream in = new DataInputStream(Uncheck.apply(copy::readFrom, past.offset));
+    for (long i = 0; i < past.count; i++) {
+      visitor.accept(Uncheck.apply(Posted::read, position, in));
+    }
   }
 
-  boolean isInFile(Position position, JsonNode posted) {
-    return fingerprints.get(Keys.hash(position, Keys.of(posted))) == IN_FILE;
+  boolean isInFile(Posted posted) {
+    return fingerprints.get(Keys.hash(posted.position(), posted.key())) == IN_FILE;
   }
 
-  static LocalDate dateOf(JsonNode posted) {
-    return LocalDate.parse(text(posted, "date"));
-  }
-
-  /** The terms that its key was made from. */
-  static Terms firstTermsOf(JsonNode posted) {
-    return Terms.of(posted.hasNonNull("original") ? posted.path("original") : posted);
+  @Override
+  public void close() throws IOException {
+    copy.close();
   }
 
   /** Without the differences that are slips: letter case, and the kind of dash or space. */
@@ -147,44 +176,44 @@ final class History {
 
   private Past load(Position position) {
     Past past = new Past();
-    read(position, posted -> remember(position, past, posted));
+    if (journal != null && spellingOf(position) != null) {
+      past.offset = Uncheck.get(copy::size);
+      journal.forEachTransaction(
+          position.account(), position.token(), listed -> remember(position, past, listed));
+    }
     return past;
   }
 
-  private void read(Position position, Consumer<JsonNode> visitor) {
-    if (journal != null && spellingOf(position) != null) {
-      journal.forEachTransaction(position.account(), position.token(), visitor);
-    }
-  }
-
   /** A voided transaction moves nothing, but keeps its date and its key. */
-  private void remember(Position position, Past past, JsonNode posted) {
-    LocalDate date = dateOf(posted);
-    Terms terms = Terms.of(posted);
-    long key = Keys.hash(position, Keys.of(posted));
-    JsonNode corrections = posted.path("corrections");
-    fingerprints.put(key, fingerprint(date, corrections.isEmpty() ? terms : firstTermsOf(posted)));
-    past.latest = date;
-    past.currency = Cells.firstOf(text(posted, "currency"), past.currency);
+  private void remember(Position position, Past past, JsonNode listed) {
+    Posted posted = Posted.of(position, listed);
+    Terms terms = posted.terms();
+    long key = Keys.hash(position, posted.key());
+    JsonNode corrections = listed.path("corrections");
+    fingerprints.put(key, fingerprint(posted.date(), posted.first()));
+    past.latest = posted.date();
+    past.currency = Cells.firstOf(text(listed, "currency"), past.currency);
     if (terms.side().isPriced()) {
       past.hasLocalPrices = !terms.local().isNone();
     }
-    if (posted.path("voided").asBoolean()) {
+    if (listed.path("voided").asBoolean()) {
       edits.put(key, text(corrections.path(corrections.size() - 1), "reason").hashCode() | 1);
       return;
-    } else if (!corrections.isEmpty() || terms.side().isTransfer()) {
+    } else if (posted.corrected() || terms.side().isTransfer()) {
       // An export writes a transfer's side as a trade if the other side is not in it.
       edits.put(key, EDITED);
     }
-    Terms change = terms.isRatio() ? Terms.moving(Side.SPLIT, text(posted, "quantity")) : terms;
+    Terms change = terms.isRatio() ? Terms.moving(Side.SPLIT, text(listed, "quantity")) : terms;
     past.amount = change.after(past.amount);
     past.hasMoney =
         past.hasMoney
             || terms.side() == Side.TRANSFER_IN
             || (terms.side().isPriced() && terms.money().signum() != 0);
     past.unmatched++;
-    marks.put(Keys.hash(position, date), 1);
-    marks.put(Keys.idOf(position, Keys.of(posted)), 1);
+    past.count++;
+    Uncheck.accept(posted::write, out);
+    marks.put(Keys.hash(position, posted.date()), 1);
+    marks.put(Keys.hash(position, Keys.idIn(Keys.tagIn(posted.key()))), 1);
   }
 
   private static int fingerprint(LocalDate date, Terms terms) {

@@ -4,12 +4,14 @@ import static dev.dibs.cli.output.Terminal.quote;
 
 import dev.dibs.cli.call.Client;
 import dev.dibs.importer.format.Format;
+import dev.dibs.importer.read.FileOrder;
 import dev.dibs.importer.read.Findings;
 import dev.dibs.importer.read.SameDay;
 import dev.dibs.importer.read.Sheet;
 import dev.dibs.importer.read.SheetReader;
 import dev.dibs.importer.read.Trade;
 import dev.dibs.importer.read.Trade.Side;
+import dev.dibs.importer.read.TradeSpool;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.HashMap;
@@ -42,7 +44,8 @@ public final class ImportPlan implements Closeable {
     this.options = options;
     history = new History(journal);
     report = new ImportReport(sheet, format);
-    try (TradeSpool trades = new TradeSpool(t -> history.hasAccount(t.position().account()));
+    try (history;
+        TradeSpool trades = new TradeSpool(t -> history.hasAccount(t.position().account()));
         TradeSpool unknown = new TradeSpool(trade -> true)) {
       make(sheet, skipRows, trades, unknown);
       pointOutAccounts(journal);
@@ -73,9 +76,9 @@ public final class ImportPlan implements Closeable {
           order.see(trade);
           sameDay.see(trade);
           accounts.add(trade.position().account());
-          trades.sortIn(trade, () -> order.direction(options, report.format) < 0);
+          trades.sortIn(trade, () -> order.direction(options.direction(), report.format) < 0);
         });
-    int direction = order.direction(options, report.format);
+    int direction = order.direction(options.direction(), report.format);
     String layout = Keys.layoutOf(sheet.titles(), report.format.value("id"));
     Keying keying = new Keying(history, options, report);
     Lookalikes lookalikes = new Lookalikes(history, options, layout, report);

@@ -52,11 +52,6 @@ public final class Keys {
     return tag.substring(tag.lastIndexOf('.') + 1);
   }
 
-  /** Stands for the id in a key, within its position. */
-  static long idOf(Position position, String key) {
-    return hash(position, idIn(tagIn(key)));
-  }
-
   /** The key of a trade that was voided and posted again on this day. */
   static String redated(Trade trade) {
     return trade.key() + "@" + trade.date();

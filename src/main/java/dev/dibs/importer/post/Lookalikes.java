@@ -4,7 +4,6 @@ import static dev.dibs.cli.output.JsonTrees.object;
 import static dev.dibs.cli.output.JsonTrees.text;
 import static dev.dibs.cli.output.Terminal.quote;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.dibs.importer.cell.Cells;
 import dev.dibs.importer.read.Findings;
@@ -13,6 +12,7 @@ import dev.dibs.importer.read.Trade.Position;
 import dev.dibs.importer.read.Trade.Role;
 import dev.dibs.importer.read.Trade.Side;
 import dev.dibs.importer.read.Trade.Terms;
+import dev.dibs.importer.read.TradeSpool;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -30,7 +30,7 @@ import java.util.stream.Collectors;
  */
 final class Lookalikes {
   /** The journal is read again for each so many rows that may be in it. */
-  private static final int SUSPECTS_AT_ONCE = 10_000;
+  static final int SUSPECTS_AT_ONCE = 10_000;
 
   private static final List<String> COMPARED =
       Cells.list(
@@ -41,7 +41,8 @@ final class Lookalikes {
   /** How sure it is that a row is a transaction. */
   private enum Fit {
     NONE,
-    ONLY_ID,
+    /** Its order, in another state. */
+    ORDER,
     OTHER_TIME,
     SAME
   }
@@ -60,7 +61,7 @@ final class Lookalikes {
   private final Map<Position, Map<Long, List<Suspect>>> suspects = new LinkedHashMap<>();
   private final Set<Position> signed = new HashSet<>();
   private final HashTally signatures = new HashTally();
-  private final HashTally explained = new HashTally();
+
   private final BitSet found = new BitSet();
   private int waiting;
 
@@ -76,6 +77,15 @@ final class Lookalikes {
   void find(TradeSpool trades) {
     trades.forEach(this::suspect);
     examine();
+    // All likenesses of the amounts are settled before any that rests on less.
+    Orders orders = new Orders(history, layout, this::settleOrder);
+    trades.forEach(
+        (trade, place) -> {
+          if (!found.get(place)) {
+            orders.see(trade, place);
+          }
+        });
+    orders.examine();
     rowsOfPairs.keySet().removeIf(pair -> history.of(pair).unmatched == 0);
     String fault =
         "the ledger has trades of the pair %s as if it were a token. To go on so, use --no-pairs. To move them to the token, import a file that has them all with --correct REASON, and void any that no file has";
@@ -93,10 +103,7 @@ final class Lookalikes {
     Suspect suspect = null;
     for (Position position : positions) {
       Set<Long> all = readings.signatures(position, history);
-      long id = Keys.hash(position, Keys.idIn(tag));
-      if (!tag.isEmpty() && history.hasId(id)) {
-        all.add(id);
-      }
+
       all.removeIf(signature -> !isUnmatched(position, signature));
       for (long signature : all) {
         suspect = suspect == null ? new Suspect(place, trade, readings.minutes(), tag) : suspect;
@@ -111,24 +118,18 @@ final class Lookalikes {
     }
   }
 
-  /** A position's signatures are read only once a new row has one of its days or ids. */
+  /** A position's signatures are read only once a new row has one of its days. */
   private boolean isUnmatched(Position position, long signature) {
     if (signed.add(position)) {
-      history.forEach(
-          position, posted -> signaturesOf(position, posted).forEach(s -> signatures.put(s, 1)));
+      history.forEach(position, posted -> signaturesOf(posted).forEach(s -> signatures.put(s, 1)));
     }
     return signatures.get(signature) != 0;
   }
 
-  /** Its id is one too, since an order may have been filled further since it was posted. */
-  private List<Long> signaturesOf(Position position, JsonNode posted) {
-    List<Long> all = new ArrayList<>();
-    if (!history.isInFile(position, posted) && explained.get(Keys.hash(text(posted, "id"))) == 0) {
-      all.addAll(
-          Readings.signaturesOf(position, History.dateOf(posted), History.firstTermsOf(posted)));
-      all.add(Keys.idOf(position, Keys.of(posted)));
-    }
-    return all;
+  private List<Long> signaturesOf(Posted posted) {
+    return history.isInFile(posted)
+        ? List.of()
+        : Readings.signaturesOf(posted.position(), posted.date(), posted.first());
   }
 
   /** The trade's position, and those that other cells of its row name, such as its pair or ISIN. */
@@ -151,35 +152,22 @@ final class Lookalikes {
     return positions;
   }
 
-  /** All likenesses of the amounts are settled before any that rests only on an id. */
   private void examine() {
-    for (boolean byId : List.of(false, true)) {
-      suspects.forEach(
-          (position, rows) -> {
-            if (rows.values().stream()
-                .flatMap(List::stream)
-                .anyMatch(row -> !found.get(row.place))) {
-              history.forEach(position, posted -> examine(position, posted, rows, byId));
-            }
-          });
-    }
+    suspects.forEach(
+        (position, rows) -> history.forEach(position, posted -> examine(posted, rows)));
     suspects.clear();
   }
 
-  private void examine(
-      Position position, JsonNode posted, Map<Long, List<Suspect>> rows, boolean byId) {
-    Terms now = Terms.of(posted);
+  private void examine(Posted posted, Map<Long, List<Suspect>> rows) {
     Suspect best = null;
     int bestScore = 0;
-    List<Long> own = signaturesOf(position, posted);
-    long id = Keys.idOf(position, Keys.of(posted));
-    own.removeIf(signature -> byId != (signature == id));
-    for (long signature : own) {
+    for (long signature : signaturesOf(posted)) {
       for (Suspect suspect : rows.getOrDefault(signature, List.of())) {
-        Fit fit = found.get(suspect.place) ? Fit.NONE : fit(suspect, posted, byId);
+        Fit fit = found.get(suspect.place) ? Fit.NONE : fit(suspect, posted);
         Terms row = suspect.trade.terms();
         int score =
-            (fit == Fit.SAME ? 4 : 1) + (agree(row, now) ? 2 : row.side() == now.side() ? 1 : 0);
+            (fit == Fit.SAME ? 4 : 1)
+                + (posted.agreesWith(row) ? 2 : row.side() == posted.terms().side() ? 1 : 0);
         if (fit != Fit.NONE && score > bestScore) {
           best = suspect;
           bestScore = score;
@@ -188,33 +176,27 @@ final class Lookalikes {
     }
     if (best != null) {
       found.set(best.place);
-      explained.put(Keys.hash(text(posted, "id")), 1);
-      history.of(position).unmatched--;
-      present.set(best.place, settle(best.trade, position, posted, fit(best, posted, byId)));
+      present.set(best.place, settle(best.trade, posted, fit(best, posted)));
     }
   }
 
-  /** A key is a hash, so its time is tested by making it again from each time that the row has. */
-  private Fit fit(Suspect suspect, JsonNode posted, boolean byId) {
+  private Fit fit(Suspect suspect, Posted posted) {
     Trade trade = suspect.trade;
-    Terms first = History.firstTermsOf(posted);
-    String key = Keys.of(posted);
+    Terms first = posted.first();
+    String key = posted.key();
     String tag = Keys.tagIn(key);
     boolean sameLayout = !suspect.tag.isEmpty() && tag.startsWith(layout);
-    if (byId) {
-      return first.side() == trade.side() ? Fit.ONLY_ID : Fit.NONE;
-    } else if ((sameLayout && !tag.equals(suspect.tag))
+    if ((sameLayout && !tag.equals(suspect.tag))
         || (trade.origin().role() == Role.TOKEN_FEE && first.side() != Side.WITHDRAWAL)) {
       return Fit.NONE;
     } else if (trade.origin().cells().contains(key)
-        || suspect.minutes.stream()
-            .anyMatch(minute -> key.startsWith(Keys.stemOf(minute, first)))) {
+        || suspect.minutes.stream().anyMatch(posted::wasAt)) {
       return Fit.SAME;
     } else if (!Keys.isImported(key) || first.side() != trade.side()) {
       return Fit.NONE;
     }
     // Another layout may have no times, or those of another zone.
-    boolean sameDay = History.dateOf(posted).equals(trade.date());
+    boolean sameDay = posted.date().equals(trade.date());
     boolean sameId = !tag.isEmpty() && Keys.idIn(tag).equals(Keys.idIn(suspect.tag));
     if ((sameDay && !trade.when().timed()) || (!sameLayout && sameId)) {
       return Fit.SAME;
@@ -222,26 +204,26 @@ final class Lookalikes {
     return sameDay && !sameLayout && !(tag + suspect.tag).isEmpty() ? Fit.OTHER_TIME : Fit.NONE;
   }
 
-  /** Whether they give the same books, though one may have a price where the other has a total. */
-  private static boolean agree(Terms one, Terms other) {
-    return one.equals(other)
-        || (one.side().isPriced()
-            && one.side() == other.side()
-            && one.quantity().equals(other.quantity())
-            && one.money().compareTo(other.money()) == 0
-            && one.local().equals(other.local())
-            && one.localFee().equals(other.localFee()));
+  private void settleOrder(Orders.Match match) {
+    Trade trade = match.row().trade();
+    if (match.rival().isEmpty() || options.asNew) {
+      present.set(match.row().place(), settle(trade, match.posted(), Fit.ORDER));
+    } else {
+      findings.fault(
+          trade.row(),
+          "it may be the order of transactions %s and %s, which the file does not have. Post it with --as-new, and void any transaction that it includes"
+              .formatted(match.posted().id(), match.rival()));
+    }
   }
 
   /** Returns whether the transaction stands for the trade, as it is or once it is corrected. */
-  private boolean settle(Trade trade, Position position, JsonNode posted, Fit fit) {
-    boolean samePlace =
-        position.equals(trade.position()) && History.dateOf(posted).equals(trade.date());
-    boolean agrees = samePlace && agree(Terms.of(posted), trade.terms());
+  private boolean settle(Trade trade, Posted posted, Fit fit) {
+    history.match(posted, trade);
+    boolean agrees = posted.isInPlaceOf(trade) && posted.agreesWith(trade.terms());
     // A correction answers for the row that it was made to, and not for a later state of its order.
     boolean corrected =
-        samePlace && !posted.path("corrections").isEmpty() && (agrees || fit != Fit.ONLY_ID);
-    boolean redated = trade.key().equals(Keys.redated(trade.withKey(Keys.of(posted))));
+        posted.isInPlaceOf(trade) && posted.corrected() && (agrees || fit != Fit.ORDER);
+    boolean redated = trade.key().equals(Keys.redated(trade.withKey(posted.key())));
     if (options.asNew && !corrected && !redated) {
       return false;
     } else if (agrees && corrected) {
@@ -250,23 +232,28 @@ final class Lookalikes {
       findings.note(
           "Some rows are in the ledger from another reading or layout. If they are other trades, use --as-new.");
     } else if (options.correct != null) {
-      return corrections.add(trade, position, posted, samePlace, redated);
+      if (fit == Fit.ORDER) {
+        findings.note(
+            "Row %d takes the place of transaction %s, as the same order."
+                .formatted(trade.row(), posted.id()));
+      }
+      return corrections.add(trade, posted, redated);
     } else if (corrected) {
       findings.note(
           "Some rows differ from trades that were corrected since their import. The corrections stand, unless you use --correct REASON.");
     } else {
-      findings.fault(trade.row(), describe(trade, position, posted));
+      findings.fault(trade.row(), describe(trade, posted, fit));
       findings.advise(
-          fit == Fit.ONLY_ID
-              ? "An earlier import had the same id with other figures. If that order has been filled further, and its row here has the whole of it, use --correct REASON. If the row is one more fill, use --as-new."
+          fit == Fit.ORDER
+              ? "An earlier import seems to have posted the same order with other figures. If it has been filled further, and its row here has the whole of it, use --correct REASON. If the row is one more fill or another order, use --as-new."
               : "An earlier import read these rows in another way, and posting them again would double them. Use --correct REASON to give the posted trades this reading, or --as-new if they are other trades.");
     }
     return true;
   }
 
-  private static String describe(Trade trade, Position position, JsonNode posted) {
+  private static String describe(Trade trade, Posted posted, Fit fit) {
     ObjectNode old =
-        Terms.of(posted).addTo(object("token", position.token(), "date", text(posted, "date")));
+        posted.terms().addTo(object("token", posted.position().token(), "date", posted.date()));
     ObjectNode row = trade.toRequest();
     String differences =
         COMPARED.stream()
@@ -284,7 +271,11 @@ final class Lookalikes {
         differences.matches("date \\([^)]*\\)")
             ? ". To keep it, give the --time-zone that dated it, such as UTC"
             : "";
-    return "the ledger has it as transaction %s, which differs only in its %s%s"
-        .formatted(text(posted, "id"), Cells.firstOf(differences, "time of day"), advice);
+    return "the ledger %s as transaction %s, which differs only in its %s%s"
+        .formatted(
+            fit == Fit.ORDER ? "may have its order" : "has it",
+            posted.id(),
+            Cells.firstOf(differences, "time of day"),
+            advice);
   }
 }

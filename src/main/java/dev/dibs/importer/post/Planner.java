@@ -153,7 +153,7 @@ final class Planner {
         holding.position,
         posted -> {
           Terms terms = corrections.termsOf(posted);
-          LocalDate date = History.dateOf(posted);
+          LocalDate date = posted.date();
           if (terms != null) {
             holding.expect(date.isBefore(from) ? from : date, terms);
           }

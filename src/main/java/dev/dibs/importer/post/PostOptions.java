@@ -43,6 +43,10 @@ public final class PostOptions {
       description = "Rows that look like trades of an earlier import are other trades: post them.")
   boolean asNew;
 
+  int direction() {
+    return oldestFirst ? 1 : newestFirst ? -1 : 0;
+  }
+
   /** Refuses flags that contradict each other, and reasons that the server would refuse. */
   public void check() {
     if (oldestFirst && newestFirst) {

@@ -15,6 +15,7 @@ import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -29,9 +30,9 @@ import org.jspecify.annotations.Nullable;
  * as the quantity and the price. A signature is a hash of a position, a day and two such numbers.
  */
 final class Readings {
-  private static final int MINUTES_A_DAY = 24 * 60;
+  static final int MINUTES_A_DAY = 24 * 60;
 
-  final Trade trade;
+  private final Trade trade;
   private final List<DateCell> dates;
 
   Readings(Trade trade) {
@@ -75,12 +76,26 @@ final class Readings {
     parsed(cell -> DateCell.parse("2000-01-01 " + cell))
         .forEach(clock -> times.add(Objects.requireNonNullElse(clock.time(), LocalTime.MIDNIGHT)));
     for (DateCell date : dates) {
-      ZoneId zone = Objects.requireNonNullElse(Zones.parse(date.zone()), ZoneOffset.UTC);
+
       for (LocalDate day : date.readings().values()) {
         minutes.add(own + (day.toEpochDay() - trade.date().toEpochDay()) * MINUTES_A_DAY);
         times.forEach(time -> minutes.add(minuteOf(day.atTime(time), ZoneOffset.UTC)));
         if (date.time() != null) {
-          minutes.add(minuteOf(day.atTime(date.time()), zone));
+          minutes.add(minuteOf(day.atTime(date.time()), zoneOf(date)));
+        }
+      }
+    }
+    return minutes;
+  }
+
+  /** Its own minute, and any other time in its row, such as when its order was placed. */
+  Set<Long> times() {
+    Set<Long> minutes = new HashSet<>(List.of(trade.when().minute()));
+    for (DateCell date : dates) {
+      Collection<LocalDate> days = date.readings().values();
+      for (LocalDate day : days.contains(trade.date()) ? List.of(trade.date()) : days) {
+        if (date.time() != null) {
+          minutes.add(minuteOf(day.atTime(date.time()), zoneOf(date)));
         }
       }
     }
@@ -134,6 +149,10 @@ final class Readings {
   private static String near(Terms terms, int step, boolean ofTotal) {
     return (ofTotal ? "total " : "price ")
         + (Math.round(50 * Math.log(terms.money().doubleValue())) + step);
+  }
+
+  private static ZoneId zoneOf(DateCell date) {
+    return Objects.requireNonNullElse(Zones.parse(date.zone()), ZoneOffset.UTC);
   }
 
   private static long minuteOf(LocalDateTime time, ZoneId zone) {

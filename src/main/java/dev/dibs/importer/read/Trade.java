@@ -71,11 +71,15 @@ public record Trade(
       return new Price(text(transaction, total ? totalField : unitField), total);
     }
 
+    static Price parse(String canonical) {
+      return new Price(canonical.replace("=", ""), canonical.startsWith("="));
+    }
+
     public boolean isNone() {
       return value.isEmpty();
     }
 
-    public String canonical() {
+    String canonical() {
       return total ? "=" + value : value;
     }
   }
@@ -108,6 +112,13 @@ public record Trade(
           Cells.firstOf(text(transaction, "localFee"), "0"));
     }
 
+    public static Terms parse(String canonical) {
+      String[] parts = canonical.split("\\|", -1);
+      Side side = Side.valueOf(parts[0].toUpperCase(Locale.ROOT));
+      return new Terms(
+          side, parts[1], Price.parse(parts[2]), parts[3], Price.parse(parts[4]), parts[5]);
+    }
+
     Terms with(String newQuantity, String moreFee) {
       String fees = plain(new BigDecimal(fee).add(new BigDecimal(moreFee)));
       return new Terms(side, newQuantity, price, fees, local, localFee);
@@ -128,13 +139,16 @@ public record Trade(
       return leaves ? held.subtract(new BigDecimal(quantity)) : held.add(new BigDecimal(quantity));
     }
 
+    /** What the whole quantity came to, before the fee. */
+    public BigDecimal gross() {
+      BigDecimal value = new BigDecimal(price.value());
+      return price.total() ? value : value.multiply(new BigDecimal(quantity));
+    }
+
     /** What a buy cost or a sale fetched, after its fee. */
     public BigDecimal money() {
-      BigDecimal value = new BigDecimal(price.value());
-      BigDecimal gross = price.total() ? value : value.multiply(new BigDecimal(quantity));
-      return side == Side.SELL
-          ? gross.subtract(new BigDecimal(fee))
-          : gross.add(new BigDecimal(fee));
+      BigDecimal charge = new BigDecimal(fee);
+      return side == Side.SELL ? gross().subtract(charge) : gross().add(charge);
     }
 
     /** Keys in ledgers everywhere are made from this text, so its form can never change. */

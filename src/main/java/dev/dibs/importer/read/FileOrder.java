@@ -1,7 +1,6 @@
-package dev.dibs.importer.post;
+package dev.dibs.importer.read;
 
 import dev.dibs.importer.format.Format;
-import dev.dibs.importer.read.Trade;
 import dev.dibs.importer.read.Trade.Position;
 import dev.dibs.importer.read.Trade.Role;
 import dev.dibs.importer.read.Trade.Side;
@@ -16,14 +15,14 @@ import org.jspecify.annotations.Nullable;
  * Which way a file runs. Trades are sorted by time, so this matters only among those with the same
  * time; but a buy and a sale on one day give another gain in the other order.
  */
-final class FileOrder {
+public final class FileOrder {
 
   private final Map<Position, Long> lastOfPosition = new HashMap<>();
   private final Set<Integer> stepsWithinPositions = new HashSet<>();
   private final Set<Integer> steps = new HashSet<>();
   private @Nullable Long last;
 
-  void see(Trade trade) {
+  public void see(Trade trade) {
     if (trade.side() != Side.CHARGE) {
       long now = trade.when().micros();
       step(stepsWithinPositions, lastOfPosition.put(trade.position(), now), now);
@@ -32,10 +31,10 @@ final class FileOrder {
     }
   }
 
-  /** 1 for oldest first, -1 for newest first, and 0 if nothing tells. */
-  int direction(PostOptions options, Format format) {
-    if (options.oldestFirst || options.newestFirst) {
-      return options.oldestFirst ? 1 : -1;
+  /** 1 for oldest first, -1 for newest first, and 0 if nothing tells, as for what a flag says. */
+  public int direction(int byFlag, Format format) {
+    if (byFlag != 0) {
+      return byFlag;
     } else if (stepsWithinPositions.size() == 1) {
       // A file that is grouped by token runs one way only within each group.
       return stepsWithinPositions.iterator().next();

@@ -1,16 +1,13 @@
-package dev.dibs.importer.post;
+package dev.dibs.importer.read;
 
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import de.siegmar.fastcsv.writer.CsvWriter;
 import dev.dibs.cli.input.ScratchFile;
-import dev.dibs.importer.read.Trade;
 import dev.dibs.importer.read.Trade.Labels;
 import dev.dibs.importer.read.Trade.Origin;
 import dev.dibs.importer.read.Trade.Position;
-import dev.dibs.importer.read.Trade.Price;
 import dev.dibs.importer.read.Trade.Role;
-import dev.dibs.importer.read.Trade.Side;
 import dev.dibs.importer.read.Trade.Terms;
 import dev.dibs.importer.read.Trade.When;
 import java.io.Closeable;
@@ -30,13 +27,13 @@ import java.util.function.Predicate;
 import org.apache.commons.io.function.Uncheck;
 
 /** A list of trades on disk, as CSV, so that memory does not grow with the file. */
-final class TradeSpool implements Closeable {
+public final class TradeSpool implements Closeable {
   private static final int RUN_LENGTH = 10_000;
 
   /** What is left of a sorted run. */
   private record Run(Trade head, Iterator<Trade> rest) {}
 
-  long size;
+  public long size;
   private final ScratchFile file = new ScratchFile();
   private final CsvWriter out = CsvWriter.builder().build(file.out());
   private final Predicate<Trade> keepsCells;
@@ -45,20 +42,19 @@ final class TradeSpool implements Closeable {
   private final Set<Boolean> directions = new HashSet<>();
 
   /** Only the search for lookalikes needs the cells of a trade's row. */
-  TradeSpool(Predicate<Trade> keepsCells) throws IOException {
+  public TradeSpool(Predicate<Trade> keepsCells) throws IOException {
     this.keepsCells = keepsCells;
   }
 
-  void add(Trade trade) {
+  public void add(Trade trade) {
     When when = trade.when();
-    Terms terms = trade.terms();
+
     Labels labels = trade.labels();
     Origin origin = trade.origin();
     CsvWriter.CsvWriterRecord record = out.writeRecord();
     write(record, trade.row(), trade.position().account(), trade.token());
     write(record, when.date().toEpochDay(), when.micros(), when.minute(), when.timed());
-    write(record, terms.side(), terms.quantity(), terms.price().canonical(), terms.fee());
-    write(record, terms.local().canonical(), terms.localFee(), trade.key());
+    write(record, trade.terms().canonical(), trade.key());
     write(record, labels.currency(), labels.localCurrency(), labels.memo(), labels.reason());
     write(record, origin.role(), origin.kind(), origin.pair(), origin.id(), origin.link());
     if (keepsCells.test(trade)) {
@@ -69,7 +65,7 @@ final class TradeSpool implements Closeable {
   }
 
   /** Gives each trade with its place. */
-  void forEach(ObjIntConsumer<Trade> visitor) {
+  public void forEach(ObjIntConsumer<Trade> visitor) {
     Iterator<Trade> trades = read(0, size);
     for (int place = 0; trades.hasNext(); place++) {
       visitor.accept(trades.next(), place);
@@ -77,7 +73,7 @@ final class TradeSpool implements Closeable {
   }
 
   /** Adds a trade to an external merge sort, by the way that its file seems to run so far. */
-  void sortIn(Trade trade, BooleanSupplier newestFirst) {
+  public void sortIn(Trade trade, BooleanSupplier newestFirst) {
     unsorted.add(trade);
     if (unsorted.size() == RUN_LENGTH) {
       writeRun(newestFirst.getAsBoolean());
@@ -85,7 +81,7 @@ final class TradeSpool implements Closeable {
   }
 
   /** Merges the runs. They are sorted anew only if the file turned out to run the other way. */
-  void forEachSorted(boolean newestFirst, Consumer<Trade> visitor) throws IOException {
+  public void forEachSorted(boolean newestFirst, Consumer<Trade> visitor) throws IOException {
     writeRun(newestFirst);
     if (directions.contains(!newestFirst)) {
       try (TradeSpool again = new TradeSpool(keepsCells)) {
@@ -147,25 +143,15 @@ final class TradeSpool implements Closeable {
         Long.parseLong(f.get(0)),
         new Position(f.get(1), f.get(2)),
         new When(date, Long.parseLong(f.get(4)), Long.parseLong(f.get(5)), f.get(6).equals("true")),
-        new Terms(
-            Side.valueOf(f.get(7)),
-            f.get(8),
-            priceOf(f.get(9)),
-            f.get(10),
-            priceOf(f.get(11)),
-            f.get(12)),
-        f.get(13),
-        new Labels(f.get(14), f.get(15), f.get(16), f.get(17)),
+        Terms.parse(f.get(7)),
+        f.get(8),
+        new Labels(f.get(9), f.get(10), f.get(11), f.get(12)),
         new Origin(
-            Role.valueOf(f.get(18)),
-            f.get(19),
-            f.get(20),
-            f.get(21),
-            f.get(22),
-            f.subList(23, f.size())));
-  }
-
-  private static Price priceOf(String canonical) {
-    return new Price(canonical.replace("=", ""), canonical.startsWith("="));
+            Role.valueOf(f.get(13)),
+            f.get(14),
+            f.get(15),
+            f.get(16),
+            f.get(17),
+            f.subList(18, f.size())));
   }
 }
