@@ -13,8 +13,9 @@ import dev.dibs.importer.read.Trade.Side;
 import dev.dibs.importer.read.Trade.Terms;
 import java.io.IOException;
 import java.io.Writer;
-import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -48,13 +49,13 @@ public final class Exporter {
   /** A null account or token stands for all of them. */
   public void export(Journal journal, @Nullable String account, @Nullable String token)
       throws IOException {
-    List<String> accounts = new ArrayList<>(account == null ? List.of() : List.of(account));
+    Set<String> accounts = new LinkedHashSet<>(account == null ? List.of() : List.of(account));
     if (account == null) {
       journal.forEachAccount(accounts::add);
     }
     Predicate<JsonNode> included =
         side ->
-            (account == null || account.equals(text(side, "account")))
+            accounts.contains(text(side, "account"))
                 && (token == null || token.equalsIgnoreCase(text(side, "token")));
     for (String name : accounts) {
       journal.forEachTransaction(name, token, posted -> write(posted, included));

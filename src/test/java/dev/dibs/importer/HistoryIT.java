@@ -284,6 +284,19 @@ class HistoryIT {
     assertThat(holdings(account)).isEqualTo(held);
   }
 
+  @Test
+  void theReceiversOwnExportOfAnImportedTransferAddsNothing() {
+    String wallet = account + "-wallet";
+    post("2024-01-10", "buy", "3", "total", "90");
+    transfer(account, "BTC-USD", wallet, "BTC-USD", "1", "1");
+    String sender = Dibs.succeeded(run("", "export", "--account", account));
+    String receiver = Dibs.succeeded(run("", "export", "--account", wallet));
+
+    String key = receiver.replaceFirst("(?s).*,(dibs-[^,]+),.*", "$1");
+    assertThat(sender.lines().toList().get(2)).contains(",withdrawal,", "," + key + ",");
+    assertThat(Dibs.succeeded(run(receiver, "import", "-"))).contains("Posted 0 trades");
+  }
+
   private static String block(String markdown, String language) {
     return markdown.split("```" + language + "\n")[1].split("```")[0];
   }

@@ -271,6 +271,12 @@ final class Pitfalls {
   private static List<Case> twoFiles() {
     String timed = IDS + "2024-01-15 14:30:05,A,Buy,10,50,1001\n";
     String untimed = IDS + "2024-01-15,A,Buy,10,50,1001\n";
+    String redated =
+        """
+        Date,Symbol,Side,Quantity,Price,Total
+        2024-01-01T23:30:00-05:00,K,Buy,3,33.33,100.02
+        2024-01-03T10:00:00Z,K,Sell,1,40,40
+        """;
     String one = "A 10/500/0";
     String two = "A 20/1000/0";
     return List.of(
@@ -326,6 +332,17 @@ final class Pitfalls {
             timed.replace("1001", "1.23457E+11"),
             after(timed.replace("1001", "123456789012"), one),
             holds(one)),
+        new Case(
+            "a buy that moves to another day and total, with a sale that draws on it",
+            redated,
+            new Case.Step(
+                null,
+                List.of("--time-zone", "UTC", "--column", "total="),
+                "K 2/66.66/6.67",
+                List.of()),
+            stops(List.of("row 2", "--correct")),
+            holds("K 2/66.68/6.66", "--correct", "as written"),
+            holds("K 2/66.68/6.66")),
         new Case("one trade, then without its time", untimed, after(timed, one), holds(one)),
         new Case("one trade, then with its time", timed, after(untimed, one), holds(one)),
         new Case(

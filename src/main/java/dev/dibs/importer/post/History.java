@@ -59,7 +59,7 @@ final class History implements Closeable {
   private final Map<String, Map<String, String>> spellings = new HashMap<>();
   private final HashTally fingerprints = new HashTally();
 
-  /** The days of each position, and the brokers' ids in its keys. */
+  /** The days of each position, the brokers' ids in its keys, and each imported key's day. */
   private final HashTally marks = new HashTally();
 
   /** Marks what may no longer be as a file says, and has the reason's hash for what is voided. */
@@ -97,8 +97,15 @@ final class History implements Closeable {
 
   /** Whether the transaction with the trade's key was posted with another date or other terms. */
   boolean differs(Trade trade) {
-    return fingerprints.get(Keys.hash(trade.position(), trade.key()))
-        != fingerprint(trade.date(), trade.terms());
+    int posted = fingerprints.get(Keys.hash(trade.position(), trade.key()));
+    // An export writes a transfer's side as a trade if the other side is not in it.
+    Side side = trade.side() == Side.BUY ? Side.TRANSFER_IN : Side.TRANSFER_OUT;
+    return posted != fingerprint(trade.date(), trade.terms())
+        && posted != fingerprint(trade.date(), Terms.moving(side, trade.terms().quantity()));
+  }
+
+  boolean hasKeyOnItsDay(Trade trade) {
+    return marks.get(Keys.hash(trade.position(), Keys.redated(trade))) != 0;
   }
 
   boolean isEdited(Trade trade) {
@@ -191,6 +198,9 @@ final class History implements Closeable {
     long key = Keys.hash(position, posted.key());
     JsonNode corrections = listed.path("corrections");
     fingerprints.put(key, fingerprint(posted.date(), posted.first()));
+    if (Keys.isImported(posted.key())) {
+      marks.put(Keys.hash(position, posted.key() + "@" + posted.date()), 1);
+    }
     past.latest = posted.date();
     past.currency = Cells.firstOf(text(listed, "currency"), past.currency);
     if (terms.side().isPriced()) {
@@ -199,8 +209,7 @@ final class History implements Closeable {
     if (listed.path("voided").asBoolean()) {
       edits.put(key, text(corrections.path(corrections.size() - 1), "reason").hashCode() | 1);
       return;
-    } else if (posted.corrected() || terms.side().isTransfer()) {
-      // An export writes a transfer's side as a trade if the other side is not in it.
+    } else if (posted.corrected()) {
       edits.put(key, EDITED);
     }
     Terms change = terms.isRatio() ? Terms.moving(Side.SPLIT, text(listed, "quantity")) : terms;

@@ -139,6 +139,13 @@ final class Holding {
       if (terms.after(amount).signum() <= 0) {
         throw new BadRow("its split " + takes + ", and both must be above zero");
       }
+      String given = terms.isRatio() ? trade.origin().link() : "";
+      if (!given.isEmpty()
+          && !given.equals(Trade.plain(terms.after(amount).subtract(amount).abs()))) {
+        throw new BadRow(
+            "its ratio %s, but its quantity is a change of %s. If several accounts' rows are merged, post their quantities with --column ratio=. If the ratio is for all that is held, clear the quantity"
+                .formatted(takes, given));
+      }
       findings.note("The split in row " + trade.row() + " " + takes + ".");
     }
   }

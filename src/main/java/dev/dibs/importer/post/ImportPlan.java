@@ -97,8 +97,12 @@ public final class ImportPlan implements Closeable {
       findings.refuseIfFaulty(sheet);
       unknown.forEach(
           (trade, place) -> {
-            if (!lookalikes.present.get(place)) {
-              play.accept(trade);
+            boolean moved =
+                trade.side() == Side.BUY
+                    && history.hasKey(trade.position(), trade.key())
+                    && history.hasKeyOnItsDay(trade);
+            if (!lookalikes.present.get(place) && !moved) {
+              play.accept(lookalikes.corrections.keyed(trade));
             }
           });
     }

@@ -13,7 +13,10 @@ final class Keying {
   private final ImportReport report;
   private final boolean skipsRepeats;
   private final HashTally counts = new HashTally();
-  private String keyOfTransfer = "";
+
+  /** The side of a transfer that leaves, until its arrival comes. Null if that side was refused. */
+  private @Nullable Trade leaving;
+
   private boolean transferIsNew;
 
   Keying(History history, PostOptions options, ImportReport report) {
@@ -26,37 +29,37 @@ final class Keying {
   /** Returns the trade with its key, unless the ledger has it. */
   @Nullable Trade key(Trade trade, String layout) {
     if (trade.side() == Side.TRANSFER_IN) {
-      return arrival(trade);
+      Trade out = leaving;
+      leaving = null;
+      return out == null ? null : arrival(trade, out.key());
     }
+    leaving = null;
     Trade keyed = trade.key().isEmpty() ? withMadeKey(trade, layout) : withOwnKey(trade);
     Trade fresh = keyed == null ? null : unlessPresent(keyed, trade.key().isEmpty());
     if (keyed != null) {
       report.trades++;
-      keyOfTransfer = fresh == null ? keyed.key() : fresh.key();
+      leaving = trade.side() != Side.TRANSFER_OUT ? null : fresh == null ? keyed : fresh;
       transferIsNew = fresh != null;
     }
     return fresh;
   }
 
   private @Nullable Trade unlessPresent(Trade trade, boolean made) {
-    if (!history.hasKey(trade.position(), trade.key())) {
-      return trade;
+    Trade redated = trade.withKey(Keys.redated(trade));
+    boolean moved = made && history.hasKey(trade.position(), redated.key());
+    if (moved) {
+      history.match(redated);
     }
-    boolean differs = history.differs(trade);
-    if (differs && !made && !history.isEdited(trade)) {
-      throw BadRow.of(
-          "key",
-          trade.key(),
-          "is in the ledger with other values. To change a trade, call correct-transaction");
-    } else if (differs && made) {
-      // Such a key stands for the terms, so only the day can differ. A voided key stays taken.
-      Trade redated = trade.withKey(Keys.redated(trade));
-      boolean moved = history.hasKey(trade.position(), redated.key());
+    if (!history.hasKey(trade.position(), trade.key())) {
+      // The trade that it replaces may not be voided yet, so the search for that goes on.
+      return moved ? redated : trade;
+    } else if (!made) {
+      refuseIfChanged(trade);
+    } else if (history.differs(trade) && !history.hasKeyOnItsDay(trade)) {
+      // On its own day it was corrected, in the ledger that it was exported from. A voided key
+      // stays taken.
       boolean halfMoved =
           !moved && options.correct != null && history.isVoided(trade, options.correct);
-      if (moved) {
-        history.match(redated);
-      }
       if (halfMoved || !history.isVoided(trade, null)) {
         return redated;
       }
@@ -65,14 +68,26 @@ final class Keying {
     return null;
   }
 
+  private void refuseIfChanged(Trade trade) {
+    if (history.differs(trade) && !history.isEdited(trade)) {
+      throw BadRow.of(
+          "key",
+          trade.key(),
+          "is in the ledger with other values. To change a trade, call correct-transaction");
+    }
+  }
+
   /** Both sides of a transfer have the key of the side that leaves. */
-  private @Nullable Trade arrival(Trade trade) {
+  private @Nullable Trade arrival(Trade trade, String keyOfTransfer) {
     Trade in = history.hasKey(trade.position(), trade.key()) ? trade : trade.withKey(keyOfTransfer);
     boolean present = history.hasKey(in.position(), in.key());
     if (present == transferIsNew && !in.key().contains("@")) {
       throw new BadRow(
           "the ledger has only one side of this transfer. Void that, and give the rows another key");
     } else if (!transferIsNew) {
+      if (!trade.key().isEmpty()) {
+        refuseIfChanged(in);
+      }
       history.match(in);
     }
     return transferIsNew ? in : null;

@@ -52,7 +52,7 @@ public final class Keys {
     return tag.substring(tag.lastIndexOf('.') + 1);
   }
 
-  /** The key of a trade that was voided and posted again on this day. */
+  /** The key of a trade that is posted on this day in place of one that is voided. */
   static String redated(Trade trade) {
     return trade.key() + "@" + trade.date();
   }
@@ -63,7 +63,9 @@ public final class Keys {
       return text(transaction, "key");
     }
     // Another ledger has the same ids, but not at the same instants.
-    String id = text(transaction, "id");
+    // Both sides of a transfer have the key of the side that leaves, as when it is posted with one.
+    boolean arrives = text(transaction, "side").equals("transfer_in");
+    String id = text(arrives ? transaction.path("counterpart") : transaction, "id");
     return STAND_IN + id + "-" + hex(id + "|" + text(transaction, "postedAt"), 6);
   }
 

@@ -237,7 +237,7 @@ final class Lookalikes {
             "Row %d takes the place of transaction %s, as the same order."
                 .formatted(trade.row(), posted.id()));
       }
-      return corrections.add(trade, posted, redated);
+      return corrections.add(trade, posted);
     } else if (corrected) {
       findings.note(
           "Some rows differ from trades that were corrected since their import. The corrections stand, unless you use --correct REASON.");

@@ -196,7 +196,8 @@ public record Trade(
    *
    * @param pair the name that the token was taken from
    * @param id the broker's
-   * @param link what both sides of a transfer share; of a split, the amount held before it
+   * @param link what both sides of a transfer share; of a split, the amount held before it; of a
+   *     split by ratio, the size of the change that its row gives
    * @param cells the whole row, which the ledger may have under another reading
    */
   public record Origin(

@@ -130,7 +130,13 @@ record TradeReader(Entries entries, Pricing pricing, Findings findings, Entry en
         || Stream.of(parts).anyMatch(part -> pricing.amounts.read("ratio", part).negative())) {
       throw BadRow.of("ratio", ratio, "is not of the form 10:1");
     }
-    return of(entry.token(), Terms.moving(Side.SPLIT, after + ":" + before), "", Role.PLAIN, "");
+    Trade split =
+        of(entry.token(), Terms.moving(Side.SPLIT, after + ":" + before), "", Role.PLAIN, "");
+    String change =
+        entries.exact && meaning != Meaning.RATIO && entry.hasQuantity()
+            ? Trade.plain(quantity().size())
+            : "";
+    return split.with(split.terms(), split.origin().ofSplit(Role.PLAIN, change));
   }
 
   /** What arrives keeps the row's total, which is its cost if the other side is not in the file. */

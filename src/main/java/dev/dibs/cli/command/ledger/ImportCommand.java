@@ -119,7 +119,7 @@ public final class ImportCommand implements Subcommand {
   /** A key that may post need not be one that may read, and a dry run needs no server at all. */
   private @Nullable String whyUnreadable(Session session) {
     try {
-      session.client().call("list-balances", object("limit", 1));
+      session.client().call("list-accounts", object("limit", 1));
       return null;
     } catch (CallFailure failure) {
       if (failure.code().equals("forbidden") || (dryRun && failure.isPassing())) {
