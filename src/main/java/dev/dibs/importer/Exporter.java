@@ -24,13 +24,12 @@ public final class Exporter {
   private static final String HEADER =
       "date account token side quantity unit_price fee local_unit_price local_fee key total local_total reason currency local_currency ratio memo transfer";
 
-  private final Writer out;
   private final CsvWriter csv;
   private long written;
 
   /** Without the byte-order mark, Excel takes UTF-8 for the machine's own code page. */
   public Exporter(Writer out, boolean byteOrderMark) throws IOException {
-    this.out = out;
+
     if (byteOrderMark) {
       out.write('\uFEFF');
     }
@@ -46,8 +45,8 @@ public final class Exporter {
     csv.writeRecord(Cells.list(HEADER));
   }
 
-  /** A null account or token stands for all of them. */
-  public void export(Journal journal, @Nullable String account, @Nullable String token)
+  /** A null account or token stands for all of them. Returns how many trades it wrote. */
+  public long export(Journal journal, @Nullable String account, @Nullable String token)
       throws IOException {
     Set<String> accounts = new LinkedHashSet<>(account == null ? List.of() : List.of(account));
     if (account == null) {
@@ -60,10 +59,7 @@ public final class Exporter {
     for (String name : accounts) {
       journal.forEachTransaction(name, token, posted -> write(posted, included));
     }
-    out.flush();
-  }
-
-  public long written() {
+    csv.flush();
     return written;
   }
 

@@ -89,7 +89,7 @@ final class FakeLedger implements Journal {
     Flags parsed = Flags.of(flags);
     posted.clear();
     try (TextFile file = TextFile.open("-", new ByteArrayInputStream(csv), parsed.encoding);
-        ImportPlan plan = Importer.plan(file, parsed.reading, parsed.posting, this)) {
+        ImportPlan plan = new ImportPlan(file, parsed.reading, parsed.posting, this)) {
       PrintStream nowhere = new PrintStream(OutputStream.nullOutputStream());
       new Poster(plan, this)
           .post(new Terminal(InputStream.nullInputStream(), nowhere, nowhere, false));

@@ -198,6 +198,20 @@ class ImportAgainTest {
     assertThat(ledger.notes()).contains("ISA", "isa", "letter case");
   }
 
+  @Test
+  void aBuyThatWasPostedAnewButNotYetVoidedIsFoundByTheNextRun() {
+    String file =
+        "date,token,side,quantity,price,total\n2024-01-01T23:30:00-05:00,K,buy,3,33.33,100\n";
+    ledger.importing(file, "--time-zone", "UTC", "--column", "total=");
+    ledger.importing(file, "--correct", "as written");
+    ledger.transactions.get(0).remove(List.of("voided", "corrections", "original"));
+
+    assertThat(ledger.refusing(file)).contains("transaction 1", "--correct");
+    assertThat(ledger.importing(file, "--correct", "as written")).isEmpty();
+    assertThat(ledger.importing(file)).isEmpty();
+    assertThat(ledger.holdings()).isEqualTo("K 3/100/0");
+  }
+
   private static String[] flags(String more) {
     List<String> flags = new ArrayList<>(List.of(more.strip().split(" ", -1)));
     flags.remove("");

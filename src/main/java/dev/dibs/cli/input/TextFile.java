@@ -24,40 +24,36 @@ import org.apache.commons.io.input.BOMInputStream;
 /**
  * A command's input file. It is read from a copy, so that a pipe can be read twice and what was
  * checked is what is sent.
+ *
+ * @param start the length of its byte-order mark
  */
-public final class TextFile implements Closeable {
-  private final String name;
-  private final ScratchFile copy;
-  private Charset charset;
-  private int start;
-
-  private TextFile(String name, ScratchFile copy, Charset charset) {
-    this.name = name;
-    this.copy = copy;
-    this.charset = charset;
-  }
+public record TextFile(String name, ScratchFile copy, Charset charset, int start)
+    implements Closeable {
 
   /** Opens a path, or standard input for "-". A byte-order mark overrules the charset. */
   public static TextFile open(String path, InputStream standardInput, Charset charset)
       throws IOException {
-    TextFile file =
-        new TextFile(path.equals("-") ? "standard input" : path, new ScratchFile(), charset);
+    ScratchFile copy = new ScratchFile();
     try (InputStream source = path.equals("-") ? standardInput : openPath(path)) {
-      source.transferTo(file.copy.out());
+      source.transferTo(copy.out());
+      String name = path.equals("-") ? "standard input" : path;
+      ByteOrderMark mark =
+          BOMInputStream.builder()
+              .setInputStream(copy.readFrom(0))
+              .setByteOrderMarks(
+                  ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
+              .get()
+              .getBOM();
+      TextFile file =
+          mark == null
+              ? new TextFile(name, copy, charset, 0)
+              : new TextFile(name, copy, Charset.forName(mark.getCharsetName()), mark.length());
       file.decode();
       return file;
     } catch (IOException | RuntimeException e) {
-      file.close();
+      copy.close();
       throw e;
     }
-  }
-
-  public String name() {
-    return name;
-  }
-
-  public Charset charset() {
-    return charset;
   }
 
   /** The text from its start, after any byte-order mark. */
@@ -96,16 +92,6 @@ public final class TextFile implements Closeable {
 
   /** Reads all of it once, so that a stray byte stops the command before it has done anything. */
   private void decode() throws IOException {
-    ByteOrderMark mark =
-        BOMInputStream.builder()
-            .setInputStream(copy.readFrom(0))
-            .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
-            .get()
-            .getBOM();
-    if (mark != null) {
-      charset = Charset.forName(mark.getCharsetName());
-      start = mark.length();
-    }
     String magic = new String(copy.readFrom(0).readNBytes(4), ISO_8859_1);
     if (magic.equals("PK\3\4") || magic.equals("\u00D0\u00CF\u0011\u00E0")) {
       throw Failure.badInput(

@@ -2,15 +2,14 @@ package dev.dibs.importer.cell;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
 /** The word lists in the resource formats/words, by their names. */
@@ -47,10 +46,6 @@ public final class Lexicon {
 
   /** The text of a file in the resource folder formats. */
   public static String resource(String name) {
-    try (InputStream in = Lexicon.class.getResourceAsStream("/formats/" + name)) {
-      return new String(Objects.requireNonNull(in, name).readAllBytes(), UTF_8);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return Uncheck.get(() -> IOUtils.resourceToString("/formats/" + name, UTF_8));
   }
 }

@@ -69,13 +69,9 @@ public record Guess(Sheet sheet, Format format) {
   public void refuseIfOpen() {
     List<Line> open = format.open();
     if (!open.isEmpty()) {
-      StringBuilder text = new StringBuilder();
-      open.stream()
-          .limit(SHOWN)
-          .forEach(line -> text.append("\n  ").append(Terminal.printable(line.comment())));
-      text.append(Findings.more(open.size() - SHOWN));
+      String text = Findings.list(open.stream().map(Line::comment), SHOWN, open.size());
       if (open.stream().anyMatch(line -> line.name().equals("row"))) {
-        text.append("\nThe meanings are ").append(Meaning.list()).append('.');
+        text += "\nThe meanings are " + Meaning.list() + ".";
       }
       throw Failure.badInput(
           """

@@ -1,6 +1,7 @@
 package dev.dibs.importer.post;
 
 import static dev.dibs.cli.output.JsonTrees.text;
+import static java.util.function.BinaryOperator.minBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.cli.input.ScratchFile;
@@ -20,7 +21,6 @@ import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
@@ -57,13 +57,13 @@ final class History implements Closeable {
   private final Map<String, LocalDate> firstInFile = new HashMap<>();
   private final Map<Position, Past> pasts = new HashMap<>();
   private final Map<String, Map<String, String>> spellings = new HashMap<>();
-  private final HashTally fingerprints = new HashTally();
+  private final Map<Long, Integer> fingerprints = Keys.newTally();
 
   /** The days of each position, the brokers' ids in its keys, and each imported key's day. */
-  private final HashTally marks = new HashTally();
+  private final Map<Long, Integer> marks = Keys.newTally();
 
   /** Marks what may no longer be as a file says, and has the reason's hash for what is voided. */
-  private final HashTally edits = new HashTally();
+  private final Map<Long, Integer> edits = Keys.newTally();
 
   /** With no journal, nothing is known. */
   History(@Nullable Journal journal) throws IOException {
@@ -92,12 +92,12 @@ final class History implements Closeable {
   }
 
   boolean hasKey(Position position, String key) {
-    return of(position).latest != null && fingerprints.get(Keys.hash(position, key)) != 0;
+    return of(position).latest != null && fingerprints.containsKey(Keys.hash(position, key));
   }
 
   /** Whether the transaction with the trade's key was posted with another date or other terms. */
   boolean differs(Trade trade) {
-    int posted = fingerprints.get(Keys.hash(trade.position(), trade.key()));
+    int posted = fingerprints.getOrDefault(Keys.hash(trade.position(), trade.key()), 0);
     // An export writes a transfer's side as a trade if the other side is not in it.
     Side side = trade.side() == Side.BUY ? Side.TRANSFER_IN : Side.TRANSFER_OUT;
     return posted != fingerprint(trade.date(), trade.terms())
@@ -105,33 +105,30 @@ final class History implements Closeable {
   }
 
   boolean hasKeyOnItsDay(Trade trade) {
-    return marks.get(Keys.hash(trade.position(), Keys.redated(trade))) != 0;
+    return marks.containsKey(Keys.hash(trade.position(), Keys.redated(trade)));
   }
 
   boolean isEdited(Trade trade) {
-    return edits.get(Keys.hash(trade.position(), trade.key())) != 0;
+    return edits.containsKey(Keys.hash(trade.position(), trade.key()));
   }
 
   /** With a null reason, for any. */
   boolean isVoided(Trade trade, @Nullable String reason) {
-    int edit = edits.get(Keys.hash(trade.position(), trade.key()));
+    int edit = edits.getOrDefault(Keys.hash(trade.position(), trade.key()), 0);
     return reason == null ? (edit & 1) == 1 : edit == (reason.hashCode() | 1);
   }
 
   /** Notes that the transaction with the trade's key is this row's. */
   void match(Trade trade) {
-    fingerprints.put(Keys.hash(trade.position(), trade.key()), IN_FILE);
-    of(trade.position()).unmatched -= isVoided(trade, null) ? 0 : 1;
-    firstInFile.merge(
-        trade.position().account(), trade.date(), BinaryOperator.minBy(LocalDate::compareTo));
+    match(trade.position(), trade.key(), trade);
   }
 
-  /** Notes that the transaction is this row's, though it has another key. */
-  void match(Posted posted, Trade trade) {
-    fingerprints.put(Keys.hash(posted.position(), posted.key()), IN_FILE);
-    of(posted.position()).unmatched--;
-    firstInFile.merge(
-        trade.position().account(), trade.date(), BinaryOperator.minBy(LocalDate::compareTo));
+  /** Notes that the transaction with this key is the row's. */
+  void match(Position position, String key, Trade trade) {
+    long hash = Keys.hash(position, key);
+    fingerprints.put(hash, IN_FILE);
+    of(position).unmatched -= edits.getOrDefault(hash, EDITED) == EDITED ? 1 : 0;
+    firstInFile.merge(trade.position().account(), trade.date(), minBy(LocalDate::compareTo));
   }
 
   /**
@@ -143,11 +140,11 @@ final class History implements Closeable {
   }
 
   boolean hasDay(Position position, LocalDate date) {
-    return marks.get(Keys.hash(position, date)) != 0;
+    return marks.containsKey(Keys.hash(position, date));
   }
 
   boolean hasId(Position position, String id) {
-    return !id.isEmpty() && marks.get(Keys.hash(position, id)) != 0;
+    return !id.isEmpty() && marks.containsKey(Keys.hash(position, id));
   }
 
   /** Gives the position's transactions, oldest first, without the voided ones. */
@@ -160,7 +157,7 @@ final class History implements Closeable {
   }
 
   boolean isInFile(Posted posted) {
-    return fingerprints.get(Keys.hash(posted.position(), posted.key())) == IN_FILE;
+    return fingerprints.getOrDefault(Keys.hash(posted.position(), posted.key()), 0) == IN_FILE;
   }
 
   @Override

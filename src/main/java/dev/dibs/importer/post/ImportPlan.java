@@ -3,7 +3,9 @@ package dev.dibs.importer.post;
 import static dev.dibs.cli.output.Terminal.quote;
 
 import dev.dibs.cli.call.Client;
-import dev.dibs.importer.format.Format;
+import dev.dibs.cli.input.TextFile;
+import dev.dibs.importer.format.FormatOptions;
+import dev.dibs.importer.guess.Guess;
 import dev.dibs.importer.read.FileOrder;
 import dev.dibs.importer.read.Findings;
 import dev.dibs.importer.read.SameDay;
@@ -22,7 +24,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A file of trades that has been checked whole, and what it changes in the ledger. */
+/**
+ * A file that has been checked whole, and what it changes in the ledger. A file goes one way: to a
+ * format, by the format to trades, and against the journal to this plan.
+ */
 public final class ImportPlan implements Closeable {
   /** A transfer's arrival comes right after the side that leaves. */
   final TradeSpool newTrades = new TradeSpool(trade -> false);
@@ -33,21 +38,21 @@ public final class ImportPlan implements Closeable {
   private final Set<String> accounts = new LinkedHashSet<>();
   private @Nullable Trade leaving;
 
-  /** With no journal, the file is checked only against itself. */
+  /** Nothing is posted yet. With no journal, the file is checked only against itself. */
   public ImportPlan(
-      Sheet sheet,
-      Format format,
-      Set<Long> skipRows,
-      PostOptions options,
-      @Nullable Journal journal)
+      TextFile file, FormatOptions reading, PostOptions options, @Nullable Journal journal)
       throws IOException {
     this.options = options;
     history = new History(journal);
-    report = new ImportReport(sheet, format);
+
     try (history;
         TradeSpool trades = new TradeSpool(t -> history.hasAccount(t.position().account()));
         TradeSpool unknown = new TradeSpool(trade -> true)) {
-      make(sheet, skipRows, trades, unknown);
+      options.check();
+      Guess guess = Guess.of(file, reading);
+      guess.refuseIfOpen();
+      report = new ImportReport(guess.sheet(), guess.format());
+      make(guess.sheet(), reading.skipRows, trades, unknown);
       pointOutAccounts(journal);
     } catch (IOException | RuntimeException e) {
       newTrades.close();

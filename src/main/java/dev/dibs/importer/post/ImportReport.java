@@ -28,6 +28,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What an import read and did, for people and for scripts. */
 public final class ImportReport {
@@ -112,24 +113,15 @@ public final class ImportReport {
     String position = "account token >buys >sales >withdrawals >splits latest >amount currency";
     parts.add(table(positions, positions.size(), position));
     if (findings.skipped > 0) {
-      String rows =
-          findings.skips.stream()
-              .limit(SHOWN)
-              .map(s -> "\n  row " + text(s, "row") + ": " + Terminal.printable(text(s, "text")))
-              .collect(Collectors.joining());
-      parts.add(
-          "Skipped "
-              + count(findings.skipped, "row")
-              + ":"
-              + rows
-              + Findings.more(findings.skipped - SHOWN));
+      Stream<String> rows =
+          findings.skips.stream().map(s -> "row " + text(s, "row") + ": " + text(s, "text"));
+      String list = Findings.list(rows, SHOWN, findings.skipped);
+      parts.add("Skipped " + count(findings.skipped, "row") + ":" + list);
     }
     parts.addAll(findings.notes);
     if (!corrections.isEmpty()) {
-      parts.add(
-          (dryRun ? "Would correct " : "Corrected ")
-              + count(corrections.size(), "posted trade")
-              + ".");
+      String some = count(corrections.size(), "posted trade");
+      parts.add((dryRun ? "Would correct " : "Corrected ") + some + ".");
     }
     long added = dryRun ? planned : posted.get();
     String outcome =

@@ -4,6 +4,7 @@ import dev.dibs.importer.cell.BadRow;
 import dev.dibs.importer.read.Trade;
 import dev.dibs.importer.read.Trade.Position;
 import dev.dibs.importer.read.Trade.Side;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Takes trades oldest first, gives each its key, and drops those whose key the ledger has. */
@@ -12,7 +13,7 @@ final class Keying {
   private final PostOptions options;
   private final ImportReport report;
   private final boolean skipsRepeats;
-  private final HashTally counts = new HashTally();
+  private final Map<Long, Integer> counts = Keys.newTally();
 
   /** The side of a transfer that leaves, until its arrival comes. Null if that side was refused. */
   private @Nullable Trade leaving;
@@ -94,7 +95,7 @@ final class Keying {
   }
 
   private Trade withOwnKey(Trade trade) {
-    if (counts.increment(Keys.hash(trade.position(), trade.key())) > 1) {
+    if (count(Keys.hash(trade.position(), trade.key())) > 1) {
       throw BadRow.of(
           "key",
           trade.key(),
@@ -113,7 +114,7 @@ final class Keying {
     Position among = trade.side().isTransfer() ? new Position("", "") : position;
     String stem = Keys.stemOf(trade.when().minute(), trade.terms());
     String tag = Keys.tagOf(layout, trade.origin().id());
-    int count = counts.increment(Keys.hash(among, stem + tag));
+    int count = count(Keys.hash(among, stem + tag));
     if (count > 1 && skipsRepeats && !tag.isEmpty()) {
       report.findings.skip(trade.row(), "a repeat of " + trade.origin().id());
       return null;
@@ -122,7 +123,12 @@ final class Keying {
         || history.hasKey(position, stem + count + tag)) {
       return trade.withKey(stem + count + tag);
     }
-    String untagged = stem + counts.increment(Keys.hash(among, stem));
+    String untagged = stem + count(Keys.hash(among, stem));
     return trade.withKey(history.hasKey(position, untagged) ? untagged : stem + count + tag);
+  }
+
+  /** Counts one more, and returns the count. */
+  private int count(long hash) {
+    return counts.merge(hash, 1, Integer::sum);
   }
 }

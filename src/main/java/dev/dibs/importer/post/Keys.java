@@ -1,18 +1,18 @@
 package dev.dibs.importer.post;
 
 import static dev.dibs.cli.output.JsonTrees.text;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.dibs.api.Text;
 import dev.dibs.importer.cell.Cells;
 import dev.dibs.importer.read.Trade;
 import dev.dibs.importer.read.Trade.Position;
 import dev.dibs.importer.read.Trade.Terms;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
+import io.netty.util.collection.LongObjectHashMap;
 import java.time.LocalDate;
-import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
 
 /**
  * The keys that make an import repeatable. Ledgers keep them for ever, so a change to how they are
@@ -62,11 +62,23 @@ public final class Keys {
     if (transaction.hasNonNull("key")) {
       return text(transaction, "key");
     }
-    // Another ledger has the same ids, but not at the same instants.
+    String side = text(transaction, "side");
+    JsonNode other = transaction.path("counterpart");
     // Both sides of a transfer have the key of the side that leaves, as when it is posted with one.
-    boolean arrives = text(transaction, "side").equals("transfer_in");
-    String id = text(arrives ? transaction.path("counterpart") : transaction, "id");
-    return STAND_IN + id + "-" + hex(id + "|" + text(transaction, "postedAt"), 6);
+    JsonNode out = side.equals("transfer_in") ? other : transaction;
+    JsonNode in = side.equals("transfer_in") ? transaction : other;
+    // Another ledger has the same ids, but not at the same instants. The sides share no instant.
+    String mark =
+        side.startsWith("transfer")
+            ? String.join(
+                "|",
+                text(transaction, "date"),
+                text(out, "account"),
+                text(out, "token"),
+                text(in, "account"),
+                text(in, "token"))
+            : text(transaction, "postedAt");
+    return STAND_IN + text(out, "id") + "-" + hex(text(out, "id") + "|" + mark, 6);
   }
 
   static boolean isStandIn(String key) {
@@ -79,13 +91,15 @@ public final class Keys {
 
   /** A step of SplitMix64, in which every bit of the input moves half of the output's. */
   static long mix(long hash, long more) {
-    long mixed = hash + more + 0x9E3779B97F4A7C15L;
-    mixed = (mixed ^ (mixed >>> 30)) * 0xBF58476D1CE4E5B9L;
-    mixed = (mixed ^ (mixed >>> 27)) * 0x94D049BB133111EBL;
-    return mixed ^ (mixed >>> 31);
+    return new SplittableRandom(hash + more).nextLong();
   }
 
-  /** Eight bytes that stand for the text in a {@link HashTally}. */
+  /** A map from hashes, whose keys are not boxed, so that a million entries fit a small heap. */
+  static Map<Long, Integer> newTally() {
+    return new LongObjectHashMap<>(16, 0.75f);
+  }
+
+  /** Eight bytes that stand for the text in a tally. */
   static long hash(String... texts) {
     long hash = 0;
     for (String text : texts) {
@@ -106,11 +120,6 @@ public final class Keys {
   }
 
   private static String hex(String text, int bytes) {
-    try {
-      byte[] digest = MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8));
-      return HexFormat.of().formatHex(digest, 0, bytes);
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException(e);
-    }
+    return Text.sha256(text).substring(0, 2 * bytes);
   }
 }

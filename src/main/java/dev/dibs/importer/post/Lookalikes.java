@@ -60,7 +60,7 @@ final class Lookalikes {
   private final Map<Position, Long> rowsOfPairs = new LinkedHashMap<>();
   private final Map<Position, Map<Long, List<Suspect>>> suspects = new LinkedHashMap<>();
   private final Set<Position> signed = new HashSet<>();
-  private final HashTally signatures = new HashTally();
+  private final Map<Long, Integer> signatures = Keys.newTally();
 
   private final BitSet found = new BitSet();
   private int waiting;
@@ -123,7 +123,7 @@ final class Lookalikes {
     if (signed.add(position)) {
       history.forEach(position, posted -> signaturesOf(posted).forEach(s -> signatures.put(s, 1)));
     }
-    return signatures.get(signature) != 0;
+    return signatures.containsKey(signature);
   }
 
   private List<Long> signaturesOf(Posted posted) {
@@ -218,7 +218,7 @@ final class Lookalikes {
 
   /** Returns whether the transaction stands for the trade, as it is or once it is corrected. */
   private boolean settle(Trade trade, Posted posted, Fit fit) {
-    history.match(posted, trade);
+    history.match(posted.position(), posted.key(), trade);
     boolean agrees = posted.isInPlaceOf(trade) && posted.agreesWith(trade.terms());
     // A correction answers for the row that it was made to, and not for a later state of its order.
     boolean corrected =
@@ -260,12 +260,8 @@ final class Lookalikes {
             .filter(field -> !text(old, field).equals(text(row, field)))
             .map(
                 f ->
-                    f
-                        + " ("
-                        + old.path(f).asText("none")
-                        + ", not "
-                        + row.path(f).asText("none")
-                        + ")")
+                    "%s (%s, not %s)"
+                        .formatted(f, old.path(f).asText("none"), row.path(f).asText("none")))
             .collect(Collectors.joining(" and "));
     String advice =
         differences.matches("date \\([^)]*\\)")

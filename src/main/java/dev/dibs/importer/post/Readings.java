@@ -80,9 +80,7 @@ final class Readings {
       for (LocalDate day : date.readings().values()) {
         minutes.add(own + (day.toEpochDay() - trade.date().toEpochDay()) * MINUTES_A_DAY);
         times.forEach(time -> minutes.add(minuteOf(day.atTime(time), ZoneOffset.UTC)));
-        if (date.time() != null) {
-          minutes.add(minuteOf(day.atTime(date.time()), zoneOf(date)));
-        }
+        minutes.add(minuteOf(day, date));
       }
     }
     return minutes;
@@ -94,9 +92,7 @@ final class Readings {
     for (DateCell date : dates) {
       Collection<LocalDate> days = date.readings().values();
       for (LocalDate day : days.contains(trade.date()) ? List.of(trade.date()) : days) {
-        if (date.time() != null) {
-          minutes.add(minuteOf(day.atTime(date.time()), zoneOf(date)));
-        }
+        minutes.add(minuteOf(day, date));
       }
     }
     return minutes;
@@ -151,8 +147,10 @@ final class Readings {
         + (Math.round(50 * Math.log(terms.money().doubleValue())) + step);
   }
 
-  private static ZoneId zoneOf(DateCell date) {
-    return Objects.requireNonNullElse(Zones.parse(date.zone()), ZoneOffset.UTC);
+  /** A cell with no time stands for the start of its day. */
+  private static long minuteOf(LocalDate day, DateCell date) {
+    ZoneId zone = Objects.requireNonNullElse(Zones.parse(date.zone()), ZoneOffset.UTC);
+    return minuteOf(day.atTime(Objects.requireNonNullElse(date.time(), LocalTime.MIDNIGHT)), zone);
   }
 
   private static long minuteOf(LocalDateTime time, ZoneId zone) {

@@ -1,6 +1,6 @@
 /**
  * Sets trades against the journal: the plan, the posts and the report.
  *
- * <p>May use: cli, importer.
+ * <p>May use: api, cli, importer.
  */
 package dev.dibs.importer.post;

@@ -2,6 +2,7 @@ package dev.dibs.importer.read;
 
 import static dev.dibs.cli.output.JsonTrees.object;
 import static dev.dibs.cli.output.Terminal.count;
+import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.cli.output.Failure;
@@ -11,6 +12,7 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** What an import finds besides trades: faults, which stop it, and notes and skipped rows. */
 public final class Findings {
@@ -66,6 +68,12 @@ public final class Findings {
           "%s has %s, so nothing was posted:%s"
               .formatted(sheet.file().name(), count(faults, "problem"), list));
     }
+  }
+
+  /** The first of so many items, each on a line of its own. */
+  public static String list(Stream<String> items, int shown, long all) {
+    return items.limit(shown).map(item -> "\n  " + Terminal.printable(item)).collect(joining())
+        + more(all - shown);
   }
 
   /** The end of a list of which so many are not shown. */

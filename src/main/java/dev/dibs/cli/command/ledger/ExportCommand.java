@@ -50,7 +50,7 @@ public final class ExportCommand implements Subcommand {
     try (ScratchFile csv = new ScratchFile()) {
       Writer writer = new BufferedWriter(new OutputStreamWriter(csv.out(), UTF_8));
       Exporter exporter = new Exporter(writer, !noByteOrderMark);
-      exporter.export(new Ledger(session.client()), account, token);
+      long written = exporter.export(new Ledger(session.client()), account, token);
       if (output.equals("-")) {
         csv.readFrom(0).transferTo(session.terminal().out());
         return;
@@ -59,8 +59,8 @@ public final class ExportCommand implements Subcommand {
         csv.readFrom(0).transferTo(file);
       }
       session.show(
-          object("trades", exporter.written(), "file", output),
-          "Wrote " + count(exporter.written(), "trade") + " to " + output + ".");
+          object("trades", written, "file", output),
+          "Wrote " + count(written, "trade") + " to " + output + ".");
     }
   }
 }

@@ -11,7 +11,6 @@ import dev.dibs.cli.command.Subcommand;
 import dev.dibs.cli.input.TextFile;
 import dev.dibs.cli.output.Failure;
 import dev.dibs.cli.output.Table;
-import dev.dibs.importer.Importer;
 import dev.dibs.importer.Ledger;
 import dev.dibs.importer.format.Format;
 import dev.dibs.importer.format.FormatOptions;
@@ -95,7 +94,7 @@ public final class ImportCommand implements Subcommand {
     Ledger ledger = new Ledger(session.client());
     String unreadable = whyUnreadable(session);
     try (ImportPlan plan =
-        Importer.plan(text, reading, posting, unreadable == null ? ledger : null)) {
+        new ImportPlan(text, reading, posting, unreadable == null ? ledger : null)) {
       if (unreadable != null) {
         plan.report().warn("The file was not checked against the ledger: " + unreadable);
       }
