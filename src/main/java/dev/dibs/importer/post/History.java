@@ -18,9 +18,11 @@ import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
@@ -55,11 +57,12 @@ final class History implements Closeable {
   private final ScratchFile copy = new ScratchFile();
   private final DataOutputStream out = new DataOutputStream(copy.out());
   private final Map<String, LocalDate> firstInFile = new HashMap<>();
+  private final Set<Position> dated = new HashSet<>();
   private final Map<Position, Past> pasts = new HashMap<>();
   private final Map<String, Map<String, String>> spellings = new HashMap<>();
   private final Map<Long, Integer> fingerprints = Keys.newTally();
 
-  /** The days of each position, the brokers' ids in its keys, and each imported key's day. */
+  /** The days of each position, the brokers' ids in its keys, and the days of some keys. */
   private final Map<Long, Integer> marks = Keys.newTally();
 
   /** Marks what may no longer be as a file says, and has the reason's hash for what is voided. */
@@ -104,7 +107,12 @@ final class History implements Closeable {
         && posted != fingerprint(trade.date(), Terms.moving(side, trade.terms().quantity()));
   }
 
+  /** Few imports ask this, so a position's keys are marked with their days only then. */
   boolean hasKeyOnItsDay(Trade trade) {
+    if (dated.add(trade.position())) {
+      forEach(
+          trade.position(), p -> marks.put(Keys.hash(p.position(), p.key() + "@" + p.date()), 1));
+    }
     return marks.containsKey(Keys.hash(trade.position(), Keys.redated(trade)));
   }
 
@@ -195,9 +203,7 @@ final class History implements Closeable {
     long key = Keys.hash(position, posted.key());
     JsonNode corrections = listed.path("corrections");
     fingerprints.put(key, fingerprint(posted.date(), posted.first()));
-    if (Keys.isImported(posted.key())) {
-      marks.put(Keys.hash(position, posted.key() + "@" + posted.date()), 1);
-    }
+
     past.latest = posted.date();
     past.currency = Cells.firstOf(text(listed, "currency"), past.currency);
     if (terms.side().isPriced()) {

@@ -102,10 +102,9 @@ public final class ImportPlan implements Closeable {
       findings.refuseIfFaulty(sheet);
       unknown.forEach(
           (trade, place) -> {
+            // A buy that an earlier run moved was only here to find the one that it replaces.
             boolean moved =
-                trade.side() == Side.BUY
-                    && history.hasKey(trade.position(), trade.key())
-                    && history.hasKeyOnItsDay(trade);
+                trade.side() == Side.BUY && history.hasKey(trade.position(), trade.key());
             if (!lookalikes.present.get(place) && !moved) {
               play.accept(lookalikes.corrections.keyed(trade));
             }

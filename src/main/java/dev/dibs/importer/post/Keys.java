@@ -12,7 +12,6 @@ import io.netty.util.collection.LongObjectHashMap;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
-import java.util.SplittableRandom;
 
 /**
  * The keys that make an import repeatable. Ledgers keep them for ever, so a change to how they are
@@ -91,7 +90,10 @@ public final class Keys {
 
   /** A step of SplitMix64, in which every bit of the input moves half of the output's. */
   static long mix(long hash, long more) {
-    return new SplittableRandom(hash + more).nextLong();
+    long mixed = hash + more + 0x9E3779B97F4A7C15L;
+    mixed = (mixed ^ (mixed >>> 30)) * 0xBF58476D1CE4E5B9L;
+    mixed = (mixed ^ (mixed >>> 27)) * 0x94D049BB133111EBL;
+    return mixed ^ (mixed >>> 31);
   }
 
   /** A map from hashes, whose keys are not boxed, so that a million entries fit a small heap. */
