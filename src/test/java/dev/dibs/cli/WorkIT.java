@@ -97,7 +97,7 @@ class WorkIT {
           1) exit 65;;
           2) yes | head -c 3000000;;
           3) for i in $(seq 101); do printf [; done; for i in $(seq 101); do printf ]; done;;
-          4) ;;
+          4) echo;;
           5) printf '\\377\\0';;
           6) yes | head -c 1000000;;
           7) yes | tr -d '\\n' | head -c 1048574;;
@@ -125,7 +125,7 @@ class WorkIT {
             "failed",
             "completed",
             "completed",
-            "completed",
+            "failed",
             "failed",
             "completed");
     assertThat(text(queue.job(ids.get(0)), "error"))
@@ -138,7 +138,7 @@ class WorkIT {
     assertThat(text(queue.job(ids.get(7)), "result")).hasSize(1_048_574);
     assertThat(text(queue.job(ids.get(3)), "result")).isEqualTo("[".repeat(101) + "]".repeat(101));
     assertThat(queue.job(ids.get(4)).hasNonNull("result")).isFalse();
-    assertThat(text(queue.job(ids.get(5)), "result")).isEqualTo("\uFFFD\0");
+    assertThat(text(queue.job(ids.get(5)), "error")).contains("could not be stored", "not UTF-8");
   }
 
   @Test

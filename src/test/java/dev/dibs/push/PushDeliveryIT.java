@@ -72,6 +72,21 @@ class PushDeliveryIT {
   }
 
   @Test
+  void aTextReplyIsReadInItsCharsetAndNeverStoredDamaged() throws Exception {
+    PushQueue queue = queue("{}");
+    byte[] latin1 = {'Z', 'o', (byte) 0xeb};
+    String declared = queue.enqueue();
+    queue.next().withHeader("Content-Type", "text/plain; charset=ISO-8859-1").reply(200, latin1);
+    assertThat(text(queue.awaitState(declared, "completed"), "result")).isEqualTo("Zo\u00eb");
+
+    String undeclared = queue.enqueue();
+    queue.next().reply(200, latin1);
+    JsonNode failed = queue.awaitState(undeclared, "failed");
+    assertThat(text(failed, "error")).contains("is not UTF-8");
+    assertThat(failed.get("attempts")).hasSize(1);
+  }
+
+  @Test
   void aServerErrorIsAFailedAttemptAndTheRetryKeepsItsWebhookId() throws Exception {
     PushQueue queue = queue("{backoff: {initial: '1ms', max: '1ms'}}");
     String id = queue.enqueue();

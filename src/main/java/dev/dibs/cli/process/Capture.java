@@ -1,13 +1,12 @@
 package dev.dibs.cli.process;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.dibs.cli.call.Pause;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.concurrent.CountDownLatch;
 
 /** Drains one output of a child, so that it never blocks, and keeps its end. */
@@ -50,18 +49,17 @@ final class Capture implements Runnable {
     return totalBytes;
   }
 
-  synchronized String text() {
+  synchronized byte[] bytes() {
     byte[] bytes = kept.toByteArray();
-    int start = Math.max(0, bytes.length - limit);
-    return new String(bytes, start, bytes.length - start, UTF_8);
+    return Arrays.copyOfRange(bytes, Math.max(0, bytes.length - limit), bytes.length);
   }
 
   private synchronized void keep(byte[] buffer, int count) {
     totalBytes += count;
     if (kept.size() > 2 * limit) {
-      byte[] bytes = kept.toByteArray();
+      byte[] end = bytes();
       kept.reset();
-      kept.write(bytes, bytes.length - limit, limit);
+      kept.writeBytes(end);
     }
     kept.write(buffer, 0, count);
   }

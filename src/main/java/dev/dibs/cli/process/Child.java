@@ -2,13 +2,14 @@ package dev.dibs.cli.process;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.dibs.cli.call.Pause;
 import dev.dibs.cli.output.JsonTrees;
 import dev.dibs.client.wire.Json;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -17,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /** One run of the user's command, for one job. */
 final class Child implements AutoCloseable {
@@ -144,37 +144,17 @@ final class Child implements AutoCloseable {
     return output.totalBytes() <= RESULT_BYTES;
   }
 
-  /** Its output as JSON if it is JSON, else as text; null if there was none. */
-  @Nullable JsonNode result() {
-    String text = output.text();
-    if (text.isBlank()) {
-      return null;
-    }
-    try {
-      return asJson(text);
-    } catch (JsonProcessingException e) {
-      return resultAsText();
-    }
-  }
-
-  /** Its output as a string, without the line break that ends it. */
-  JsonNode resultAsText() {
-    return JsonTrees.of(output.text().replaceFirst("\\r?\\n\\z", ""));
+  String output() throws CharacterCodingException {
+    return UTF_8.newDecoder().decode(ByteBuffer.wrap(output.bytes())).toString();
   }
 
   String endOfErrors() {
-    return errors.text().strip();
+    return new String(errors.bytes(), UTF_8).strip();
   }
 
   @Override
   public void close() {
     delete(files);
-  }
-
-  /** Parsing only checks it. It travels as it was printed, on one line, with every digit. */
-  private static JsonNode asJson(String text) throws JsonProcessingException {
-    Json.parse(text);
-    return Json.raw(text.strip().replaceAll("[\\r\\n]\\s*", ""));
   }
 
   private void feed(JsonNode payload) {

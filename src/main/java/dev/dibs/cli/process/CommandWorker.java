@@ -3,6 +3,7 @@ package dev.dibs.cli.process;
 import static dev.dibs.cli.output.JsonTrees.object;
 import static dev.dibs.cli.output.Terminal.count;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.dibs.cli.call.CallFailure;
 import dev.dibs.cli.call.Client;
 import dev.dibs.cli.call.Pause;
@@ -17,8 +18,10 @@ import dev.dibs.client.loop.PatientCalls;
 import dev.dibs.client.loop.Runner;
 import dev.dibs.client.loop.Settings;
 import dev.dibs.client.loop.WorkLoop;
+import dev.dibs.client.wire.Json;
 import dev.dibs.client.wire.Threads;
 import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -137,13 +140,28 @@ public final class CommandWorker implements Runner {
     } else if (!child.outputFits()) {
       return Outcome.notStored("the result", "the command's output is over 1 MiB");
     }
-    // JSON that the server refuses, as for its depth, may still fit as a string.
-    return Outcome.complete(
-        object("result", child.result()),
-        refused ->
-            Outcome.complete(
-                object("result", child.resultAsText()),
-                again -> Outcome.refused("the result", again)));
+    try {
+      return completeWith(child.output());
+    } catch (CharacterCodingException e) {
+      return Outcome.notStored("the result", "the command's output is not UTF-8");
+    }
+  }
+
+  /** The result is the output as JSON if it is JSON, else as text without its last line break. */
+  private static Outcome completeWith(String output) {
+    Outcome asText =
+        Outcome.complete(
+            object("result", output.isBlank() ? null : output.replaceFirst("\\r?\\n\\z", "")),
+            refused -> Outcome.refused("the result", refused));
+    try {
+      // Parsing only checks it. It travels as it was printed, on one line, with every digit.
+      Json.parse(output);
+      var json = Json.raw(output.strip().replaceAll("[\\r\\n]\\s*", ""));
+      // JSON that the server refuses, as for its depth, may still fit as a string.
+      return Outcome.complete(object("result", json), refused -> asText);
+    } catch (JsonProcessingException notJson) {
+      return asText;
+    }
   }
 
   private boolean awaitStopping() {

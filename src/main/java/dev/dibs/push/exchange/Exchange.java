@@ -7,6 +7,7 @@ import dev.dibs.api.Problem;
 import dev.dibs.api.json.Json;
 import dev.dibs.api.json.Wire;
 import dev.dibs.client.http.RetryAfter;
+import io.netty.handler.codec.http.HttpUtil;
 import io.quarkus.runtime.annotations.RegisterForReflection;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -17,6 +18,9 @@ import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.RequestOptions;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
@@ -152,7 +156,7 @@ public final class Exchange {
 
   private Outcome judge(HttpClientResponse head) {
     if (isSuccess(head)) {
-      return needsBody(head) ? resultOf(reply.getBytes()) : new Outcome.Accepted(null);
+      return needsBody(head) ? resultOf(reply.getBytes(), head) : new Outcome.Accepted(null);
     }
     int status = head.statusCode();
     byte[] start = reply.getBytes(0, Math.min(reply.length(), ERROR_EXCERPT_BYTES));
@@ -174,7 +178,7 @@ public final class Exchange {
    * A 2xx reply's body as the job's result. JSON stays as it is. Other text, such as a framework's
    * "OK", becomes a JSON string.
    */
-  private static Outcome resultOf(byte[] body) {
+  private static Outcome resultOf(byte[] body, HttpClientResponse head) {
     if (body.length == 0) {
       return new Outcome.Accepted(null);
     }
@@ -186,10 +190,20 @@ public final class Exchange {
     try {
       return new Outcome.Accepted(Wire.read(envelope.getBytes(), Envelope.class).result());
     } catch (Problem notJson) {
-      byte[] quoted = Wire.write(new String(body, UTF_8));
+      return textOf(body, HttpUtil.getCharset(head.getHeader("Content-Type"), UTF_8));
+    }
+  }
+
+  private static Outcome textOf(byte[] body, Charset charset) {
+    try {
+      byte[] quoted = Wire.write(charset.newDecoder().decode(ByteBuffer.wrap(body)).toString());
       return quoted.length > Limits.PAYLOAD_BYTES
           ? new Outcome.Broken(TOO_LARGE, Outcome.Reach.REPLIED)
           : new Outcome.Accepted(new Json(new String(quoted, UTF_8)));
+    } catch (CharacterCodingException e) {
+      return new Outcome.Broken(
+          "the receiver's reply is not " + charset + ", so it cannot be a result",
+          Outcome.Reach.REPLIED);
     }
   }
 }
