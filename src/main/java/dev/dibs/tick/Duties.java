@@ -10,8 +10,8 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.quarkus.funqy.Funq;
 import io.quarkus.runtime.ShutdownDelayInitiatedEvent;
 import io.quarkus.runtime.StartupEvent;
-import io.quarkus.scheduler.Scheduled;
 import io.quarkus.scheduler.Scheduler;
+import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Instance;
@@ -33,6 +33,7 @@ public class Duties {
   private final Instance<Duty> duties;
   private final MeterRegistry meters;
   private final Set<String> failing = ConcurrentHashMap.newKeySet();
+  private final Set<Duty> running = ConcurrentHashMap.newKeySet();
   private volatile boolean stopping;
 
   Duties(Instance<Duty> duties, MeterRegistry meters) {
@@ -59,15 +60,25 @@ public class Duties {
     if (server.serving() && settings.interval().isPresent()) {
       // The scheduler looks at its jobs once a second.
       long intervalMs = Math.max(1000, settings.interval().get().toMillis());
-      duties.forEach(
-          duty ->
-              scheduler
-                  .newJob(duty.getClass().getName())
-                  .setInterval(Duration.ofMillis(intervalMs).toString())
-                  .setConcurrentExecution(Scheduled.ConcurrentExecution.SKIP)
-                  .setAsyncTask(execution -> catchUp(duty, System.nanoTime() + CATCH_UP.toNanos()))
-                  .schedule());
+      scheduler
+          .newJob("tick")
+          .setInterval(Duration.ofMillis(intervalMs).toString())
+          .setAsyncTask(execution -> runIdleDuties())
+          .schedule();
     }
+  }
+
+  /** In the order of their priority, which the scheduler would not keep among jobs of its own. */
+  private Uni<Void> runIdleDuties() {
+    long untilNanos = System.nanoTime() + CATCH_UP.toNanos();
+    return Multi.createFrom()
+        .iterable(duties)
+        .filter(running::add)
+        .onItem()
+        .transformToUniAndMerge(
+            duty -> catchUp(duty, untilNanos).eventually(() -> running.remove(duty)))
+        .onItem()
+        .ignoreAsUni();
   }
 
   /**

@@ -14,6 +14,7 @@ import dev.dibs.testing.Race;
 import dev.dibs.testing.Reply;
 import dev.dibs.testing.database.TestDatabase;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -34,6 +35,19 @@ class GuardIT {
   void stop() {
     guard.close();
     database.close();
+  }
+
+  @Test
+  void anIdleInstanceDoesNotTakeItsOwnTickForACrowdedPool() {
+    try (TestDatabase own = TestDatabase.create();
+        Guarded idle = Guarded.start(own.url(), "DIBS_TICK", "1s")) {
+      patiently()
+          .during(Duration.ofSeconds(4))
+          .until(
+              () ->
+                  idle.metric("dibs_guard_findings", "kind", "pool_usage", "severity", "warning")
+                      == 0);
+    }
   }
 
   @Test
