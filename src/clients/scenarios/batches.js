@@ -44,6 +44,14 @@ export default {
     assert(calls <= 5, `it took ${calls} calls`);
   },
 
+  async "runs within a drain's limit a batch that would wait for longer"({ queue, enqueue, start }) {
+    await enqueue(echoes(3));
+    const worker = start({ mode: "drain", limit: "10s", batch: { size: 10, wait: "600s" } });
+    assert.equal(await worker.exitCode(), 0);
+    assert.deepEqual(sizes(worker), [3]);
+    assert.equal((await countsOf(queue)).completed, 3);
+  },
+
   async "gives back at a stop the batch that still waits to fill"({ enqueue, start, proxy }) {
     const ids = await enqueue(echoes(3));
     const worker = start({ batch: { size: 10, wait: "600s" } });

@@ -45,6 +45,7 @@ export class Claimer {
   readonly #rotation: Rotation;
   readonly #cutOff = new AbortController();
   #askedAt = 0;
+  #stopsAt = Infinity;
 
   constructor(
     queues: Iterable<string>,
@@ -57,8 +58,9 @@ export class Claimer {
   }
 
   /** Makes plain claims until the worker stops or, if it drains, until no job is due. */
-  async run(drains: boolean): Promise<void> {
+  async run(drains: boolean, limitMs = Infinity): Promise<void> {
     const { holdings, lifetime } = this;
+    this.#stopsAt = performance.now() + limitMs;
     while (!lifetime.isStopping) {
       if (holdings.freeSlots <= 0) {
         await holdings.nextChange();
@@ -90,7 +92,8 @@ export class Claimer {
   /** Claims for the batch that begins with this job, until it is full, or no job is due and its wait is over. */
   async fill(first: Claim, waitMs: number): Promise<void> {
     const { holdings, lifetime } = this;
-    const deadline = performance.now() + waitMs;
+    // A batch that waited until the limit would be given back, and so never run.
+    const deadline = performance.now() + Math.min(waitMs, (this.#stopsAt - performance.now()) / 2);
     while (holdings.missingFrom(first) > 0 && !lifetime.isStopping && !holdings.isTakenByOne) {
       const room = { ...NO_ROOM, jobs: holdings.missingFrom(first) };
       const cells = newCells(room.jobs);

@@ -61,7 +61,7 @@ export class WorkLoop {
       link.thread.pulse();
       this.#runner.giveBackLate();
     }, TICK_MS);
-    await this.#claimer.run(mode.drains ?? false).catch((error) => lifetime.fail(error));
+    await this.#claimer.run(mode.drains ?? false, mode.limitMs).catch((error) => lifetime.fail(error));
     lifetime.stop();
     while (!this.#holdings.isIdle) await this.#holdings.nextChange();
     await this.#reporter.close();

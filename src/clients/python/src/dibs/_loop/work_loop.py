@@ -57,17 +57,18 @@ class WorkLoop:
         # The watching thread is late when some handler keeps hold of the GIL.
         self._own_stalls = StallMeter()
         self._attempts = 0
+        self._stops_at = math.inf
 
     def run(self, limit: float = math.inf) -> int:
         """Works until it is stopped or drained, or for the limit. Returns the number of attempts."""
         shared = self.shared
-        deadline = time.monotonic() + limit
+        self._stops_at = time.monotonic() + limit
         try:
             claiming = spawn("dibs-claim", self._claimer.run, shared.fail)
             spawn("dibs-heartbeat", self._leases.renew_until_done, shared.fail)
             while not self._is_over(claiming):
                 try:
-                    self._watch(deadline)
+                    self._watch()
                 except BaseException as fault:
                     # A second Ctrl-C, or a second fault of this thread, ends the run without waiting any longer.
                     if shared.is_stopping:
@@ -103,9 +104,9 @@ class WorkLoop:
                 shared.fail(shared.outage or TimeoutError("the worker ended before it could report all of its jobs"))
             return True
 
-    def _watch(self, deadline: float) -> None:
+    def _watch(self) -> None:
         shared, holdings = self.shared, self.shared.holdings
-        if time.monotonic() >= deadline and not shared.is_stopping:
+        if time.monotonic() >= self._stops_at and not shared.is_stopping:
             shared.stop()
         is_blocked = self._event_loop.is_blocked()
         with shared.lock:
@@ -171,7 +172,8 @@ class WorkLoop:
     def _gather(self, first: Attempt, wait: float) -> bool:
         """Fills the batch that begins with this job. Returns whether it may still begin."""
         try:
-            self._claimer.fill(first, wait)
+            # A batch that waited until the limit would be given back, and so never run.
+            self._claimer.fill(first, min(wait, (self._stops_at - time.monotonic()) / 2))
         except DibsError as error:
             self.shared.fail(error)
         with self.shared.lock:

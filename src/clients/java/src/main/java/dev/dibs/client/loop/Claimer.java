@@ -105,7 +105,7 @@ final class Claimer {
    * Claims the rest of a batch, on the thread that will run it. These jobs already have a slot, so
    * they do not count as fetched ahead.
    */
-  void fill(Slot slot) {
+  void fill(Slot slot, Duration patience) {
     long began = System.nanoTime();
     try {
       for (int missing = holdings.missing(slot); missing > 0; missing = holdings.missing(slot)) {
@@ -118,7 +118,7 @@ final class Claimer {
         List<HeldJob> jobs = held(reply.path("jobs"));
         holdings.add(jobs);
         startReady.run();
-        Duration left = slot.patience.minusNanos(System.nanoTime() - began);
+        Duration left = patience.minusNanos(System.nanoTime() - began);
         if (jobs.stream().anyMatch(HeldJob::runsAlone) || (jobs.isEmpty() && left.isNegative())) {
           break;
         } else if (jobs.isEmpty()) {

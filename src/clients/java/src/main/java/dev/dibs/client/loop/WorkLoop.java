@@ -57,6 +57,9 @@ public final class WorkLoop {
    */
   private volatile Duration patience = FIRST_PATIENCE;
 
+  /** When a run with a limit stops, by {@link System#nanoTime}. */
+  private volatile @Nullable Long stopsAt;
+
   public WorkLoop(Settings settings, PatientCalls calls, Runner runner) {
     this.settings = settings;
     this.calls = calls;
@@ -80,9 +83,10 @@ public final class WorkLoop {
    */
   public void run(boolean drain, @Nullable Duration limit) {
     holdings.watchedBy(Thread.currentThread());
+    stopsAt = limit == null ? null : System.nanoTime() + limit.toNanos();
     Thread claiming = Threads.daemons("dibs-claim", stopSignal).newThread(() -> claimer.run(drain));
     claiming.start();
-    boolean interrupted = watch(claiming, limit);
+    boolean interrupted = watch(claiming);
     RuntimeException failure = failure();
     reporter.close();
     threads.shutdown();
@@ -117,12 +121,11 @@ public final class WorkLoop {
   }
 
   /** Watches until the run is over, and returns whether this thread was interrupted. */
-  private boolean watch(Thread claiming, @Nullable Duration limit) {
-    long began = System.nanoTime();
-    long nextLook = began;
+  private boolean watch(Thread claiming) {
+    long nextLook = System.nanoTime();
     boolean interrupted = false;
     while (claiming.isAlive() || !holdings.isEmpty()) {
-      long left = limit == null ? Long.MAX_VALUE : limit.toNanos() - (System.nanoTime() - began);
+      long left = nanosLeft();
       interrupted |= Thread.interrupted();
       if (interrupted || left <= 0) {
         stop();
@@ -151,6 +154,11 @@ public final class WorkLoop {
       }
     }
     return interrupted;
+  }
+
+  private long nanosLeft() {
+    Long end = stopsAt;
+    return end == null ? Long.MAX_VALUE : end - System.nanoTime();
   }
 
   private boolean hasNews() {
@@ -240,7 +248,9 @@ public final class WorkLoop {
     for (Slot slot = first; slot != null; ) {
       long began = System.nanoTime();
       if (slot.size > 1) {
-        claimer.fill(slot);
+        // A batch that waited until the limit would be given back, and so never run.
+        Duration half = Duration.ofNanos(nanosLeft() / 2);
+        claimer.fill(slot, Collections.min(List.of(slot.patience, half)));
       }
       List<HeldJob> jobs = begin(slot.jobs);
       List<Outcome> outcomes = jobs.isEmpty() ? List.of() : outcomesOf(jobs);
