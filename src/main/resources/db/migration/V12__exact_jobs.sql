@@ -9,6 +9,10 @@ alter table dibs.claim
   -- The job's due time when it was claimed, which it gets back if it never began.
   add due_at timestamptz;
 
+-- Unpaced, a vacuum of these two takes a whole core from the claims when an old snapshot has let them grow.
+alter table dibs.ready set (autovacuum_vacuum_cost_delay = 2);
+alter table dibs.claim set (autovacuum_vacuum_cost_delay = 2);
+
 -- A run that was released after its job was asked to stop. It counts as an attempt until a retry.
 alter table dibs.attempt add was_released boolean not null default false;
 update dibs.attempt set was_released = true

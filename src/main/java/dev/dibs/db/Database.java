@@ -15,6 +15,7 @@ import io.vertx.sqlclient.SqlConnection;
 import io.vertx.sqlclient.Tuple;
 import jakarta.inject.Singleton;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -78,19 +79,21 @@ public class Database {
 
   /**
    * Runs a statement such as VACUUM on a connection of its own, outside any transaction or timeout.
+   * It is paced as autovacuum is, except behind a pooler, where the setting would reach others.
    */
   public Uni<Void> maintain(String sql) {
+    Function<SqlConnection, Future<RowSet<Row>>> run =
+        connection ->
+            connection
+                .query(connector.isBehindPooler() ? "select" : "set vacuum_cost_delay = 2")
+                .execute()
+                .compose(paced -> connection.query(sql).execute())
+                .eventually(() -> connection.close());
     return Uni.createFrom()
-        .emitter(
-            emitter ->
-                connector
-                    .connectOutsidePool()
-                    .compose(
-                        connection ->
-                            connection.query(sql).execute().eventually(() -> connection.close()))
-                    .<Void>mapEmpty()
-                    .onComplete(
-                        emitter::complete, failure -> emitter.fail(Failures.toProblem(failure))));
+        .completionStage(() -> connector.connectOutsidePool().compose(run).toCompletionStage())
+        .onFailure()
+        .transform(Failures::toProblem)
+        .replaceWithVoid();
   }
 
   /**

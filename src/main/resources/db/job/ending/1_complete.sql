@@ -5,9 +5,9 @@ create or replace function dibs.refuse_lost_claim() returns void
 language sql as $$ select dibs.refuse('claim_lost', 'receipt no longer holds its job') $$;
 
 -- The one statement that completes jobs, and returns their receipts' subscripts and their queues. It takes those
--- in p_locked, which the caller has locked or whose owners it has, or with null those that have no owner. Of the
+-- in p_cleared, which the caller has locked or whose owners it has, or with null those that have no owner. Of the
 -- receipts that name one job, it looks only at the first.
-create or replace function dibs.complete_held(p_ids bigint[], p_tokens uuid[], p_results text[], p_locked bigint[],
+create or replace function dibs.complete_held(p_ids bigint[], p_tokens uuid[], p_results text[], p_cleared bigint[],
   out subscripts integer[], out queues text[])
 language plpgsql as $$
 declare
@@ -25,8 +25,8 @@ begin
   -- width_bucket is a binary search, and finds each job's receipt for less than a join would cost.
   with held as (
     delete from dibs.claim c
-    where c.job_id = any (coalesce(p_locked, v_sorted_ids)) and c.token = p_tokens[v_nths[width_bucket(c.job_id, v_sorted_ids)]]
-      and (c.owner is null or p_locked is not null)
+    where c.job_id = any (coalesce(p_cleared, v_sorted_ids)) and c.token = p_tokens[v_nths[width_bucket(c.job_id, v_sorted_ids)]]
+      and (c.owner is null or p_cleared is not null)
     returning c.job_id, c.attempt, c.attempts_forgiven, c.queue, c.lane, c.owner, c.token, c.executor, c.started_at,
       c.progress, v_nths[width_bucket(c.job_id, v_sorted_ids)] as nth),
   stored as (
@@ -47,6 +47,37 @@ begin
   return exists (select from dibs.checkpoint_effects k where k.job_id = any (p_ids));
 end $$;
 
+-- Completes what dibs.complete_held leaves: a job with an owner, or one that an earlier, spent receipt also named.
+create or replace function dibs.complete_rest(p_ids bigint[], p_tokens uuid[], p_results text[],
+  out subscripts integer[], out queues text[])
+language plpgsql as $$
+declare
+  v_held record;
+  v_only_held bigint[] := array_fill(null::bigint, array[cardinality(p_ids)]);
+  v_nth integer;
+  v_owned_ids bigint[];
+begin
+  select array_agg(c.job_id) as ids, array_agg(given.nth) as nths, array_agg(c.job_id) filter (where c.owner is not null) as owned_ids,
+    array_agg(distinct c.owner) filter (where c.owner is not null) as owners
+  into v_held from unnest(p_ids, p_tokens) with ordinality given (id, token, nth),
+    lateral (select c.job_id, c.owner from dibs.claim c where c.job_id = given.id and c.token = given.token offset 0) c;
+  if v_held.ids is null then
+    return;
+  end if;
+  foreach v_nth in array v_held.nths loop
+    v_only_held[v_nth] := p_ids[v_nth];
+  end loop;
+  if v_held.owners is not null then
+    perform dibs.owner_lock(v_held.owners, false);
+    perform dibs.owner_jobs_completing(p_ids, p_tokens);
+  end if;
+  select * into subscripts, queues from dibs.complete_held(v_only_held, p_tokens, p_results, v_held.ids);
+  v_owned_ids := array(select p_ids[nth] from unnest(subscripts) nth intersect select unnest(v_held.owned_ids));
+  if cardinality(v_owned_ids) > 0 then
+    perform dibs.owner_jobs_ended(v_owned_ids);
+  end if;
+end $$;
+
 -- For each receipt, in order: 'completed' by this call, 'replayed', or 'lost'. `queues` has the
 -- queue of each job that it completed, in no order. The caller must make the effects that their
 -- checkpoints have kept, which are looked for only once no checkpoint can be added.
@@ -54,46 +85,21 @@ create or replace function dibs.complete_claims(
   p_ids bigint[], p_tokens uuid[], p_results text[], out outcomes text[], out queues text[], out has_kept_effects boolean)
 language plpgsql as $$
 declare
-  v_ended record := dibs.complete_held(p_ids, p_tokens, p_results, null);
-  v_done integer[] := v_ended.subscripts;
-  v_left record;
-  v_left_ids bigint[];
+  v_plain constant record := dibs.complete_held(p_ids, p_tokens, p_results, null);
+  v_rest record;
   v_nth integer;
 begin
-  queues := v_ended.queues;
-  if cardinality(v_done) < cardinality(p_ids) then
-    -- What is left to complete is a job with an owner, or one that an earlier, spent receipt also named.
-    select array_agg(c.job_id) as ids, array_agg(given.nth) as nths, array_agg(c.job_id) filter (where c.owner is not null) as owned_ids,
-      array_agg(distinct c.owner) filter (where c.owner is not null) as owners
-    into v_left from unnest(p_ids, p_tokens) with ordinality given (id, token, nth),
-      lateral (select c.job_id, c.owner from dibs.claim c where c.job_id = given.id and c.token = given.token offset 0) c;
-    if v_left.ids is not null then
-      v_left_ids := array_fill(null::bigint, array[cardinality(p_ids)]);
-      foreach v_nth in array v_left.nths loop
-        v_left_ids[v_nth] := p_ids[v_nth];
-      end loop;
-      if v_left.owners is not null then
-        perform dibs.owner_lock(v_left.owners, false);
-        perform dibs.owner_jobs_completing(p_ids, p_tokens);
-      end if;
-      v_ended := dibs.complete_held(v_left_ids, p_tokens, p_results, v_left.ids);
-      v_done := v_done || v_ended.subscripts;
-      queues := queues || v_ended.queues;
-      v_left_ids := array(select p_ids[nth] from unnest(v_ended.subscripts) nth intersect select unnest(v_left.owned_ids));
-      if cardinality(v_left_ids) > 0 then
-        perform dibs.owner_jobs_ended(v_left_ids);
-      end if;
-    end if;
-  end if;
-
-  has_kept_effects := dibs.has_kept_effects(p_ids);
+  queues := v_plain.queues;
   outcomes := array_fill('completed'::text, array[cardinality(p_ids)]);
-  if cardinality(v_done) < cardinality(p_ids) then
-    for v_nth in select generate_series(1, cardinality(p_ids)) except select unnest(v_done) loop
+  if cardinality(v_plain.subscripts) < cardinality(p_ids) then
+    v_rest := dibs.complete_rest(p_ids, p_tokens, p_results);
+    queues := queues || v_rest.queues;
+    for v_nth in select generate_series(1, cardinality(p_ids)) except select unnest(v_plain.subscripts || v_rest.subscripts) loop
       outcomes[v_nth] := case
         when p_tokens[v_nth] = (select e.token from dibs.ended e where e.job_id = p_ids[v_nth]) then 'replayed' else 'lost' end;
     end loop;
   end if;
+  has_kept_effects := dibs.has_kept_effects(p_ids);
 end $$;
 
 call dibs.pin_plans('complete_claims');

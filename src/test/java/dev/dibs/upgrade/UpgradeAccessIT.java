@@ -197,6 +197,24 @@ class UpgradeAccessIT {
     assertThat(database.column("select name from public.backlog")).contains("mail");
   }
 
+  @Test
+  void ownObjectsInDibsSchemaOutlastTheUpgrade() throws SQLException {
+    database = new Released(2).database();
+    database.execute(
+        """
+        create table dibs.my_log (queue text);
+        create view dibs.my_queues as select queue from dibs.my_log;
+        create function dibs.my_note() returns trigger language plpgsql
+          as $$ begin insert into dibs.my_log values (new.queue); return new; end $$;
+        create trigger my_note after insert on dibs.job for each row execute function dibs.my_note()
+        """);
+
+    migrate();
+
+    database.execute("select dibs.enqueue('noted')");
+    assertThat(database.column("select queue from dibs.my_queues")).containsExactly("noted");
+  }
+
   private void migrate() {
     Dibs.succeeded(Program.on(database).run("migrate"));
   }
