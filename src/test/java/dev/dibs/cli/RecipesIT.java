@@ -2,16 +2,24 @@ package dev.dibs.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.dibs.testing.database.TestDatabase;
+import dev.dibs.testing.process.Instance;
 import dev.dibs.testing.process.Program;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs each line of the recipes in a shell. A line's comment is something that it must print. */
 class RecipesIT {
+  // The ledger's guide posts to the same account as a recipe does, on the shared instances.
+  @AutoClose private static final TestDatabase DATABASE = TestDatabase.create();
+
+  @AutoClose private static final Instance SERVER = Instance.start(DATABASE, "DIBS_TICK", "off");
+
   @TempDir Path folder;
 
   @ParameterizedTest
@@ -25,7 +33,7 @@ class RecipesIT {
     assertThat(lines).anyMatch(line -> line.contains(" # "));
     for (String line : lines) {
       String[] commandAndOutput = (line + " # ").split(" # ", -1);
-      ProcessBuilder builder = Dibs.onShared().program().in(folder).builder();
+      ProcessBuilder builder = new Dibs(SERVER).program().in(folder).builder();
       String script = "\"$@\" " + commandAndOutput[0].substring("dibs ".length());
       builder.command().addAll(0, List.of("sh", "-c", script, "sh"));
       Path log = folder.resolve("output");
