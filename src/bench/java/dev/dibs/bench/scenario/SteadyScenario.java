@@ -113,16 +113,18 @@ public final class SteadyScenario {
         .forEach(it -> results.add(before, RATE, dibs.name(), it.rate()));
     var since = minutes.subList(SNAPSHOT_FROM, MINUTES).stream().mapToDouble(Minute::rate);
     results.add(lowest, RATE, dibs.name(), since.min().orElseThrow());
-    for (int end = 5; end <= MINUTES; end += 5) {
-      var sizes = minutes.subList(end - 5, end).stream().mapToDouble(Minute::megabytes);
-      results.add(sizeUntil(end), "MB", dibs.name(), sizes.max().orElseThrow());
-    }
+    int settled = SNAPSHOT_UNTIL + 5;
     results.between(lowest, before, dibs.name(), Target.atLeast(0.7));
-    results.between(
-        sizeUntil(MINUTES), sizeUntil(SNAPSHOT_UNTIL + 5), dibs.name(), Target.atMost(1.02));
+    String atFirst = addLargestSize(results, SNAPSHOT_UNTIL, settled);
+    String later = addLargestSize(results, settled, MINUTES);
+    results.between(later, atFirst, dibs.name(), Target.atMost(1.02));
   }
 
-  private static String sizeUntil(int minute) {
-    return "tables' size, minutes " + (minute - 4) + " to " + minute;
+  /** Returns the name of the row. */
+  private String addLargestSize(Results results, int after, int until) {
+    String row = "tables' largest size, minutes " + (after + 1) + " to " + until;
+    var sizes = minutes.subList(after, until).stream().mapToDouble(Minute::megabytes);
+    results.add(row, "MB", dibs.name(), sizes.max().orElseThrow());
+    return row;
   }
 }
