@@ -71,13 +71,32 @@ class WorkerHealthIT {
   @ParameterizedTest
   @ValueSource(strings = {"claim", "heartbeat", "complete", "fail"})
   void aThreadThatDiesEndsTheWholeWorker(String fatalCall) {
+    assertDies(
+        fatalCall,
+        () -> {
+          throw new InternalError("in " + fatalCall);
+        });
+  }
+
+  /** A full heap can look so, when a resource's close throws the same error as its use did. */
+  @ParameterizedTest
+  @ValueSource(strings = {"claim", "heartbeat", "complete", "fail"})
+  void aThreadThatDiesOfAnExceptionIsReportedAsDeadToo(String fatalCall) {
+    assertDies(
+        fatalCall,
+        () -> {
+          throw new IllegalArgumentException("in " + fatalCall);
+        });
+  }
+
+  private void assertDies(String fatalCall, Runnable death) {
     queue.fill(1);
     Transport real = new Transport(Shared.a().url(), null, Optional::empty);
     CompletableFuture<Boolean> died = new CompletableFuture<>();
     Sender sender =
         (function, request, timeout) -> {
           if (function.equals(fatalCall) && died.complete(true)) {
-            throw new InternalError("in " + function);
+            death.run();
           }
           return real.send(function, request, timeout);
         };
@@ -91,7 +110,9 @@ class WorkerHealthIT {
               default -> null;
             });
 
-    assertThatThrownBy(worker::run).hasRootCauseMessage("in " + fatalCall);
+    assertThatThrownBy(worker::run)
+        .isInstanceOf(IllegalStateException.class)
+        .hasRootCauseMessage("in " + fatalCall);
     assertThat(worker.state()).isEqualTo(State.FAILED);
     assertThat(worker.failure().orElseThrow()).hasMessageContaining("a thread of the worker died");
   }

@@ -86,7 +86,7 @@ final class Heartbeats {
     } catch (RuntimeException | Error failure) {
       // Caught here, since a batcher whose thread died would leave later jobs waiting for ever.
       if (!(failure instanceof DibsException call && PatientCalls.isOutage(call))) {
-        stopSignal.fail(failure);
+        stopSignal.die(failure);
       }
     } finally {
       for (Confirmation confirmation : batch) {

@@ -1,5 +1,6 @@
 package dev.dibs.client.loop;
 
+import dev.dibs.client.api.DibsException;
 import java.lang.Thread.UncaughtExceptionHandler;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +13,8 @@ final class StopSignal implements UncaughtExceptionHandler {
   private final Holdings holdings;
   private volatile boolean stopping;
   private volatile long since;
-  private volatile @Nullable Throwable failure;
+  private volatile @Nullable RuntimeException failure;
+  private volatile @Nullable Throwable death;
 
   StopSignal(Holdings holdings) {
     this.holdings = holdings;
@@ -27,9 +29,17 @@ final class StopSignal implements UncaughtExceptionHandler {
   }
 
   /** Stops for a reason that the worker throws as it ends. The first reason stands. */
-  synchronized void fail(Throwable cause) {
-    if (failure == null) {
-      failure = cause;
+  synchronized void fail(RuntimeException reason) {
+    if (!hasFailed()) {
+      failure = reason;
+    }
+    stop();
+  }
+
+  /** Stops for something that a thread did not expect. Its message is made later. */
+  synchronized void die(Throwable cause) {
+    if (!hasFailed()) {
+      death = cause;
     }
     stop();
   }
@@ -37,7 +47,7 @@ final class StopSignal implements UncaughtExceptionHandler {
   /** A worker that went on without one of its threads would hold jobs that it never ends. */
   @Override
   public void uncaughtException(Thread thread, Throwable cause) {
-    fail(cause);
+    die(cause);
   }
 
   boolean isStopping() {
@@ -49,13 +59,16 @@ final class StopSignal implements UncaughtExceptionHandler {
   }
 
   boolean hasFailed() {
-    return failure != null;
+    return failure != null || death != null;
   }
 
   synchronized @Nullable RuntimeException failure() {
-    if (failure != null && !(failure instanceof RuntimeException)) {
-      failure = new IllegalStateException("a thread of the worker died: " + failure, failure);
+    if (failure == null && death != null) {
+      failure =
+          death instanceof DibsException refusal
+              ? refusal
+              : new IllegalStateException("a thread of the worker died: " + death, death);
     }
-    return (RuntimeException) failure;
+    return failure;
   }
 }

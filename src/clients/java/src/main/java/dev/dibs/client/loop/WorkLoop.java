@@ -104,8 +104,8 @@ public final class WorkLoop {
   }
 
   /** Stops, and makes {@link #run} throw this. */
-  public void fail(Throwable cause) {
-    stopSignal.fail(cause);
+  public void fail(RuntimeException reason) {
+    stopSignal.fail(reason);
   }
 
   public boolean isStopping() {
@@ -146,7 +146,7 @@ public final class WorkLoop {
         LockSupport.parkNanos(pause > LOOK_NANOS && hasNews() ? 0 : pause);
       } catch (RuntimeException | Error failure) {
         // Most likely the heap is full. Memory may come back in time for an orderly stop.
-        stopSignal.fail(failure);
+        stopSignal.die(failure);
         if (stopSignal.hasBeenStoppingFor(longestStop)) {
           break;
         }
@@ -303,7 +303,7 @@ public final class WorkLoop {
       return runner.run(jobs);
     } catch (RuntimeException | Error fault) {
       // A runner turns what a handler throws into an outcome, so this is the worker's own fault.
-      stopSignal.fail(fault);
+      stopSignal.die(fault);
       Outcome crash = Outcome.fail("its worker failed: " + fault, true).flag("crashed", true);
       return Collections.nCopies(jobs.size(), crash);
     }
